@@ -1,0 +1,3 @@
+"""Stops destructive tool calls in the Codex CLI, and keeps project knowledge."""
+
+__version__ = "0.1.0"

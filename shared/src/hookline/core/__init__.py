@@ -1,0 +1,1 @@
+"""The hook core: all that an integration needs to know about Codex."""

@@ -1,0 +1,5 @@
+"""The one kind of error that we expect."""
+
+
+class HooklineError(Exception):
+    """A failure that the user can mend. Its text is one sentence with the cause and the fix."""
