@@ -1,0 +1,28 @@
+"""Takes secrets out of text before it is stored, logged or sent.
+
+This runs in hooks. A pattern is therefore compiled only once a plain substring test says
+that it could match, and each one either consumes what it scans or scans a bounded distance,
+which keeps the time linear whatever the text.
+"""
+
+from __future__ import annotations
+
+from .assignments import redact_assignments
+from .blocks import redact_blocks
+from .keys import redact_keys
+from .places import redact_places
+from .values import MASK
+
+__all__ = ["MASK", "redact"]
+
+
+def redact(text: str) -> str:
+    """Return `text` with each secret replaced by `[redacted]` and all else as it was.
+
+    Redact first and shorten afterwards: half a key is no longer recognised as one.
+    """
+    lowered = text.lower()
+    text = redact_blocks(text, lowered)
+    text = redact_keys(text)
+    text = redact_places(text, lowered)
+    return redact_assignments(text, lowered)

@@ -1,0 +1,99 @@
+"""Secrets that are known by where they stand: in URLs, headers, commands and sentences."""
+
+from __future__ import annotations
+
+import re
+
+from .values import has_digit, is_placeholder, looks_random, mask_group
+
+_QUOTE = r"\\?[\"']?"
+_ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"']{1,200}+|(?![-<>|&])[^\s\"'`]++))"
+_SAME_COMMAND = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
+_SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|bot|key|ssws|oauth"
+
+# Each row has the lower-case hints, one of which the text must hold, then the pattern.
+_ALWAYS_SECRET = (
+    (
+        ("://",),
+        r"://[^\s/:@\"'<>\[]{0,100}+:(?!\d+[/?#])(?P<secret>[^\s/\"'<>]{1,200})@(?=[\w\[$<{])",
+    ),
+    (("hooks.slack.com/",), r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
+    (("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
+    (
+        ("authorization",),
+        rf"(?i)authorization{_QUOTE}\]? ?[:=,] ?{_QUOTE}(?:{_SCHEMES}) +"
+        r"(?P<secret>(?!(?:token|key|credentials)\b)[^\s\"'`\\,;]++)",
+    ),
+    (
+        ("cookie",),
+        rf"(?i)\bcookie{_QUOTE}: ?{_QUOTE}(?P<secret>[\w.-]{{1,100}}=[^\s\"'`\\;]++"
+        r"(?:; ?[\w.-]{1,100}=[^\s\"'`\\;]*+)*+)",
+    ),
+    (
+        ("curl",),
+        rf"\bcurl{_SAME_COMMAND}(?:-u ?|--user[ =])[\"']?[^\s:\"']{{0,100}}:(?P<secret>[^\s\"']++)",
+    ),
+    (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
+    (("sshpass",), rf"\bsshpass +-p *{_ARGUMENT}"),
+    (("login",), rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
+    (("redis-cli",), rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
+    (
+        ("identified", "password '"),
+        r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) '(?P<secret>[^'\s]{1,200})'",
+    ),
+    (("machine ",), r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (?P<secret>\S++)"),
+    (
+        ("password>", "secret>", "token>", "key>"),
+        r"(?i)<(\w{0,30}(?:password|secret|token|api_?key))>(?P<secret>[^<\n]{1,500})</\1>",
+    ),
+)
+
+# Here ordinary words stand in the same place as often as secrets do.
+_SECRET_UNLESS_A_WORD = (
+    (("bearer ",), r"(?i)\bbearer +(?P<secret>[\w.~+/-]{5,}[\w=]=*)"),
+    (
+        ("--",),
+        r"--[a-z-]{0,30}(?:password|passphrase|token|secret|api-?key|access-key) +" + _ARGUMENT,
+    ),
+    (
+        ("password", "passphrase", "secret", "token", "api key"),
+        r"(?i)\b(?:password|passphrase|secret|token|api key)(?: for(?: [\w.@-]{1,40}){1,4})?"
+        r" (?:is now|is|was|to):? [\"'`]?(?P<secret>[^\s\"'`]{5,200}[^\s\"'`.,;)])",
+    ),
+    (("aws_secret",), r"aws_secret_access_key +(?P<secret>[\w/+]{30,})"),
+)
+_SECRET_IF_RANDOM = (
+    (("://",), r"://(?P<secret>[\w-]{20,200})@"),
+    (("sig=", "signature="), r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
+)
+
+
+def redact_places(text: str, lowered: str) -> str:
+    for rules, mask in (
+        (_ALWAYS_SECRET, _mask),
+        (_SECRET_UNLESS_A_WORD, _mask_unless_a_word),
+        (_SECRET_IF_RANDOM, _mask_if_random),
+    ):
+        for hints, pattern in rules:
+            if any(hint in lowered for hint in hints):
+                text = re.sub(pattern, mask, text)
+    return text
+
+
+def _mask(match: re.Match[str]) -> str:
+    return match[0] if is_placeholder(match["secret"]) else mask_group(match)
+
+
+def _mask_unless_a_word(match: re.Match[str]) -> str:
+    value = match["secret"]
+    is_option = match[0].startswith("--")
+    if is_option and value.islower() and not re.match(r" [a-z]", match.string[match.end() :][:2]):
+        return _mask(match)  # not followed by the rest of a sentence
+    is_code = re.fullmatch(r"[\w.]+[(\[].*|[./~].*|\d+-[a-z-]+|[a-z]+\d+-[a-z]+ed", value)
+    if looks_random(value) or (has_digit(value) and not is_code):
+        return _mask(match)
+    return match[0]
+
+
+def _mask_if_random(match: re.Match[str]) -> str:
+    return _mask(match) if looks_random(match["secret"]) else match[0]
