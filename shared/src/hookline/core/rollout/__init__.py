@@ -1,0 +1,45 @@
+"""Read the session logs ("rollouts") that Codex keeps under `$CODEX_HOME/sessions`.
+
+rollout = Rollout(event.transcript_path)
+for record in rollout.read(saved_offset):
+    if isinstance(record, UserText):
+        ...
+saved_offset = rollout.offset
+"""
+
+from .files import find_live
+from .reader import Rollout, Segment
+from .records import (
+    Answer,
+    Change,
+    Compaction,
+    FileChange,
+    HookContext,
+    McpCall,
+    Record,
+    ShellCall,
+    Task,
+    TurnEnded,
+    TurnStarted,
+    UserText,
+)
+from .thread import Thread
+
+__all__ = [
+    "Answer",
+    "Change",
+    "Compaction",
+    "FileChange",
+    "HookContext",
+    "McpCall",
+    "Record",
+    "Rollout",
+    "Segment",
+    "ShellCall",
+    "Task",
+    "Thread",
+    "TurnEnded",
+    "TurnStarted",
+    "UserText",
+    "find_live",
+]

@@ -1,0 +1,86 @@
+"""Stream a rollout's records, alone or with the history that it continues."""
+
+from __future__ import annotations
+
+import os
+
+from .decode import decode
+from .fields import integer, string
+from .files import find_base
+from .lines import parse, read_lines
+from .thread import read_thread
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .records import Record
+
+_MARKS = (b'"event_msg"', b'"compacted"', b'"hooks.additional_context"')
+
+
+class Segment:
+    """A file's share of a thread's history: all of it, or its bytes up to `stop`."""
+
+    __slots__ = ("path", "stop")
+
+    def __init__(self, path: str, stop: int | None) -> None:
+        self.path = path
+        self.stop = stop
+
+
+class Rollout:
+    """One rollout file. Opening or reading a file that is gone raises OSError."""
+
+    __slots__ = ("offset", "path", "thread")
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = os.fspath(path)
+        self.thread = read_thread(self.path)
+        self.offset = 0
+
+    def read(self, offset: int = 0, stop: int | None = None) -> Iterator[Record]:
+        """Yield this file's own records from a saved offset on, and advance `self.offset`.
+
+        An offset past the end belongs to a file that was replaced, so reading starts over.
+        """
+        self.offset = offset if offset <= os.path.getsize(self.path) else 0
+        turn = ""
+        for start, end, line in read_lines(self.path, self.offset, stop):
+            self.offset = end
+            if record := self._record(line):
+                turn = record.turn = record.turn or turn
+                record.path, record.start, record.end = self.path, start, end
+                yield record
+
+    def history(self) -> Iterator[Record]:
+        """Yield the whole thread: what a fork or revert kept of earlier files, then this one."""
+        for segment in self.segments():
+            yield from Rollout(segment.path).read(stop=segment.stop)
+
+    def segments(self) -> list[Segment]:
+        """The files that hold the thread, oldest first.
+
+        When an earlier file is gone or compressed, the list starts after it, and the thread of
+        the first segment still has a `base_id`.
+        """
+        segments, thread = [Segment(self.path, None)], self.thread
+        while thread.base_id:
+            base = find_base(segments[0].path, thread.base_id)
+            if base is None or any(os.path.samefile(base, known.path) for known in segments):
+                break
+            segments.insert(0, Segment(base, thread.base_end))
+            thread = read_thread(base)
+        return segments
+
+    def _record(self, line: bytes) -> Record | None:
+        if not any(mark in line for mark in _MARKS):
+            return None  # most of the file, and not worth parsing
+        entry = parse(line)
+        ordinal = integer(entry.get("ordinal"))
+        if ordinal is not None and ordinal < self.thread.first_own_ordinal:
+            return None
+        record = decode(entry, self.thread)
+        if record is not None:
+            record.time = string(entry.get("timestamp"))
+        return record

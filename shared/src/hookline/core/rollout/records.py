@@ -1,0 +1,123 @@
+"""What happened in a thread, as plain typed records."""
+
+from __future__ import annotations
+
+from .files import file_id
+
+
+class Record:
+    """The fields that every record has.
+
+    `time` is ISO 8601 in UTC. `id` is Codex's id for the item, which for a call is the hooks'
+    `tool_use_id`; turns and compactions have none. The record's line spans the bytes from `start`
+    to `end` of `path`, and `end` is the offset to resume from.
+    """
+
+    time = ""
+    turn = ""
+    id = ""
+    path = ""
+    start = 0
+    end = 0
+
+    @property
+    def key(self) -> str:
+        """Unique, and the same when the record is reached through a fork or in the archive."""
+        return f"{file_id(self.path)}:{self.start}"
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+
+class UserText(Record):
+    """Words that a person typed. Never AGENTS.md, hook context or other injected text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Task(Record):
+    """The prompt of a subagent or of an app's background thread: not the user's words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class HookContext(Record):
+    """Text that a hook added to the model's context: already known to it, and nobody's words."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Answer(Record):
+    """A message from the model. `commentary` marks a progress note made between calls."""
+
+    def __init__(self, text: str, *, commentary: bool) -> None:
+        self.text = text
+        self.commentary = commentary
+
+
+class ShellCall(Record):
+    """A finished command, direct or from a code-mode cell. `by_user` marks a `!` command."""
+
+    def __init__(
+        self, command: str, *, cwd: str, exit_code: int | None, output: str, by_user: bool
+    ) -> None:
+        self.command = command
+        self.cwd = cwd
+        self.exit_code = exit_code
+        self.output = output
+        self.by_user = by_user
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+
+class Change:
+    """One file of a patch. `kind` is add, update or delete; `diff` is the content or the diff."""
+
+    def __init__(self, path: str, *, kind: str, diff: str, moved_to: str) -> None:
+        self.path = path
+        self.kind = kind
+        self.diff = diff
+        self.moved_to = moved_to
+
+
+class FileChange(Record):
+    """A patch that Codex applied, or failed to apply."""
+
+    def __init__(self, changes: list[Change], *, ok: bool, output: str) -> None:
+        self.changes = changes
+        self.ok = ok
+        self.output = output
+
+
+class McpCall(Record):
+    """A finished call to an MCP tool, with the text of its result or error."""
+
+    def __init__(self, server: str, tool: str, *, arguments: object, ok: bool, output: str) -> None:
+        self.server = server
+        self.tool = tool
+        self.arguments = arguments
+        self.ok = ok
+        self.output = output
+
+
+class Compaction(Record):
+    """The model's context was replaced. `summary` is empty when the provider encrypted it."""
+
+    def __init__(self, summary: str) -> None:
+        self.summary = summary
+
+
+class TurnStarted(Record):
+    """A turn began."""
+
+
+class TurnEnded(Record):
+    """A turn is over. During the Stop hook, Codex has not written this yet."""
+
+    def __init__(self, *, interrupted: bool) -> None:
+        self.interrupted = interrupted
