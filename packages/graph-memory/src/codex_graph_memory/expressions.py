@@ -1,0 +1,203 @@
+"""The language-neutral expressions in which a language module says what code means.
+
+`repo.load(key).save()`, with `repo` declared as a `Repo`, calls
+
+    member(call(member(instance(top("Repo")), "load")), "save")
+
+Expressions are plain tuples without positions, so they store compactly and stay equal when code
+only moves. A declared type is written as the value that it describes: `instance(top("Repo"))`.
+Where a language keeps several sets of names apart, prefix one with a word: "type Repo".
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Expr = tuple[Any, ...]
+Signature = tuple[tuple[Expr, ...], int, bool, Expr, tuple[Expr, ...]]
+
+UNKNOWN: Expr = ("unknown",)
+OUTSIDE: Expr = ("outside",)  # known not to be the project's
+NOTHING: Expr = ("nothing",)  # None, null, void
+
+_MAX_ALTERNATIVES = 24
+
+
+def symbol(key: str) -> Expr:
+    """A definition in this file."""
+    return ("symbol", key)
+
+
+def top(name: str) -> Expr:
+    """A name at the top of this file, else in what the file opens, else in the prelude."""
+    return ("top", name)
+
+
+def module(spec: str) -> Expr:
+    """What the language's `find_module` makes of `spec`."""
+    return ("module", spec)
+
+
+def space(name: str) -> Expr:
+    """A set of names that many files publish into: a package, or a namespace."""
+    return ("space", name)
+
+
+def builtin(name: str, *arguments: Expr) -> Expr:
+    """An instance of a class in the language's prelude."""
+    return ("instance", ("prelude", name), arguments)
+
+
+def member(owner: Expr, name: str) -> Expr:
+    return ("member", owner, name)
+
+
+def call(callee: Expr, arguments: Sequence[Expr] = (), types: Sequence[Expr] = ()) -> Expr:
+    """The result of a call. Calling a class gives an instance."""
+    return ("call", callee, tuple(arguments), tuple(types))
+
+
+def instance(named_type: Expr, arguments: Sequence[Expr] = ()) -> Expr:
+    """A value of the class, alias or type variable that `named_type` names."""
+    return ("instance", named_type, tuple(arguments))
+
+
+def class_of(value: Expr) -> Expr:
+    return ("class_of", value)
+
+
+def this(class_key: str) -> Expr:
+    """`self` or `this`. As a return type, it stands for the receiver."""
+    return ("this", class_key)
+
+
+def parent(class_key: str) -> Expr:
+    """`super`: its members are those that the class inherits."""
+    return ("parent", class_key)
+
+
+def variable(name: str, bound: Expr = UNKNOWN, default: Expr = UNKNOWN) -> Expr:
+    """A type parameter."""
+    return ("variable", name, bound, default)
+
+
+def alias(value: Expr, parameters: Sequence[Expr] = ()) -> Expr:
+    """Another name for a type: `instance` of it gives `value`."""
+    return ("alias", value, tuple(parameters))
+
+
+def union(options: Iterable[Expr]) -> Expr:
+    """Any one of `options`."""
+    distinct: list[Expr] = []
+    for option in options:
+        for part in option[1] if option[0] == "union" else (option,):
+            if part not in distinct and len(distinct) < _MAX_ALTERNATIVES:
+                distinct.append(part)
+    if len(distinct) == 1:
+        return distinct[0]
+    return ("union", tuple(distinct)) if distinct else NOTHING
+
+
+def intersection(parts: Iterable[Expr]) -> Expr:
+    """All of `parts` at once: a member comes from the first that has it."""
+    return ("intersection", tuple(parts))
+
+
+def first(*options: Expr) -> Expr:
+    """The first of `options` that is found in the project."""
+    return ("first", options)
+
+
+def narrowed(value: Expr, tested: Expr) -> Expr:
+    """`value`, which a test has shown to be a `tested`."""
+    return ("narrowed", value, tested)
+
+
+def excluded(value: Expr, tested: Expr) -> Expr:
+    """`value`, which a test has shown not to be a `tested`."""
+    return ("excluded", value, tested)
+
+
+def guarded(value: Expr, guard: Expr) -> Expr:
+    """`value`, for which the function `guard` has returned true."""
+    return ("guarded", value, guard)
+
+
+def predicate(tested: Expr) -> Expr:
+    """The return type of a function that tells whether its argument is a `tested`."""
+    return ("predicate", tested)
+
+
+def assigned(declared: Expr, value: Expr) -> Expr:
+    """A variable of a declared type just after `value` was assigned to it."""
+    return ("assigned", declared, value)
+
+
+def element(collection: Expr) -> Expr:
+    """What a loop over `collection` yields. For an outside type, its last type argument."""
+    return ("element", collection)
+
+
+def item(collection: Expr, position: int | None = None) -> Expr:
+    """`collection[...]`, or one part of a tuple."""
+    return ("item", collection, position)
+
+
+def awaited(value: Expr) -> Expr:
+    return ("awaited", value)
+
+
+def tuple_of(parts: Iterable[Expr]) -> Expr:
+    return ("tuple", tuple(parts))
+
+
+def record(members: dict[str, Expr]) -> Expr:
+    """An object literal, or the type of one."""
+    return ("record", members)
+
+
+def signature(
+    parameters: Sequence[Expr],
+    returns: Expr,
+    *,
+    required: int | None = None,
+    variadic: bool = False,
+    type_parameters: Sequence[Expr] = (),
+) -> Signature:
+    """One way to call a function. The receiver is not among `parameters`."""
+    needed = len(parameters) - variadic if required is None else required
+    return (tuple(parameters), needed, variadic, returns, tuple(type_parameters))
+
+
+def function(*signatures: Signature) -> Expr:
+    """A function with no name, or a function type."""
+    return ("function", signatures)
+
+
+def expected(callee: Expr, arguments: Sequence[Expr], position: int) -> Expr:
+    """The type that `callee` declares for the argument at `position`, given the `arguments`."""
+    return ("expected", callee, tuple(arguments), position)
+
+
+def parameter(function_type: Expr, position: int) -> Expr:
+    """A parameter's type. With `expected`, this types the parameters of a callback."""
+    return ("parameter", function_type, position)
+
+
+def result(function_type: Expr) -> Expr:
+    """What a function type is declared to return."""
+    return ("result", function_type)
+
+
+def bounded(value: Expr, limit: int = 400) -> Expr:
+    """`value`, unless it is too large: `x = x.f(x)` doubles it on every line."""
+    waiting: list[Any] = [value]
+    for part in waiting:
+        if type(part) is tuple:
+            waiting += part
+        elif type(part) is dict:
+            waiting += part.values()
+        else:
+            continue
+        if len(waiting) > limit * 3:
+            return UNKNOWN
+    return value

@@ -1,0 +1,215 @@
+"""What a language module learns from one file, without looking at any other.
+
+Local variables leave no trace: a use of one is replaced by the expression that it holds. Only the
+names of files, namespaces and classes are stored, and the resolver looks those up later.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from . import expressions as ex
+from .expressions import Expr, Signature
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait"})
+FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property", "macro"})
+
+# Member names with a meaning to the resolver.
+OPENS = "*"  # modules or spaces whose names are visible here too
+BASES = ":bases"  # for `extend`: a type gains a base, as by Rust's `impl Trait for Type`
+CONSTRUCTOR = ":new"
+CALL = ":call"  # what calling an instance calls
+ITEM = ":item"  # the value of `instance[...]`
+ELEMENT = ":element"  # what a loop over an instance yields
+AWAITED = ":awaited"
+
+EXTENSIONS = "extensions"
+
+_MAX_SIGNATURE = 200
+
+
+def text(node: Node | None) -> str:
+    return node.text.decode() if node is not None and node.text else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def key_hash(key: str) -> int:
+    """The low half of a symbol's id. It outlives edits, so edges into the file stay valid."""
+    return crc32(key.encode())
+
+
+class Symbol:
+    """A definition. Its language module fills in what it knows after `Facts.define`."""
+
+    def __init__(self, key: str, name: str, kind: str, parent: Symbol | None) -> None:
+        self.key = key
+        self.name = name
+        self.kind = kind
+        self.parent = parent
+        self.qualified_name: str = (
+            f"{parent.qualified_name}.{name}" if parent and parent.key else name
+        )
+        self.line = self.start_line = self.end_line = 1
+        self.head = ""
+        self.expr = ex.symbol(key)
+        # Functions: several when overloads share one body. A property's value is what it returns.
+        self.signatures: list[Signature] = []
+        # Classes: each base as an `instance`, each type parameter as a `variable`.
+        self.bases: list[Expr] = []
+        self.type_parameters: list[Expr] = []
+        # A class that several files add to keeps its members in this shared space.
+        self.space: str | None = None
+        # Variables and type aliases: what the name stands for.
+        self.value: Expr = ex.UNKNOWN
+
+
+class Scope:
+    """The local names of a function or block, within the code of `symbol`."""
+
+    __slots__ = ("implicit", "names", "outer", "symbol")
+
+    def __init__(self, symbol: Symbol, outer: Scope | None, implicit: Expr | None = None) -> None:
+        self.symbol = symbol
+        self.outer = outer
+        self.names: dict[str, Expr] = {}
+        # An object, class or space whose members need no prefix here, like Java's `this`.
+        self.implicit = implicit
+
+    def inner(self, symbol: Symbol | None = None, implicit: Expr | None = None) -> Scope:
+        return Scope(symbol or self.symbol, self, implicit)
+
+    def bind(self, name: str, value: Expr) -> None:
+        self.names[name] = ex.bounded(value)
+
+    def lookup(self, name: str) -> Expr:
+        """What `name` means here: a local, an implicit member, or a name of the file."""
+        options: list[Expr] = []
+        scope: Scope | None = self
+        while scope is not None and name not in scope.names:
+            if scope.implicit is not None:
+                options.append(ex.member(scope.implicit, name))
+            scope = scope.outer
+        found = ex.top(name) if scope is None else scope.names[name]
+        return ex.first(*options, found) if options else found
+
+
+class Facts:
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path = path
+        self.source = source
+        self.file = Symbol("", path.rpartition("/")[2], "file", None)
+        self.file.qualified_name = path
+        self.file.end_line = source.count(b"\n") + (not source.endswith(b"\n"))
+        self.scope = Scope(self.file, None)
+        self.symbols = [self.file]
+        self.members: dict[str, dict[str, Expr]] = {}
+        self.shared: dict[tuple[str, str], list[Expr]] = {}
+        self.uses: list[tuple[str, str, int, str, Expr, tuple[Expr, ...] | None]] = []
+        self.imports: list[tuple[int, str, Expr, str | None, Expr | None]] = []
+        self._hashes = {key_hash("")}
+        self._repeats: dict[str, int] = {}
+        self._deferred: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
+
+    def define(
+        self, name: str, kind: str, parent: Symbol, node: Node, name_node: Node | None = None
+    ) -> Symbol:
+        """Add the symbol that `node` defines. Nothing can find it until it is given a name."""
+        symbol = Symbol(self._free_key(f"{parent.key}.{name}"), name, kind, parent)
+        self.place(symbol, node, name_node)
+        self.symbols.append(symbol)
+        return symbol
+
+    def place(self, symbol: Symbol, node: Node, name_node: Node | None = None) -> None:
+        """Take a symbol's lines and the text of its head from `node`."""
+        symbol.start_line = line_of(node)
+        symbol.line = line_of(name_node or node)
+        end_row, end_column = node.end_point
+        symbol.end_line = max(end_row + (end_column > 0), symbol.line)
+        body = node.child_by_field_name("body")
+        end = min(body.start_byte if body else node.end_byte, node.start_byte + 4 * _MAX_SIGNATURE)
+        head = self.source[node.start_byte : end].decode(errors="ignore")
+        if body is None:
+            head = head.partition("\n")[0]
+        symbol.head = " ".join(head.split())[:_MAX_SIGNATURE].rstrip(":{; ")
+
+    def add_member(self, owner: Symbol, name: str, value: Expr) -> None:
+        """Give a file, namespace or class a name. A repeated name has all its values."""
+        if owner.space is not None:
+            self.publish(owner.space, name, value)
+            return
+        names = self.members.setdefault(owner.key, {})
+        value = ex.bounded(value)
+        names[name] = ex.union([names[name], value]) if name in names else value
+
+    def open(self, owner: Symbol, source: Expr) -> None:
+        """Make every name of a module, space or class visible in `owner`: a wildcard import."""
+        names = self.members.setdefault(owner.key, {})
+        names[OPENS] = (*names.get(OPENS, ()), source)
+
+    def publish(self, space: str, name: str, value: Expr) -> None:
+        """Put a name in a space that files share. Each language family has its own spaces."""
+        self.shared.setdefault((space, name), []).append(ex.bounded(value))
+
+    def extend(self, extended: Expr, name: str, value: Expr) -> None:
+        """Add a member to a type that is defined elsewhere, as a Rust `impl` block does."""
+        self.publish(EXTENSIONS, name, ex.tuple_of([extended, value]))
+
+    def add_call(
+        self,
+        scope: Scope,
+        name_node: Node,
+        callee: Expr,
+        arguments: Sequence[Expr] | None = None,
+    ) -> None:
+        """Record a call. `arguments` are needed only to choose between overloads."""
+        given = None if arguments is None else tuple(arguments)
+        self.uses.append(
+            ("calls", scope.symbol.key, line_of(name_node), text(name_node), callee, given)
+        )
+
+    def add_reference(self, scope: Scope, node: Node, target: Expr) -> None:
+        """Record a use that is no call: a type in a declaration, a function passed as a value."""
+        self.uses.append(("references", scope.symbol.key, line_of(node), "", target, None))
+
+    def add_import(
+        self,
+        node: Node,
+        written: str,
+        module: Expr,
+        name: str | None = None,
+        value: Expr | None = None,
+    ) -> None:
+        """Record that the file imports `module`, or `value` from it by `name`. Binds nothing."""
+        self.imports.append((line_of(node), written, module, name, value))
+
+    def later(self, work: Callable[..., object], *arguments: Any) -> None:
+        """Put off a function's body until the names around it are all bound."""
+        self._deferred.append((work, arguments))
+
+    def run_deferred(self) -> bool:
+        """Do what was put off. False if some of it was nested too deeply to follow."""
+        complete = True
+        while self._deferred:
+            work, arguments = self._deferred.popleft()
+            try:
+                work(*arguments)
+            except RecursionError:
+                complete = False
+        return complete
+
+    def _free_key(self, wanted: str) -> str:
+        key = wanted
+        while key_hash(key) in self._hashes:
+            self._repeats[wanted] = self._repeats.get(wanted, 0) + 1
+            key = f"{wanted}#{self._repeats[wanted]}"
+        self._hashes.add(key_hash(key))
+        return key

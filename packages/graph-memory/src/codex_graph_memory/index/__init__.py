@@ -1,0 +1,173 @@
+"""One worktree's index. Reading it imports little more than sqlite3; updating loads the rest."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import sys
+
+from .. import __version__
+from .._hookline.core import dirs
+from .._hookline.core.errors import HooklineError
+from . import stamps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    from .update import Report
+
+    # Called with the stage ("parsing" or "resolving"), the files done and their total.
+    Progress = Callable[[str, int, int], None]
+
+FORMAT = 1
+
+
+class NotIndexed(HooklineError):
+    """There is no finished, readable index of this folder."""
+
+
+class ReadOnly(HooklineError):
+    """The index cannot be written, as in Codex's sandbox."""
+
+
+class Busy(HooklineError):
+    """Another process is updating the index."""
+
+
+def indexes_folder() -> str:
+    return os.path.join(dirs.cache_dir("graph-memory"), "indexes")
+
+
+def find_root(start: str) -> str:
+    """The nearest folder at or above `start` that is indexed or a git worktree, else `start`."""
+    start = folder = os.path.realpath(start)
+    while not is_too_broad(folder):
+        if os.path.exists(os.path.join(folder, ".git")) or os.path.exists(Index(folder).database):
+            return folder
+        folder = os.path.dirname(folder)
+    return start
+
+
+def is_too_broad(folder: str) -> bool:
+    """Whether `folder` is the home folder, holds it, or is a file system's root."""
+    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+    return folder == os.path.dirname(folder) or home.startswith(os.path.join(folder, ""))
+
+
+class Index:
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = os.path.realpath(root)
+        self.folder = os.path.join(indexes_folder(), stamps.folder_name(self.root))
+        self.database = os.path.join(self.folder, f"graph-{FORMAT}.db")
+        self.marks = os.path.join(self.folder, "edited")
+
+    def exists(self) -> bool:
+        """Whether a build was ever started, so that the folder is meant to have an index."""
+        return os.path.exists(self.database)
+
+    def open(self) -> sqlite3.Connection:
+        """A read-only snapshot that never waits for a writer. Close it after each answer."""
+        try:
+            db = connect_read_only(self.database)
+        except sqlite3.Error:
+            raise self._not_indexed() from None
+        try:
+            db.execute("BEGIN")
+            if db.execute("SELECT 1 FROM meta WHERE key = 'updated_at'").fetchone():
+                return db
+        except sqlite3.Error:
+            pass
+        db.close()
+        raise self._not_indexed()
+
+    def relative(self, path: str) -> str | None:
+        """An absolute or root-relative path as the index spells it; None outside the root."""
+        full = os.path.realpath(os.path.join(self.root, path))
+        prefix = os.path.join(self.root, "")
+        return full[len(prefix) :].replace(os.sep, "/") if full.startswith(prefix) else None
+
+    def is_stale(self, paths: Iterable[str] | None = None) -> bool:
+        """Whether an update is due. Given `paths`, checks only those and the marks of edits."""
+        if os.path.exists(self.marks):
+            return True
+        try:
+            db = self.open()
+        except NotIndexed:
+            return True
+        try:
+            if paths is not None:
+                return stamps.any_changed(db, self.root, paths)
+            return self._needs_repair(db) or any(stamps.changes(db, self.root))
+        except sqlite3.DatabaseError:
+            return True
+        finally:
+            db.close()
+
+    def mark_edited(self) -> None:
+        """Make every reader see the index as stale until an update has looked at the files."""
+        if self.exists():
+            with open(self.marks, "ab"):
+                pass
+
+    def update(
+        self,
+        *,
+        rebuild: bool = False,
+        progress: Progress | None = None,
+        wait: float = -1,
+        max_files: int | None = None,
+    ) -> Report:
+        """Build, repair or catch up, in this process. Only what changed is redone.
+
+        Waits up to `wait` seconds for another writer, without limit if negative, then raises Busy.
+        """
+        from .update import update
+
+        return update(self, rebuild, progress, wait, max_files)
+
+    def update_command(self, max_files: int | None = None) -> list[str]:
+        """The command that runs `update` in a process of its own."""
+        limit = [] if max_files is None else [str(max_files)]
+        return [sys.executable, "-P", "-m", __name__, self.root, *limit]
+
+    def catch_up(self, *, child_timeout: float | None = None) -> bool:
+        """Update if stale, and tell whether the index is now fresh. Never waits for a writer.
+
+        With `child_timeout` a child does the work, so that a server stays small. It carries on
+        alone if it needs longer than that many seconds.
+        """
+        if not self.is_stale():
+            return True
+        if child_timeout is not None:
+            from .child import run_update
+
+            return run_update(self.update_command(), child_timeout)
+        try:
+            self.update(wait=0)
+        except (Busy, ReadOnly):
+            return False
+        return True
+
+    def status(self) -> dict[str, Any]:
+        """Counts and freshness, ready for JSON. Raises NotIndexed."""
+        from .status import status
+
+        return status(self)
+
+    def _needs_repair(self, db: sqlite3.Connection) -> bool:
+        version = db.execute("SELECT value FROM meta WHERE key = 'version'").fetchone()
+        if version != (__version__,) or db.execute("SELECT 1 FROM pending LIMIT 1").fetchone():
+            return True
+        return not stamps.is_sealed(self.database)
+
+    def _not_indexed(self) -> NotIndexed:
+        return NotIndexed(f"{self.root} has no finished index: run `graph-memory index` there.")
+
+
+def connect_read_only(database: str) -> sqlite3.Connection:
+    escaped = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    db = sqlite3.connect(f"file:{escaped}?mode=ro", uri=True, isolation_level=None)
+    db.execute("PRAGMA temp_store = memory")  # the sandbox has no temporary folder
+    return db

@@ -1,0 +1,133 @@
+"""Telling cheaply what has changed on disk: one `stat` for each known file and folder."""
+
+from __future__ import annotations
+
+import os
+import time
+from zlib import adler32, crc32
+
+from ..languages import is_config, language_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Iterable, Iterator
+
+IGNORE_FILE = ".gitignore"
+GIT_EXCLUDES = ".git/info/exclude"
+VIRTUALENV_MARK = "pyvenv.cfg"
+GONE = "gone"
+# Ends a stamp taken so soon after a write that a second write might not change it.
+UNSETTLED = "?"
+
+_NEVER_INDEXED = frozenset(
+    {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
+    | {".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
+)
+_SECOND = 1_000_000_000
+
+
+def folder_name(root: str) -> str:
+    name = "".join(c if c.isalnum() else "-" for c in os.path.basename(root)[:40])
+    path = os.fsencode(root)
+    return f"{name}-{crc32(path):08x}{adler32(path):08x}"
+
+
+def stamp(path: str) -> str:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return GONE
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def stamp_to_store(path: str) -> str:
+    """Take this before reading the file or folder."""
+    taken = stamp(path)
+    if taken == GONE:
+        return taken
+    changed = int(taken.rpartition(" ")[2])
+    clock_tick = _SECOND // 50 if changed % _SECOND else 2 * _SECOND
+    return taken + UNSETTLED if abs(time.time_ns() - changed) < clock_tick else taken
+
+
+def digest(data: bytes) -> bytes:
+    from hashlib import blake2b
+
+    return blake2b(data, digest_size=12).digest()
+
+
+def is_watched(name: str) -> bool:
+    return language_name(name) is not None or name == IGNORE_FILE or is_config(name)
+
+
+def list_folder(path: str) -> tuple[list[str], list[str], int]:
+    """The watched files and the subfolders in a folder, and a checksum of what matters there."""
+    files, folders, marks = [], [], []
+    try:
+        with os.scandir(path) as entries:
+            for entry in entries:
+                name = entry.name
+                if name in (".git", VIRTUALENV_MARK):
+                    marks.append(name)
+                elif entry.is_dir(follow_symlinks=False):
+                    if name not in _NEVER_INDEXED:
+                        folders.append(name)
+                elif is_watched(name):
+                    files.append(name)
+    except OSError:
+        return [], [], 0
+    names = [*sorted(files), "", *sorted(folders), "", *sorted(marks)]
+    return files, folders, crc32(os.fsencode("/".join(names)))
+
+
+def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:
+    """The files that changed, then the folders whose entries did, each with a final slash."""
+    prefix = os.path.join(root, "")
+    for path, stored, content in db.execute("SELECT path, stamp, digest FROM sources").fetchall():
+        if _file_changed(prefix + path, stored, content):
+            yield path
+    for path, stored, listing in db.execute("SELECT path, stamp, listing FROM folders").fetchall():
+        if stamp(prefix + path) != stored and list_folder(prefix + path)[2] != listing:
+            yield path + "/"
+
+
+def any_changed(db: sqlite3.Connection, root: str, paths: Iterable[str]) -> bool:
+    for path in paths:
+        row = db.execute("SELECT stamp, digest FROM sources WHERE path = ?", (path,)).fetchone()
+        if row and _file_changed(os.path.join(root, path), *row):
+            return True
+    return False
+
+
+def _file_changed(path: str, stored: str, content: bytes) -> bool:
+    current = stamp(path)
+    if current == stored:
+        return False
+    if current + UNSETTLED != stored:
+        return True
+    if not content:  # it was skipped unread, for what its stamp shows
+        return False
+    try:
+        with open(path, "rb") as file:
+            return digest(file.read()) != content
+    except OSError:
+        return True
+
+
+def seal(database: str) -> None:
+    """Note how a finished update left the database, so that any other write to it shows."""
+    with open(database + ".seal", "w", encoding="ascii") as file:
+        file.write(_seal_of(database))
+
+
+def is_sealed(database: str) -> bool:
+    try:
+        with open(database + ".seal", "rb") as file:
+            return file.read() == _seal_of(database).encode()
+    except OSError:
+        return False
+
+
+def _seal_of(database: str) -> str:
+    return stamp(database).rpartition(" ")[0]

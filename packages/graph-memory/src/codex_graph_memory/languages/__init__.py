@@ -1,0 +1,44 @@
+"""Which files are indexed, and by which module. Importing this loads no grammar."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .base import Language
+
+# Suffix: the language's name, and the module here whose `LANGUAGE` reads it.
+SUFFIXES = {
+    "py": ("python", "python"),
+    "pyi": ("python", "python"),
+    "pyw": ("python", "python"),
+    "ts": ("typescript", "typescript"),
+    "mts": ("typescript", "typescript"),
+    "cts": ("typescript", "typescript"),
+    "tsx": ("typescript", "typescript"),
+    "js": ("javascript", "typescript"),
+    "mjs": ("javascript", "typescript"),
+    "cjs": ("javascript", "typescript"),
+    "jsx": ("javascript", "typescript"),
+}
+
+# Files that `find_module` may read. A change to one redoes the files that read it.
+CONFIG_NAMES = {"package.json", "go.mod", "Cargo.toml", "composer.json"}
+
+
+def language_name(path: str) -> str | None:
+    stem, _, suffix = path.rpartition(".")
+    return SUFFIXES[suffix][0] if stem and suffix in SUFFIXES else None
+
+
+def is_config(name: str) -> bool:
+    if name.endswith(".json") and name.startswith(("tsconfig", "jsconfig")):
+        return True
+    return name in CONFIG_NAMES
+
+
+def language_of(path: str) -> Language:
+    from importlib import import_module
+
+    module = SUFFIXES[path.rpartition(".")[2]][1]
+    language: Language = import_module(f"{__name__}.{module}").LANGUAGE
+    return language

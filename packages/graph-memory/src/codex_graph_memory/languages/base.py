@@ -1,0 +1,70 @@
+"""What a language module provides, as `LANGUAGE`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from ..expressions import OUTSIDE, Expr
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from ..facts import Facts
+
+
+class Project(Protocol):
+    """The project's files. Every question is noted, so that a changed answer redoes the asker."""
+
+    def has_file(self, path: str) -> bool:
+        """Whether `path` is a source or config file."""
+
+    def has_folder(self, path: str) -> bool:
+        """Whether there is a source or config file below `path`."""
+
+    def files_named(self, name: str) -> list[str]:
+        """The sorted paths of the source and config files with this base name."""
+
+    def config(self, path: str) -> str | None:
+        """The text of a file that `is_config` accepts."""
+
+
+def _no_module(project: Project, importer: str, spec: str) -> str | Expr:
+    return OUTSIDE
+
+
+def _no_submodule(project: Project, path: str, name: str) -> str | None:
+    return None
+
+
+def _utf8(data: bytes) -> str:
+    return data.decode("utf-8-sig", errors="replace")
+
+
+@dataclass(frozen=True)
+class Language:
+    # Languages of one family share their spaces, as C and C++ do.
+    family: str
+    # The tree-sitter grammar for a path: what the grammar package's `language()` returns.
+    grammar: Callable[[str], object]
+    # Fills in the facts from the root of the syntax tree.
+    extract: Callable[[Facts, Node], None]
+    # Gives `module(spec)` its meaning in the importing file: a file's path, or an expression such
+    # as `space(...)`, OUTSIDE or UNKNOWN.
+    find_module: Callable[[Project, str, str], str | Expr] = _no_module
+    # The file that is `name` within the module at a path, for a name that the module lacks.
+    find_submodule: Callable[[Project, str, str], str | None] = _no_submodule
+    # Whether a wildcard import brings in a name.
+    opens_name: Callable[[str], bool] = bool
+    # The owner in `Facts.members` whose names importers see. By default, all of the file's.
+    exports: str = ""
+    # Whether functions of one name are overloads, to be told apart by their arguments.
+    overloads: bool = False
+    # Whether the language calls `Facts.extend`.
+    extensions: bool = False
+    # Outside generic types whose members are those of their first argument, like Rust's `Box`.
+    wrappers: frozenset[str] = frozenset()
+    # A file beside the language modules that declares built-in types in the language itself.
+    prelude: str | None = None
+    decode: Callable[[bytes], str] = _utf8
