@@ -1,0 +1,75 @@
+"""The one way in for what a package captures: into the store and its outbox together."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from .backend import Backend
+    from .records import Record, Session
+    from .store import Store
+
+_BATCH = 500
+
+
+def keep(
+    store: Store, package: str, backend: Backend | None, session: Session, records: Iterable[Record]
+) -> int:
+    """Store and queue what is new to this package, and count it. Call in a transaction."""
+    store.add_session(session.project, session.id, session.root)
+    captured = []
+    for record in records:
+        if store.is_forgotten(record):
+            continue
+        slot, _ = store.add(record)
+        claim = "INSERT OR IGNORE INTO captures VALUES (?, ?, ?)"
+        if store.db.execute(claim, (slot, package, backend is not None)).rowcount:
+            captured.append(record)
+    if backend and captured:
+        _queue(store, package, backend, session, captured)
+    return len(captured)
+
+
+def announce(store: Store, package: str, backend: Backend, session: Session) -> None:
+    """Tell the backend of the session, unless it knows already. Call in a transaction."""
+    claim = "INSERT OR IGNORE INTO announced VALUES (?, ?)"
+    if store.db.execute(claim, (package, session.id)).rowcount:
+        backend.open_session(store, session)
+
+
+def count_unqueued(store: Store, package: str) -> int:
+    return store.number("SELECT count(*) FROM captures WHERE package = ? AND NOT queued", package)
+
+
+def queue_history(store: Store, package: str, backend: Backend) -> int:
+    """Queue what the package captured or imported while it had no backend, and count it."""
+    from itertools import groupby
+
+    unqueued = (
+        "arrival > ? AND EXISTS (SELECT 1 FROM captures"
+        " WHERE captures.slot = records.slot AND package = ? AND NOT queued)"
+        f" ORDER BY arrival LIMIT {_BATCH}"
+    )
+    count = reached = 0
+    while True:
+        with store.transaction():
+            batch = dict(store.select(unqueued, reached, package))
+            if not batch:
+                return count
+            for _, run in groupby(batch.values(), lambda record: (record.project, record.session)):
+                records = list(run)
+                _queue(store, package, backend, store.session_of(records[0]), records)
+            store.db.executemany(
+                "UPDATE captures SET queued = 1 WHERE slot = ? AND package = ?",
+                [(slot, package) for slot in batch],
+            )
+            reached = store.number("SELECT arrival FROM records WHERE slot = ?", [*batch][-1])
+            count += len(batch)
+
+
+def _queue(
+    store: Store, package: str, backend: Backend, session: Session, records: Sequence[Record]
+) -> None:
+    announce(store, package, backend, session)
+    backend.queue(store, session, records)

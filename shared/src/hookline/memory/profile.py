@@ -1,0 +1,68 @@
+"""How a package tells the engine what to capture and which backend to keep in step."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .backend import Backend
+
+
+class Options:
+    """The engine's share of a package's settings."""
+
+    __slots__ = (
+        "capture",
+        "capture_chars",
+        "opening_context",
+        "recall_limit",
+        "recall_mode",
+        "subagents",
+        "tool_days",
+    )
+
+    def __init__(
+        self,
+        *,
+        capture: bool = True,
+        capture_chars: int = 8000,
+        opening_context: bool = False,
+        recall_limit: int = 5,
+        recall_mode: str = "auto",
+        subagents: bool = True,
+        tool_days: int = 30,
+    ) -> None:
+        self.capture = capture  # when off, only notes are kept
+        self.capture_chars = capture_chars  # of a tool call's input, and of its output
+        self.opening_context = opening_context  # whether a session starts with recent work
+        self.recall_limit = recall_limit
+        self.recall_mode = recall_mode  # auto, always or off
+        self.subagents = subagents  # whether their work is kept
+        self.tool_days = tool_days  # how long tool calls are kept
+
+
+class Profile:
+    """A memory package, as far as the engine needs to know it.
+
+    `options`, `backend` and `debug` are called for each event, so that a running server sees
+    changed settings. `backend` returns None until the user has set one up. `debug` gets a
+    session's id and a line about what the engine did, with no secret in it.
+    """
+
+    __slots__ = ("backend", "captures_tools", "debug", "name", "options")
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        captures_tools: bool,
+        options: Callable[[], Options] = Options,
+        backend: Callable[[], Backend | None] = lambda: None,
+        debug: Callable[[str, str], None] = lambda session, line: None,
+    ) -> None:
+        self.name = name
+        self.captures_tools = captures_tools
+        self.options = options
+        self.backend = backend
+        self.debug = debug

@@ -1,0 +1,88 @@
+"""The store's tables. Migrations are only ever appended, and only ever add.
+
+That is what lets an older wheel keep using a store that a newer one has migrated.
+"""
+
+from __future__ import annotations
+
+_VERSION_1 = (
+    "CREATE TABLE projects (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
+    """CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        id TEXT NOT NULL,
+        root TEXT NOT NULL DEFAULT '',
+        ended TEXT,
+        UNIQUE (project, id)
+    )""",
+    # slots.py explains the key. `arrival` orders records across sessions.
+    """CREATE TABLE records (
+        slot INTEGER PRIMARY KEY,
+        arrival INTEGER NOT NULL UNIQUE,
+        stored REAL NOT NULL,
+        id TEXT NOT NULL,
+        session TEXT NOT NULL,
+        time TEXT NOT NULL,
+        role TEXT NOT NULL,
+        project TEXT NOT NULL,
+        author TEXT NOT NULL,
+        branch TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        text TEXT NOT NULL,
+        details TEXT NOT NULL,
+        UNIQUE (id, project)
+    )""",
+    "CREATE INDEX expiring ON records (stored) WHERE role = 'tool'",
+    """CREATE VIRTUAL TABLE search USING fts5 (
+        words, tokenize = 'porter unicode61 remove_diacritics 2', detail = none, columnsize = 0
+    )""",
+    # Counting rows for each recall would take longer than the recall.
+    """CREATE TABLE sizes (
+        block INTEGER PRIMARY KEY, records INTEGER NOT NULL, characters INTEGER NOT NULL
+    )""",
+    # Which package captured which record, and whether it went to that package's backend.
+    """CREATE TABLE captures (
+        slot INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+        package TEXT NOT NULL,
+        queued INTEGER NOT NULL,
+        PRIMARY KEY (slot, package)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE announced (
+        package TEXT NOT NULL, session TEXT NOT NULL, PRIMARY KEY (package, session)
+    ) WITHOUT ROWID""",
+    # How far each package has read each rollout.
+    """CREATE TABLE cursors (
+        package TEXT NOT NULL,
+        path TEXT NOT NULL,
+        session TEXT NOT NULL,
+        project TEXT NOT NULL,
+        root TEXT NOT NULL,
+        position TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        touched REAL NOT NULL,
+        PRIMARY KEY (package, path)
+    ) WITHOUT ROWID""",
+    # Ids and fingerprints of forgotten records, which a rollout or a backend may still hold.
+    """CREATE TABLE forgotten (
+        project TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (project, key)
+    ) WITHOUT ROWID""",
+    # Ids and fingerprints of what a thread's model can see at present.
+    """CREATE TABLE context (
+        thread TEXT NOT NULL,
+        key TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        added REAL NOT NULL,
+        PRIMARY KEY (thread, key)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE injections (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        session TEXT NOT NULL,
+        package TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        time TEXT NOT NULL,
+        hits TEXT NOT NULL
+    )""",
+)
+
+MIGRATIONS = (_VERSION_1,)

@@ -1,0 +1,115 @@
+"""The records of every project, shared by both memory packages."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from ..core import dirs
+from . import slots
+from .database import Database
+from .records import FIELDS, Record, Session
+from .schema import MIGRATIONS
+from .words import fingerprint, indexed_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+_COLUMNS = ", ".join(FIELDS) + ", details"
+
+
+def store_path() -> str:
+    return os.path.join(dirs.data_dir("memory"), "memory.db")
+
+
+class Store(Database):
+    """Methods that write expect the caller to hold `transaction()`."""
+
+    def __init__(self, *, patience: float = 10, read_only: bool = False) -> None:
+        path = store_path()
+        if not read_only:
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        super().__init__(path, patience=patience, read_only=read_only)
+        if not read_only:
+            self.migrate("store", MIGRATIONS)
+
+    def add(self, record: Record) -> tuple[int, bool]:
+        """Store the record unless its id is taken. Returns its slot, and whether it is new."""
+        if slot := self.slot_of(record.project, record.id):
+            return slot, False
+        slot = self._next_slot(record)
+        fields = [getattr(record, name) for name in FIELDS]
+        self.db.execute(
+            f"INSERT INTO records (slot, arrival, stored, {_COLUMNS})"
+            f" VALUES (?, (SELECT ifnull(max(arrival), 0) + 1 FROM records), ?{', ?' * 10})",
+            (slot, time.time(), *fields, json.dumps(record.details, ensure_ascii=False)),
+        )
+        self.db.execute(
+            "INSERT INTO search (rowid, words) VALUES (?, ?)", (slot, indexed_words(record))
+        )
+        self._resize(slot, 1, len(record.text))
+        return slot, True
+
+    def remove(self, doomed: Iterable[int]) -> None:
+        for slot in doomed:
+            length = self.number("SELECT length(text) FROM records WHERE slot = ?", slot)
+            if self.db.execute("DELETE FROM records WHERE slot = ?", (slot,)).rowcount:
+                self.db.execute("DELETE FROM search WHERE rowid = ?", (slot,))
+                self._resize(slot, -1, -length)
+
+    def slot_of(self, project: str, id: str) -> int:
+        return self.number("SELECT slot FROM records WHERE id = ? AND project = ?", id, project)
+
+    def select(self, clause: str, *parameters: object) -> Iterator[tuple[int, Record]]:
+        """Slots and records, for an SQL clause that starts after `WHERE`."""
+        query = f"SELECT slot, {_COLUMNS} FROM records WHERE {clause}"
+        for slot, *fields, details in self.db.execute(query, parameters):
+            record = Record(*fields)
+            record.details = json.loads(details)
+            yield slot, record
+
+    def fetch(self, wanted: Iterable[int]) -> dict[int, Record]:
+        return dict(self.select("slot IN (SELECT value FROM json_each(?))", json.dumps([*wanted])))
+
+    def project_number(self, project: str) -> int:
+        """Zero for a project that has never had a record."""
+        return self.number("SELECT number FROM projects WHERE name = ?", project)
+
+    def add_session(self, project: str, id: str, root: str = "") -> int:
+        query = "SELECT number FROM sessions WHERE project = ? AND id = ?"
+        if number := self.number(query, project, id):
+            return number
+        self.db.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (project,))
+        self.db.execute(
+            "INSERT INTO sessions (project, id, root) VALUES (?, ?, ?)", (project, id, root)
+        )
+        return self.number(query, project, id)
+
+    def session_of(self, record: Record) -> Session:
+        row = self.db.execute(
+            "SELECT root FROM sessions WHERE project = ? AND id = ?",
+            (record.project, record.session),
+        ).fetchone()
+        return Session(record.session, record.project, row[0], record.branch, record.author)
+
+    def is_forgotten(self, record: Record, *, by_text: bool = False) -> bool:
+        key = fingerprint(record.text) if by_text else record.id
+        query = "SELECT count(*) FROM forgotten WHERE project = ? AND key IN (?, ?)"
+        return self.number(query, record.project, record.id, key) > 0
+
+    def _next_slot(self, record: Record) -> int:
+        session = self.add_session(record.project, record.session)
+        project = self.project_number(record.project)
+        first, last = slots.block_range(project, slots.lane_for(record.role), session)
+        taken = self.number("SELECT max(slot) FROM records WHERE slot BETWEEN ? AND ?", first, last)
+        return taken + 1 if taken else first + slots.FIRST_POSITION
+
+    def _resize(self, slot: int, records: int, characters: int) -> None:
+        self.db.execute(
+            "INSERT INTO sizes VALUES (?, ?, ?) ON CONFLICT (block)"
+            " DO UPDATE SET records = records + excluded.records,"
+            " characters = characters + excluded.characters",
+            (slots.block_of(slot), records, characters),
+        )
