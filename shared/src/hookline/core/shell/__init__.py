@@ -1,0 +1,52 @@
+"""A parser for Bash commands. Nothing here runs a command or touches a file.
+
+`calls(source, cwd)` lists the simple commands, and is enough for most callers.
+`parse(source)` gives the whole tree, whose classes are described in `nodes`.
+"""
+
+from .errors import MAX_BYTES, MAX_DEPTH, ShellError, ShellLimitError, ShellSyntaxError
+from .nodes import (
+    Arithmetic,
+    Array,
+    Assignment,
+    Command,
+    Compound,
+    Parameter,
+    Part,
+    Pipeline,
+    Redirect,
+    Script,
+    Substitution,
+    Text,
+    Word,
+)
+from .parser import comments, parse
+from .walk import Call, calls, substitutions
+from .words import unescape
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_DEPTH",
+    "Arithmetic",
+    "Array",
+    "Assignment",
+    "Call",
+    "Command",
+    "Compound",
+    "Parameter",
+    "Part",
+    "Pipeline",
+    "Redirect",
+    "Script",
+    "ShellError",
+    "ShellLimitError",
+    "ShellSyntaxError",
+    "Substitution",
+    "Text",
+    "Word",
+    "calls",
+    "comments",
+    "parse",
+    "substitutions",
+    "unescape",
+]
