@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from rig.environment import scratch_user
+
+pytest_plugins = ["rig.plugin"]
+
 DROPPED_PREFIXES = (
     "ADVISOR_",
     "AGENTMEMORY_",
@@ -22,13 +26,6 @@ DROPPED_PREFIXES = (
     "SAFETY_GATE_",
     "XDG_",
 )
-GIT_ENVIRONMENT = {
-    "GIT_AUTHOR_NAME": "test",
-    "GIT_AUTHOR_EMAIL": "test@example.invalid",
-    "GIT_COMMITTER_NAME": "test",
-    "GIT_COMMITTER_EMAIL": "test@example.invalid",
-    "GIT_CONFIG_NOSYSTEM": "1",
-}
 
 # The container image runs only the scenarios, and has no hypothesis.
 if find_spec("hypothesis"):
@@ -55,16 +52,8 @@ def home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(DROPPED_PREFIXES):
             monkeypatch.delenv(name)
-    folders = {
-        "HOME": path,
-        "USERPROFILE": path,
-        "APPDATA": path / "AppData" / "Roaming",
-        "LOCALAPPDATA": path / "AppData" / "Local",
-        "CODEX_HOME": path / ".codex",
-        "HOOKLINE_HOME": path / ".hookline",
-    }
-    for name, value in {**folders, **GIT_ENVIRONMENT, "NO_PROXY": "127.0.0.1"}.items():
-        monkeypatch.setenv(name, str(value))
+    for name, value in scratch_user(path).items():
+        monkeypatch.setenv(name, value)
     return path
 
 

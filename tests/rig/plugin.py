@@ -1,0 +1,158 @@
+"""The rig's fixtures, markers and options.
+
+A test that this machine cannot run is left out and listed at the end, never skipped.
+"""
+
+import os
+import shutil
+import sys
+from collections import Counter
+from importlib.util import find_spec
+
+import pytest
+
+from . import hosts
+from .browser import Browser, find_chromium
+from .codex import Codex
+from .npm import node_modules
+
+MARKERS = (
+    "real_codex: run this scenario on the real Codex versions only",
+    "hosts(*names): run this scenario on these hosts only (rig.STUB, rig.OLDEST, rig.NEWEST)",
+    "needs(*programs): leave this test out where one of these programs is not on PATH",
+    "linux_only: reads /proc or needs another Linux feature",
+    "windows_only: the one kind of test that may be skipped",
+)
+LEFT_OUT = pytest.StashKey[Counter]()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--codex",
+        default=",".join(hosts.HOSTS),
+        help="the hosts to run scenarios on (default: %(default)s)",
+    )
+    parser.addoption(
+        "--require-all",
+        action="store_true",
+        help="fail where this machine lacks what a test needs, instead of leaving the test out",
+    )
+
+
+def pytest_configure(config):
+    for marker in MARKERS:
+        config.addinivalue_line("markers", marker)
+    if unknown := set(config.getoption("codex").split(",")) - set(hosts.HOSTS):
+        raise pytest.UsageError(f"--codex: {', '.join(unknown)} is not one of {hosts.HOSTS}")
+    config.stash[LEFT_OUT] = Counter()
+
+
+@pytest.fixture(params=hosts.HOSTS)
+def codex_host(request):
+    return request.param
+
+
+@pytest.fixture
+def codex(codex_host, home):
+    """A `rig.Codex` in the test's scratch home. The test runs once on each host."""
+    with Codex(codex_host, home) as codex:
+        yield codex
+
+
+@pytest.fixture(scope="session")
+def npm():
+    """`npm(package)` gives the node_modules folder that holds a package named in rig/npm.py."""
+    return node_modules
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    """Headless Chromium: `browser.open(path)` gives a `rig.browser.Page`."""
+    with Browser(tmp_path_factory.mktemp("chromium")) as browser:
+        yield browser
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    kept = []
+    for item in items:
+        if not _is_wanted(item):
+            continue
+        missing = next(_missing(item), None)
+        if missing and not config.getoption("require_all"):
+            config.stash[LEFT_OUT][missing, item.nodeid.partition("::")[0]] += 1
+        else:
+            kept.append(item)
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
+    if hasattr(config, "workeroutput"):
+        config.workeroutput["left_out"] = list(config.stash[LEFT_OUT].items())
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node):
+    left_out = getattr(node, "workeroutput", {}).get("left_out", [])
+    node.config.stash[LEFT_OUT] |= Counter(dict(left_out))
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("windows_only") and os.name != "nt":
+        pytest.skip("Windows only")
+    if missing := next(_missing(item), None):
+        pytest.fail(f"this test needs {missing}", pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if not item.get_closest_marker("windows_only"):
+        _refuse_skip(report, item.config)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    _refuse_skip(report, collector.config)
+    return report
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if left_out := config.stash[LEFT_OUT]:
+        terminalreporter.section("left out")
+        for (missing, path), count in sorted(left_out.items()):
+            terminalreporter.line(f"for want of {missing}: {count} in {path}")
+
+
+def _refuse_skip(report, config):
+    if report.skipped and config.getoption("require_all"):
+        vars(report).pop("wasxfail", None)
+        report.outcome = "failed"
+        report.longrepr = f"only a windows_only test may be skipped: {report.longrepr}"
+
+
+def _host_of(item):
+    return item.callspec.params.get("codex_host") if hasattr(item, "callspec") else None
+
+
+def _is_wanted(item):
+    host = _host_of(item)
+    if host is None:
+        return True
+    if host == hosts.STUB and item.get_closest_marker("real_codex"):
+        return False
+    limits = [marker.args for marker in item.iter_markers("hosts")]
+    return all(host in names for names in [item.config.getoption("codex").split(","), *limits])
+
+
+def _missing(item):
+    programs = [name for marker in item.iter_markers("needs") for name in marker.args]
+    if "npm" in item.fixturenames or _host_of(item) == hosts.NEWEST:
+        programs.append("npm")
+    yield from (program for program in programs if not shutil.which(program))
+    if "browser" in item.fixturenames and not find_chromium():
+        yield "chromium"
+    if _host_of(item) == hosts.OLDEST and not find_spec("codex_cli_bin"):
+        yield "openai-codex-cli-bin"
+    if item.get_closest_marker("linux_only") and sys.platform != "linux":
+        yield "Linux"
