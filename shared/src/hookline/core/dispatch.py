@@ -1,0 +1,108 @@
+"""From a hook payload to Codex's answer. Both transports come through here."""
+
+from __future__ import annotations
+
+from . import marks, replies
+from .events import Event, SessionStart
+from .pause import Pauses
+from .replies import Context, Deny, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .integration import Hook, Integration
+
+MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+
+
+def answer(integration: Integration, payload: object, *, strict: bool = False) -> str:
+    """Run the handler for a payload. A fault lets the event pass, or with `strict` denies it."""
+    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
+        return answer_unreadable(integration, "it names no event", strict=strict)
+    hook = integration.hooks.get(payload["hook_event_name"])
+    if hook is None:
+        return ""
+    event = hook.event(payload, integration.name)
+    try:
+        reply = _handle(integration, hook, event)
+    except (Exception, SystemExit) as fault:  # An exit with status 2 would be a denial.
+        reply = _report(integration, event, fault, deny=strict and hook.guard)
+    return replies.encode(event.name, reply, event.notices)
+
+
+def answer_unreadable(integration: Integration, cause: str, *, strict: bool) -> str:
+    from . import log
+
+    log.error(integration.name, f"Passed over a hook payload: {cause}.")
+    if not strict:
+        return ""
+    reason = f"{integration.name} could not read this call ({cause}), and is set to fail closed."
+    return replies.encode("PreToolUse", Deny(reason))
+
+
+def answer_oversized(integration: Integration, head: bytes) -> str:
+    """Answer a payload past the limit from its first bytes, where Codex names the event."""
+    from . import log
+    from .project import find_project
+
+    log.error(integration.name, "A hook payload was over the limit of 64 MB.")
+    if not integration.has_guard or b'"PreToolUse"' not in head:
+        return ""
+    if Pauses(integration.name).covers(find_project()):
+        return ""
+    reason = f"{integration.name} cannot check a call of over 64 MB. Split it into smaller ones."
+    return replies.encode("PreToolUse", Deny(reason))
+
+
+def _handle(integration: Integration, hook: Hook, event: Event) -> Reply | None:
+    if event.empties_context:
+        event.marks.clear()
+    if hook.handler is None or _is_paused(event, guard=hook.guard):
+        return None
+    if isinstance(event, SessionStart):
+        _start_session(integration, event)
+    reply: Reply | None = integration.resolve(hook.handler)(event)
+    if reply is not None and not isinstance(reply, event.replies):
+        raise TypeError(f"Codex accepts no {type(reply).__name__} for {event.name}")
+    return None if isinstance(reply, Context) and _is_repeat(event, reply) else reply
+
+
+def _is_paused(event: Event, *, guard: bool) -> bool:
+    try:
+        pauses = Pauses(event.integration)
+        return bool(pauses) and pauses.covers(event.project)
+    except Exception as fault:
+        # When in doubt a guard keeps guarding, and the others record nothing.
+        if not guard:
+            raise
+        event.warn(str(fault))
+        return False
+
+
+def _start_session(integration: Integration, event: SessionStart) -> None:
+    marks.prune(integration.name)
+    if integration.settings:
+        for problem in integration.settings.load().problems:
+            event.warn(problem)
+
+
+def _is_repeat(event: Event, reply: Context) -> bool:
+    """An integration that is registered twice gets each event twice, and must speak once."""
+    if (occurrence := event.occurrence) is None:
+        return False
+    key = f"context {event.name} {event.thread_id} {occurrence} {reply.text}"
+    try:
+        return not event.session_marks.first(key)
+    except OSError:
+        return False
+
+
+def _report(
+    integration: Integration, event: Event, fault: BaseException, *, deny: bool
+) -> Deny | None:
+    from . import log
+
+    summary = log.exception(integration.name, f"{event.name} hook", fault)
+    event.warn(f"a hook failed. {summary} (See `{integration.command} status`.)")
+    if not deny:
+        return None
+    return Deny(f"{integration.name} could not check this call, and fails closed. {summary}")

@@ -1,0 +1,93 @@
+"""Reading and writing our own state files."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from . import dirs
+from .errors import HooklineError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PRIME = 2**128 - 159
+
+
+def read_json(path: str) -> dict[str, Any]:
+    """The object in a JSON file. A missing or blank file counts as an empty object."""
+    try:
+        with open(path, "rb") as file:
+            content = file.read()
+        value = json.loads(content) if content.strip() else {}
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise HooklineError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise HooklineError(f"{path} is not valid JSON ({error}); mend or remove it.") from error
+    if not isinstance(value, dict):
+        raise HooklineError(f"{path} must hold one JSON object; mend or remove it.")
+    return value
+
+
+def write_json(path: str, value: object) -> None:
+    write(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def write(path: str, text: str, mode: int = 0o600) -> None:
+    """Replace a file in one step, so that a reader or a crash never meets half of it."""
+    path = os.path.realpath(path)
+    dirs.make_private(os.path.dirname(path))
+    draft = f"{path}.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(text.encode(errors="backslashreplace"))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def append_line(path: str, line: str, cap: int) -> None:
+    """Add to a log. A log that has reached `cap` bytes becomes `<path>.1` first."""
+    dirs.make_private(os.path.dirname(path))
+    try:
+        if os.path.getsize(path) >= cap:
+            os.replace(path, f"{path}.1")
+    except FileNotFoundError:
+        pass
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(line.encode(errors="backslashreplace") + b"\n")
+
+
+def read_json_lines(path: str) -> list[dict[str, Any]]:
+    """The entries of a log that `append_line` keeps, oldest first, without any torn line."""
+    entries = []
+    for part in filter(os.path.isfile, (f"{path}.1", path)):
+        with open(part, "rb") as file:
+            for line in file:
+                try:
+                    entries.append(json.loads(line))
+                except ValueError:
+                    continue
+    return [entry for entry in entries if isinstance(entry, dict)]
+
+
+def remove(path: str) -> None:
+    """Delete a file that may already be gone."""
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def fingerprint(text: str) -> str:
+    """A stable file name for any text. Not for secrets: it is no cryptographic hash.
+
+    hashlib loads OpenSSL, which would cost every hook a fifth of its time.
+    """
+    number = int.from_bytes(b"\1" + text.encode(errors="surrogatepass") + bytes(16))
+    return f"{number % _PRIME:032x}"

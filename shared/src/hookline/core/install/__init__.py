@@ -1,0 +1,1 @@
+"""Putting an integration into Codex's files, and taking it out again."""

@@ -1,0 +1,47 @@
+"""The two places to install into: the user's Codex home, or one repository."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import dirs
+from ..errors import HooklineError
+
+
+@dataclass(frozen=True)
+class Scope:
+    codex_dir: Path
+    repo: Path | None = None
+
+    @classmethod
+    def home(cls) -> "Scope":
+        return cls(Path(dirs.codex_home()))
+
+    @classmethod
+    def of_repo(cls, folder: Path) -> "Scope":
+        repo = folder.expanduser().resolve()
+        if not repo.is_dir():
+            raise HooklineError(f"{folder} is not a folder; give --repo a project's folder.")
+        if (repo / ".codex").resolve() == cls.home().codex_dir.resolve():
+            raise HooklineError(f"{repo / '.codex'} is your Codex home; use --home for it.")
+        return cls(repo / ".codex", repo)
+
+    @property
+    def key(self) -> str:
+        """The same however the folder was spelled."""
+        return str(self.codex_dir.resolve())
+
+    @property
+    def flags(self) -> list[str]:
+        return ["--repo", str(self.repo)] if self.repo else ["--home"]
+
+    @property
+    def hooks_file(self) -> Path:
+        return self.codex_dir / "hooks.json"
+
+    @property
+    def config_file(self) -> Path:
+        return self.codex_dir / "config.toml"
+
+    @property
+    def guidance_file(self) -> Path:
+        return (self.repo or self.codex_dir) / "AGENTS.md"

@@ -1,0 +1,53 @@
+"""Each integration's capped error log, which `status` shows."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from . import dirs, files
+from .errors import HooklineError
+
+_FILE_CAP = 256 * 1024
+_TEXT_CAP = 4000
+
+
+def path(name: str) -> str:
+    return os.path.join(dirs.data_dir(name), "errors.jsonl")
+
+
+def error(name: str, message: str, trace: str = "") -> None:
+    """Record a fault of the integration `name`, with secrets masked."""
+    from .redaction import redact
+
+    entry = {
+        "format": 1,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "message": redact(message)[:_TEXT_CAP],
+        "trace": trace[-_TEXT_CAP:],
+    }
+    try:
+        files.append_line(path(name), json.dumps(entry), _FILE_CAP)
+    except OSError:
+        pass  # A full or read-only disk leaves nowhere to say so.
+
+
+def exception(name: str, during: str, fault: BaseException) -> str:
+    """Record an exception, and return one line about it that is safe to show."""
+    import traceback
+
+    from .redaction import redact
+
+    if isinstance(fault, HooklineError):
+        summary, trace = str(fault), ""
+    else:
+        summary = f"{type(fault).__name__}: {fault}"
+        trace = "".join(traceback.format_tb(fault.__traceback__))
+    error(name, f"{during}: {summary}", trace)
+    return redact(summary)[:500]
+
+
+def recent(name: str, count: int) -> list[dict[str, str]]:
+    entries = files.read_json_lines(path(name))[-count:]
+    return [{key: entry.get(key, "") for key in ("time", "message")} for entry in entries]

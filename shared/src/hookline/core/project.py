@@ -1,0 +1,138 @@
+"""Which project a folder belongs to. Git's files are read directly: running git is too slow."""
+
+from __future__ import annotations
+
+import os
+
+
+class Project:
+    """A repository with its linked worktrees, or a plain folder.
+
+    `root` is the top of the worktree that the project was found from. All paths are real paths.
+    """
+
+    __slots__ = ("_id", "common_dir", "git_dir", "root")
+
+    def __init__(self, root: str, git_dir: str | None = None) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = git_dir and (_follow(git_dir, "commondir") or git_dir)
+        self._id = ""
+
+    @property
+    def id(self) -> str:
+        """The same in every worktree and clone: the normalised remote, else the main path."""
+        if not self._id:
+            remote = self.remote
+            self._id = normalise_remote(remote, self.main_root) if remote else self.main_root
+        return self._id
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.id) or self.id
+
+    @property
+    def main_root(self) -> str:
+        """The main worktree, or the repository itself when that is bare."""
+        if not self.common_dir or self.common_dir == self.git_dir:
+            return self.root
+        parent, name = os.path.split(self.common_dir)
+        return parent if name == ".git" else self.common_dir
+
+    @property
+    def remote(self) -> str | None:
+        """The address of `origin`, else of the first remote. It may hold a password."""
+        remotes = _remotes(_read(self.common_dir, "config")) if self.common_dir else {}
+        return remotes.get("origin") or next(iter(remotes.values()), None)
+
+    @property
+    def branch(self) -> str | None:
+        """None when HEAD is detached, or kept in a reftable."""
+        head = _read(self.git_dir, "HEAD") if self.git_dir else ""
+        branch = head.partition("ref: refs/heads/")[2]
+        return branch if branch not in ("", ".invalid") else None
+
+    def worktrees(self) -> list[str]:
+        """The roots of all worktrees, this one first."""
+        roots = [self.root, self.main_root]
+        if self.common_dir and os.path.isdir(folder := os.path.join(self.common_dir, "worktrees")):
+            links = (_follow(entry.path, "gitdir") for entry in os.scandir(folder))
+            roots += sorted(os.path.dirname(link) for link in links if link)
+        return list(dict.fromkeys(roots))
+
+    def worktree_of(self, path: str) -> str | None:
+        """The innermost of this project's worktrees that holds a real path."""
+        holders = [root for root in self.worktrees() if is_within(path, root)]
+        return max(holders, key=len, default=None)
+
+
+def find_project(folder: str | os.PathLike[str] = ".") -> Project:
+    """The repository that holds `folder`, else that folder as a project of its own."""
+    start = here = os.path.realpath(folder)
+    while True:
+        if git_dir := _git_dir(here):
+            return Project(here, git_dir)
+        if (parent := os.path.dirname(here)) == here:
+            return Project(start)
+        here = parent
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a normalised absolute path is `folder` or lies below it."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def normalise_remote(url: str, base: str = ".") -> str:
+    """One spelling, `host/owner/name`, for the HTTPS, SSH and scp forms, without any login."""
+    scheme, has_scheme, rest = url.partition("://")
+    if has_scheme and scheme != "file":
+        host, _, path = rest.rpartition("@")[2].partition("/")
+        host = host.partition(":")[0]
+    elif not has_scheme and _is_scp_form(url):
+        host, _, path = url.partition(":")
+        host = host.rpartition("@")[2]
+    else:
+        local = os.path.realpath(os.path.join(base, rest or url))
+        return local.removesuffix(".git").rstrip(os.sep)
+    path = path.partition("?")[0].strip("/").removesuffix(".git")
+    return f"{host}/{path}".lower()
+
+
+def _is_scp_form(url: str) -> bool:
+    host, colon, _ = url.partition(":")
+    return bool(colon) and "/" not in host and len(host) > 1  # One letter is a Windows drive.
+
+
+def _git_dir(folder: str) -> str | None:
+    dot_git = os.path.join(folder, ".git")
+    if os.path.isfile(dot_git):
+        return _follow(folder, ".git", prefix="gitdir: ")
+    # Codex's sandbox leaves empty `.git` folders behind, and they are no repositories.
+    return os.path.realpath(dot_git) if os.path.lexists(os.path.join(dot_git, "HEAD")) else None
+
+
+def _follow(folder: str, name: str, prefix: str = "") -> str | None:
+    """The path that one of git's pointer files holds."""
+    target = _read(folder, name).removeprefix(prefix)
+    return os.path.realpath(os.path.join(folder, target)) if target else None
+
+
+def _read(folder: str, name: str) -> str:
+    try:
+        with open(os.path.join(folder, name), "rb") as file:
+            return os.fsdecode(file.read()).strip()
+    except OSError:
+        return ""
+
+
+def _remotes(config: str) -> dict[str, str]:
+    remotes: dict[str, str] = {}
+    name = ""
+    for line in map(str.strip, config.splitlines()):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            name = line.split('"')[1] if line.lower().startswith('[remote "') else ""
+        elif name and key.strip().lower() == "url":
+            remotes.setdefault(name, value.partition(" #")[0].strip().strip('"'))
+    return remotes
