@@ -117,9 +117,9 @@ def excluded(value: Expr, tested: Expr) -> Expr:
     return ("excluded", value, tested)
 
 
-def guarded(value: Expr, guard: Expr) -> Expr:
-    """`value`, for which the function `guard` has returned true."""
-    return ("guarded", value, guard)
+def guarded(value: Expr, test: Expr) -> Expr:
+    """`value`, for which the call `test` has returned true."""
+    return ("guarded", value, test)
 
 
 def predicate(tested: Expr) -> Expr:

@@ -28,6 +28,7 @@ CALL = ":call"  # what calling an instance calls
 ITEM = ":item"  # the value of `instance[...]`
 ELEMENT = ":element"  # what a loop over an instance yields
 AWAITED = ":awaited"
+STATIC = "static "  # prefixes a member that only the class has, not its instances
 
 EXTENSIONS = "extensions"
 
@@ -115,6 +116,8 @@ class Facts:
         self.shared: dict[tuple[str, str], list[Expr]] = {}
         self.uses: list[tuple[str, str, int, str, Expr, tuple[Expr, ...] | None]] = []
         self.imports: list[tuple[int, str, Expr, str | None, Expr | None]] = []
+        self.has_errors = False
+        self.faults: list[str] = []
         self._hashes = {key_hash("")}
         self._repeats: dict[str, int] = {}
         self._deferred: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
@@ -195,16 +198,16 @@ class Facts:
         """Put off a function's body until the names around it are all bound."""
         self._deferred.append((work, arguments))
 
-    def run_deferred(self) -> bool:
-        """Do what was put off. False if some of it was nested too deeply to follow."""
-        complete = True
+    def run_deferred(self) -> None:
         while self._deferred:
             work, arguments = self._deferred.popleft()
             try:
                 work(*arguments)
             except RecursionError:
-                complete = False
-        return complete
+                self.has_errors = True
+            except Exception as fault:  # one odd tree must not cost the project its index
+                self.has_errors = True
+                self.faults.append(f"{self.path}: {fault!r}")
 
     def _free_key(self, wanted: str) -> str:
         key = wanted

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sqlite3
-import sys
 
 from .. import __version__
 from .._hookline.core import dirs
@@ -23,6 +22,9 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 
+# A hook's update of the files just edited ends within this many seconds, and is worth waiting for.
+_SHORT_UPDATE = 1.0
+
 
 class NotIndexed(HooklineError):
     """There is no finished, readable index of this folder."""
@@ -34,6 +36,10 @@ class ReadOnly(HooklineError):
 
 class Busy(HooklineError):
     """Another process is updating the index."""
+
+
+class TooLarge(HooklineError):
+    """The folder has more files than the caller allowed."""
 
 
 def indexes_folder() -> str:
@@ -108,8 +114,7 @@ class Index:
     def mark_edited(self) -> None:
         """Make every reader see the index as stale until an update has looked at the files."""
         if self.exists():
-            with open(self.marks, "ab"):
-                pass
+            open(self.marks, "ab").close()
 
     def update(
         self,
@@ -129,23 +134,27 @@ class Index:
 
     def update_command(self, max_files: int | None = None) -> list[str]:
         """The command that runs `update` in a process of its own."""
+        from .child import python_command
+
         limit = [] if max_files is None else [str(max_files)]
-        return [sys.executable, "-P", "-m", __name__, self.root, *limit]
+        return [*python_command("child"), self.root, *limit]
 
     def catch_up(self, *, child_timeout: float | None = None) -> bool:
-        """Update if stale, and tell whether the index is now fresh. Never waits for a writer.
+        """Update if stale, and tell whether the index is now fresh.
 
         With `child_timeout` a child does the work, so that a server stays small. It carries on
         alone if it needs longer than that many seconds.
         """
         if not self.is_stale():
             return True
+        if self.exists() and not os.access(self.folder, os.W_OK):
+            return False
         if child_timeout is not None:
             from .child import run_update
 
-            return run_update(self.update_command(), child_timeout)
+            return run_update(self, child_timeout)
         try:
-            self.update(wait=0)
+            self.update(wait=_SHORT_UPDATE)
         except (Busy, ReadOnly):
             return False
         return True

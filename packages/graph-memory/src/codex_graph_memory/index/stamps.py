@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 IGNORE_FILE = ".gitignore"
-GIT_EXCLUDES = ".git/info/exclude"
 VIRTUALENV_MARK = "pyvenv.cfg"
+SEAL = ".seal"
 GONE = "gone"
 # Ends a stamp taken so soon after a write that a second write might not change it.
 UNSETTLED = "?"
@@ -61,8 +61,8 @@ def is_watched(name: str) -> bool:
     return language_name(name) is not None or name == IGNORE_FILE or is_config(name)
 
 
-def list_folder(path: str) -> tuple[list[str], list[str], int]:
-    """The watched files and the subfolders in a folder, and a checksum of what matters there."""
+def list_folder(path: str) -> tuple[list[str], list[str], list[str]]:
+    """A folder's watched files, its subfolders, and its marks of a repository or virtualenv."""
     files, folders, marks = [], [], []
     try:
         with os.scandir(path) as entries:
@@ -76,9 +76,12 @@ def list_folder(path: str) -> tuple[list[str], list[str], int]:
                 elif is_watched(name):
                     files.append(name)
     except OSError:
-        return [], [], 0
-    names = [*sorted(files), "", *sorted(folders), "", *sorted(marks)]
-    return files, folders, crc32(os.fsencode("/".join(names)))
+        return [], [], []
+    return sorted(files), sorted(folders), sorted(marks)
+
+
+def checksum(listing: tuple[list[str], list[str], list[str]]) -> int:
+    return crc32(os.fsencode("//".join(map("/".join, listing))))
 
 
 def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:
@@ -88,7 +91,7 @@ def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:
         if _file_changed(prefix + path, stored, content):
             yield path
     for path, stored, listing in db.execute("SELECT path, stamp, listing FROM folders").fetchall():
-        if stamp(prefix + path) != stored and list_folder(prefix + path)[2] != listing:
+        if stamp(prefix + path) != stored and checksum(list_folder(prefix + path)) != listing:
             yield path + "/"
 
 
@@ -117,13 +120,14 @@ def _file_changed(path: str, stored: str, content: bytes) -> bool:
 
 def seal(database: str) -> None:
     """Note how a finished update left the database, so that any other write to it shows."""
-    with open(database + ".seal", "w", encoding="ascii") as file:
+    with open(database + ".sealing", "w", encoding="ascii") as file:
         file.write(_seal_of(database))
+    os.replace(database + ".sealing", database + SEAL)
 
 
 def is_sealed(database: str) -> bool:
     try:
-        with open(database + ".seal", "rb") as file:
+        with open(database + SEAL, "rb") as file:
             return file.read() == _seal_of(database).encode()
     except OSError:
         return False

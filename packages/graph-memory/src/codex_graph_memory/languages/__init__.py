@@ -22,7 +22,7 @@ SUFFIXES = {
 }
 
 # Files that `find_module` may read. A change to one redoes the files that read it.
-CONFIG_NAMES = {"package.json", "go.mod", "Cargo.toml", "composer.json"}
+CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml", "composer.json"}
 
 
 def language_name(path: str) -> str | None:

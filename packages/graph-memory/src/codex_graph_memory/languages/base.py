@@ -65,6 +65,9 @@ class Language:
     extensions: bool = False
     # Outside generic types whose members are those of their first argument, like Rust's `Box`.
     wrappers: frozenset[str] = frozenset()
-    # A file beside the language modules that declares built-in types in the language itself.
+    # Names that need no import, so that a call of one is not reported as missing.
+    builtins: frozenset[str] = frozenset()
+    # A file below this folder, such as "x/prelude.pyi.txt", that declares the built-in containers
+    # in the language itself. Its path as a module is "/x/prelude.pyi".
     prelude: str | None = None
     decode: Callable[[bytes], str] = _utf8

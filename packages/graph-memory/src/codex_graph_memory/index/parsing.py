@@ -1,0 +1,128 @@
+"""The first stage of an update, for one file: read it and extract its facts."""
+
+from __future__ import annotations
+
+import codecs
+import marshal
+import os
+import re
+import stat
+from dataclasses import dataclass, field
+
+from ..extraction import extract
+from ..facts import Facts
+from ..languages import is_config, language_name, language_of
+from ..resolver import interface
+from . import stamps
+
+MAX_FILE_BYTES = 2_000_000
+_MINIFIED_LINE = 500
+
+_TEST_NAME = re.compile(
+    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|[a-z\d](Tests?|IT)\.\w+$"
+)
+_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?)/")
+
+
+@dataclass
+class Parsed:
+    path: str
+    stamp: str
+    # indexed, config, ignore (a file of ignore rules), unchanged, or the reason for skipping it
+    state: str
+    digest: bytes = b""
+    config: str | None = None
+    interface: bytes | None = None
+    body: bytes | None = None
+    shared: list[tuple[str, str, bytes]] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def parse(root: str, path: str, known_digest: bytes) -> Parsed:
+    full = os.path.join(root, path)
+    taken = stamps.stamp_to_store(full)
+    name = path.rpartition("/")[2]
+    is_rules = language_name(name) is None and not is_config(name)
+    data = _read(full)
+    if isinstance(data, str):
+        return Parsed(path, taken, "ignore" if is_rules else data)
+    parsed = Parsed(path, taken, "unchanged", stamps.digest(data))
+    if parsed.digest == known_digest:
+        return parsed
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", errors="replace").encode()
+    if is_rules:
+        parsed.state = "ignore"
+    elif is_config(name):
+        parsed.state, parsed.config = "config", data.decode("utf-8-sig", errors="replace")
+    else:
+        _parse_source(parsed, data)
+    return parsed
+
+
+def is_test(path: str) -> bool:
+    if _TEST_NAME.search(path.rpartition("/")[2]) or _TEST_FOLDER.search(path):
+        return True
+    # A Python package may offer a `test` module to its users, as Django does.
+    return path.startswith("test/") or ("/test/" in path and not path.endswith(".py"))
+
+
+def _read(path: str) -> bytes | str:
+    """A file's content, or why it is skipped."""
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            return "link"
+        if not stat.S_ISREG(status.st_mode):
+            return "unreadable"
+        if status.st_size > MAX_FILE_BYTES:
+            return "huge"
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return "unreadable"
+
+
+def _parse_source(parsed: Parsed, data: bytes) -> None:
+    if b"\0" in data[:8000]:
+        parsed.state = "binary"
+        return
+    text = language_of(parsed.path).decode(data)
+    source = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
+    if _is_minified(parsed.path, source):
+        parsed.state = "minified"
+        return
+    facts = extract(parsed.path, source)
+    try:
+        parsed.interface, parsed.body = interface.pack(interface.interface_of(facts)), _body(facts)
+    except ValueError:  # an expression nested deeper than marshal allows
+        parsed.state = "unparsable"
+        return
+    family = language_of(parsed.path).family
+    parsed.shared = [
+        (f"{family} {space}", name, marshal.dumps(values, 4))
+        for (space, name), values in facts.shared.items()
+    ]
+    parsed.state, parsed.faults = "indexed", facts.faults
+
+
+def _is_minified(path: str, source: bytes) -> bool:
+    if path.endswith((".min.js", ".min.mjs", ".min.cjs")):
+        return True
+    if language_name(path) not in ("javascript", "typescript"):
+        return False
+    return len(source) > 10 * _MINIFIED_LINE and len(source) > _MINIFIED_LINE * source.count(b"\n")
+
+
+def _body(facts: Facts) -> bytes:
+    symbols = [
+        (
+            s.key,
+            s.parent.key if s.parent else None,
+            (s.kind, s.name, s.qualified_name, s.line, s.start_line, s.end_line, s.head),
+        )
+        for s in facts.symbols
+    ]
+    return interface.pack(
+        (facts.file.end_line, facts.has_errors, symbols, facts.uses, facts.imports)
+    )

@@ -1,0 +1,194 @@
+"""Brings an index up to date, in two transactions.
+
+The first stores the facts of the changed files, and lists the files whose edges are now out of
+date. The second replaces those files' part of the graph. Workers can read the facts in between,
+readers see the graph change at once, and a run killed at any point leaves its list to the next.
+"""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import __version__
+from .._hookline.core.errors import HooklineError
+from . import Index, TooLarge, is_too_broad, stamps, status, storage
+from .ledger import Ledger, forget_all
+from .parsing import Parsed
+from .resolving import Resolved
+from .survey import survey
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from . import Progress
+    from .pool import Pool
+
+# Below both of these, starting a worker takes longer than the work.
+_FEW_FILES = 40
+_FEW_BYTES = 300_000
+
+_UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_BUSY")
+
+
+@dataclass
+class Report:
+    files: int = 0  # in the index
+    parsed: int = 0
+    resolved: int = 0
+    removed: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)  # in the index, by reason
+    with_errors: int = 0
+    seconds: float = 0
+    faults: list[str] = field(default_factory=list)  # bugs of ours that this run worked around
+
+
+def update(
+    index: Index, rebuild: bool, progress: Progress | None, wait: float, max_files: int | None
+) -> Report:
+    if not os.path.isdir(index.root):
+        raise HooklineError(f"{index.root} is not a folder: name a project's folder.")
+    if is_too_broad(index.root):
+        raise HooklineError(f"{index.root} is or holds your home folder: name a project's folder.")
+    started = time.monotonic()
+    with storage.locked(index, wait):
+        is_new = not index.exists()
+        try:
+            report = _update_or_repair(index, rebuild, progress, max_files)
+        except TooLarge:
+            if is_new:
+                storage.discard(index)
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise storage.cannot_write(index, str(error)) from error
+    storage.collect_vanished()
+    report.seconds = time.monotonic() - started
+    return report
+
+
+def _update_or_repair(
+    index: Index, rebuild: bool, progress: Progress | None, max_files: int | None
+) -> Report:
+    try:
+        return _Run(index, progress).update(rebuild, max_files)
+    except (sqlite3.DatabaseError, zlib.error) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE):
+            raise
+    storage.discard(index)
+    return _Run(index, progress).update(rebuild, max_files)
+
+
+class _Run:
+    def __init__(self, index: Index, progress: Progress | None) -> None:
+        self._index = index
+        self._progress = progress
+        self._report = Report()
+        self._pool: Pool | None = None
+
+    def update(self, rebuild: bool, max_files: int | None) -> Report:
+        with storage.writing(self._index) as db:
+            # Before looking at the files, so that the mark of a later edit stays.
+            Path(self._index.marks).unlink(missing_ok=True)
+            try:
+                self._store_facts(db, rebuild, max_files)
+                self._replace_graph(db)
+            finally:
+                if self._pool is not None:
+                    self._pool.close()
+            self._report.files, self._report.with_errors = status.file_counts(db)
+            self._report.skipped = status.skipped(db)
+        return self._report
+
+    def _store_facts(self, db: sqlite3.Connection, rebuild: bool, max_files: int | None) -> None:
+        root = self._index.root
+        db.execute("BEGIN IMMEDIATE")
+        version = db.execute("SELECT value FROM meta WHERE key = 'version'").fetchone()
+        if rebuild or version != (__version__,):
+            forget_all(db)
+            db.execute("REPLACE INTO meta VALUES ('version', ?)", (__version__,))
+        found = survey(db, root, max_files)
+        ledger = Ledger(db)
+        for path in found.removed:
+            ledger.remove(path)
+        is_small = _is_small(root, [path for path, _ in found.to_read])
+        for (path, _), parsed in self._map("parse", "parsing", found.to_read, is_small):
+            parsed = parsed or Parsed(path, stamps.stamp(os.path.join(root, path)), "unparsable")
+            ledger.store(parsed)
+            self._report.parsed += parsed.state == "indexed"
+            self._report.faults += parsed.faults
+        ledger.mark_dependents()
+        db.execute("COMMIT")
+
+    def _replace_graph(self, db: sqlite3.Connection) -> None:
+        db.execute("BEGIN IMMEDIATE")
+        gone = db.execute(
+            "SELECT id FROM files EXCEPT SELECT id FROM sources WHERE state = 'indexed'"
+        ).fetchall()
+        pending = dict(
+            db.execute(
+                "SELECT path, id FROM pending CROSS JOIN sources ON id = file_id ORDER BY path"
+            )
+        )
+        for file_id in [*(row[0] for row in gone), *pending.values()]:
+            _delete_rows(db, file_id)
+        paths = list(pending)
+        for path, resolved in self._map("resolve", "resolving", paths, len(paths) <= _FEW_FILES):
+            if resolved is None:
+                # Leaving it out would leave other files' edges pointing at nothing.
+                raise HooklineError(f"A worker died on {path}: run `graph-memory index` again.")
+            _insert_rows(db, resolved)
+            self._report.faults += resolved.faults
+        db.execute("DELETE FROM pending")
+        verb = "REPLACE" if gone or pending else "INSERT OR IGNORE"
+        db.execute(f"{verb} INTO meta VALUES ('updated_at', ?)", (time.time(),))
+        db.execute("COMMIT")
+        self._report.removed, self._report.resolved = len(gone), len(pending)
+
+    def _map(
+        self, stage: str, label: str, tasks: Sequence[Any], is_small: bool
+    ) -> Iterator[tuple[Any, Any]]:
+        with closing(Worker(self._index.root, self._index.database)) as worker:
+            if is_small:
+                answers: Iterator[Any] = map(getattr(worker, stage), tasks)
+            else:
+                answers = self._workers().map(stage, tasks)
+            for done, pair in enumerate(zip(tasks, answers, strict=True), 1):
+                yield pair
+                if self._progress is not None:
+                    self._progress(label, done, len(tasks))
+
+    def _workers(self) -> Pool:
+        from .pool import Pool, cores
+
+        if self._pool is None:
+            self._pool = Pool(self._index.root, self._index.database, cores())
+        return self._pool
+
+
+def _is_small(root: str, paths: list[str]) -> bool:
+    if len(paths) > _FEW_FILES:
+        return False
+    sizes = (stamps.stamp(os.path.join(root, path)).partition(" ")[0] for path in paths)
+    return sum(int(size) for size in sizes if size != stamps.GONE) <= _FEW_BYTES
+
+
+def _delete_rows(db: sqlite3.Connection, file_id: int) -> None:
+    ids = (file_id << 32, (file_id + 1 << 32) - 1)
+    db.execute("DELETE FROM files WHERE id = ?", (file_id,))
+    db.execute("DELETE FROM imports WHERE file_id = ?", (file_id,))
+    db.execute("DELETE FROM lookups WHERE file_id = ?", (file_id,))
+    db.execute("DELETE FROM symbols WHERE id BETWEEN ? AND ?", ids)
+    db.execute("DELETE FROM edges WHERE source_id BETWEEN ? AND ?", ids)
+    db.execute("DELETE FROM unresolved WHERE source_id BETWEEN ? AND ?", ids)
+
+
+def _insert_rows(db: sqlite3.Connection, resolved: Resolved) -> None:
+    for table, rows in resolved.rows.items():
+        if rows:
+            db.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

@@ -1,0 +1,96 @@
+"""Which file a Python import names."""
+
+import sys
+from posixpath import basename, dirname, join
+
+from ...expressions import OUTSIDE, Expr
+from ..base import Project
+
+PRELUDE = "/python/prelude.pyi"
+# The modules whose containers and wrappers the prelude describes.
+_IN_PRELUDE = frozenset(
+    {"typing", "typing_extensions", "collections", "collections.abc", "builtins", "contextlib"}
+    | {"copy", "dataclasses", "functools", "itertools", "queue", "weakref", "contextvars"}
+)
+# A package without an `__init__.py` is the module at this path within its folder.
+_NO_INIT = "__init__.py"
+_SOURCE_FOLDERS = ("src", "lib", "python")
+
+
+def find_module(project: Project, importer: str, spec: str) -> str | Expr:
+    if spec in _IN_PRELUDE:
+        return PRELUDE
+    name = spec.lstrip(".")
+    if name != spec:
+        folder = importer
+        for _ in range(len(spec) - len(name)):
+            folder = dirname(folder)
+        found = _module_at(project, join(folder, *name.split(".")).rstrip("/"))
+        return found or (_NO_INIT if not folder and not name else OUTSIDE)
+    if spec.partition(".")[0] in sys.stdlib_module_names and "." in spec:
+        return OUTSIDE
+    return _absolute(project, importer, spec.split(".")) or OUTSIDE
+
+
+def find_submodule(project: Project, path: str, name: str) -> str | None:
+    if basename(path) not in ("__init__.py", "__init__.pyi"):
+        return None
+    return _module_at(project, join(dirname(path), name))
+
+
+def _absolute(project: Project, importer: str, parts: list[str]) -> str | None:
+    is_standard = parts[0] in sys.stdlib_module_names
+    roots = _roots(project, importer)
+    for root in roots[:1] if is_standard else roots:
+        found = _module_at(project, join(root, *parts))
+        # A bare folder named like a library is more often data or a build than a package.
+        is_bare = found is not None and not project.has_file(found)
+        if found and found != importer and not (is_bare and len(parts) == 1):
+            return found
+    if is_standard:
+        return None
+    for root in _package_roots(project, importer, parts[0]):
+        if found := _module_at(project, join(root, *parts)):
+            return found
+    bare = (join(root, *parts) for root in ("", "src"))
+    return next((join(path, _NO_INIT) for path in bare if project.has_folder(path)), None)
+
+
+def _roots(project: Project, importer: str) -> list[str]:
+    """The folders that may be on `sys.path` when `importer` runs, nearest first."""
+    roots = []
+    folder = importer
+    while folder:
+        folder = dirname(folder)
+        if not folder or not project.has_file(join(folder, "__init__.py")):
+            roots += [folder, *(join(folder, name) for name in _SOURCE_FOLDERS)]
+    return [root for root in roots if not root or project.has_folder(root)]
+
+
+def _package_roots(project: Project, importer: str, name: str) -> list[str]:
+    """Where a top-level package of this name lies elsewhere, as in a monorepo. None if several."""
+    if project.has_file("__init__.py"):
+        return []
+    roots = [
+        dirname(dirname(path))
+        for path in project.files_named("__init__.py")
+        if path.endswith(f"/{name}/__init__.py")
+    ]
+    roots = [root for root in roots if _is_source_root(project, root)]
+    return roots if len(roots) == 1 else []
+
+
+def _is_source_root(project: Project, folder: str) -> bool:
+    if project.has_file(join(folder, "__init__.py")):
+        return False
+    return basename(folder) in _SOURCE_FOLDERS or any(
+        project.has_file(join(folder, name)) for name in ("pyproject.toml", "setup.py")
+    )
+
+
+def _module_at(project: Project, path: str) -> str | None:
+    package = join(path, "__init__")
+    for candidate in (f"{package}.py", f"{path}.py", f"{package}.pyi", f"{path}.pyi"):
+        if project.has_file(candidate):
+            return candidate
+    return join(path, _NO_INIT) if project.has_folder(path) else None

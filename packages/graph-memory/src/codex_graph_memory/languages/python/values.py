@@ -1,0 +1,311 @@
+"""Python's expressions: what each evaluates to, and the calls and references within it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from ... import expressions as ex
+from ...expressions import UNKNOWN, Expr
+from ...facts import text
+from . import narrowing, targets
+from .annotations import annotation, last_name, operands
+from .context import Context
+
+_LITERALS = {
+    "integer": ex.OUTSIDE,
+    "float": ex.OUTSIDE,
+    "true": ex.OUTSIDE,
+    "false": ex.OUTSIDE,
+    "ellipsis": ex.NOTHING,
+    "none": ex.NOTHING,
+    "comment": UNKNOWN,
+}
+_COLLECTIONS = {"list": "list", "set": "set"}
+_COMPREHENSIONS = {
+    "list_comprehension": "list",
+    "set_comprehension": "set",
+    "generator_expression": "Iterator",
+    "dictionary_comprehension": "dict",
+}
+_OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__"}
+_OPERATORS |= {"|": "__or__", "&": "__and__"}
+_SAMPLED_ITEMS = 4
+
+
+def value(cx: Context, node: Node | None) -> Expr:
+    if node is None:
+        return UNKNOWN
+    kind = node.type
+    if kind in _LITERALS:
+        return _LITERALS[kind]
+    return _READERS.get(kind, _other)(cx, node)
+
+
+def _other(cx: Context, node: Node) -> Expr:
+    for child in node.named_children:
+        value(cx, child)
+    return UNKNOWN
+
+
+def _used(cx: Context, node: Node) -> Expr:
+    """A name or attribute whose value is used for something other than calling it."""
+    found = path(cx, node)
+    if _may_be_definition(found):
+        cx.facts.add_reference(cx.scope, node.child_by_field_name("attribute") or node, found)
+    return found
+
+
+def _may_be_definition(found: Expr) -> bool:
+    if found[0] == "member":
+        return found[1] is not UNKNOWN
+    return found[0] in ("top", "symbol")
+
+
+def path(cx: Context, node: Node) -> Expr:
+    """Like `value`, but a name or attribute does not count as a reference."""
+    kind = node.type
+    if kind == "identifier":
+        return cx.scope.lookup(text(node))
+    if kind != "attribute":
+        return value(cx, node)
+    owner = value(cx, node.child_by_field_name("object"))
+    if cx.has_paths() and (known := cx.scope.names.get(text(node))):
+        return known
+    name = text(node.child_by_field_name("attribute"))
+    return ex.class_of(owner) if name == "__class__" else ex.member(owner, name)
+
+
+def _string(cx: Context, node: Node) -> Expr:
+    if node.child_count > 3 or cx.facts.source[node.start_byte] not in b"\"'":
+        for child in node.named_children:
+            if child.type in ("interpolation", "string"):
+                value(cx, child)
+    return ex.OUTSIDE
+
+
+def _concatenated(cx: Context, node: Node) -> Expr:
+    _other(cx, node)
+    return ex.OUTSIDE
+
+
+def _call(cx: Context, node: Node) -> Expr:
+    function, given = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+    if function is None or given is None:
+        return _other(cx, node)
+    callee = path(cx, function)
+    nodes = given.named_children if given.type == "argument_list" else [given]
+    name_node = function.child_by_field_name("value") or function  # `Box[int]()`
+    name_node = name_node.child_by_field_name("attribute") or name_node
+    name = text(name_node) if name_node.type == "identifier" else ""
+    if name in _SPECIAL_CALLS and (special := _SPECIAL_CALLS[name](cx, function, operands(given))):
+        return special
+    if name and name != "__class__":
+        cx.facts.add_call(cx.scope, name_node, callee)
+    arguments = _arguments(cx, callee, nodes)
+    return UNKNOWN if callee is UNKNOWN else ex.call(callee, arguments)
+
+
+def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
+    """The positional arguments, then the others, which count for choosing an overload."""
+    arguments: list[Expr] = []
+    for node in nodes:
+        kind = node.type
+        if kind == "keyword_argument":
+            value(cx, node.child_by_field_name("value"))
+            arguments.append(UNKNOWN)
+        elif kind == "lambda":
+            wanted = ex.expected(callee, arguments, len(arguments))
+            arguments.append(_lambda(cx, node, wanted))
+        elif kind != "comment":
+            arguments.append(value(cx, node))
+    return arguments
+
+
+def _super(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
+    attributes = cx.enclosing_class()
+    if function.type != "identifier" or attributes is None:
+        return None
+    if nodes and last_name(nodes[0]) != attributes.owner.name:
+        return UNKNOWN
+    return ex.parent(attributes.owner.key)
+
+
+def _type(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
+    if function.type == "identifier" and len(nodes) == 1:
+        return ex.class_of(value(cx, nodes[0]))
+    return None
+
+
+def _is_from_typing(cx: Context, function: Node) -> bool:
+    found = cx.scope.lookup(text(function).partition(".")[0])
+    if found[0] == "top":
+        found = cx.facts.members[""].get(found[1], found)
+    return "('module', 'typing" in repr(found)
+
+
+def _cast(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
+    if len(nodes) != 2 or not _is_from_typing(cx, function):
+        return None
+    value(cx, nodes[1])
+    return annotation(cx, nodes[0])
+
+
+def _type_variable(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
+    if not nodes or nodes[0].type != "string":
+        return None
+    keywords = {
+        text(node.child_by_field_name("name")): node.child_by_field_name("value")
+        for node in nodes
+        if node.type == "keyword_argument"
+    }
+    bound, default = (annotation(cx, keywords.get(name)) for name in ("bound", "default"))
+    return ex.variable(text(nodes[0])[1:-1], bound, default)
+
+
+def _new_type(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
+    return ex.alias(annotation(cx, nodes[1])) if len(nodes) == 2 else None
+
+
+_SPECIAL_CALLS: dict[str, Callable[[Context, Node, list[Node]], Expr | None]] = {
+    "super": _super,
+    "type": _type,
+    "cast": _cast,
+    "TypeVar": _type_variable,
+    "NewType": _new_type,
+}
+
+
+def _subscript(cx: Context, node: Node) -> Expr:
+    collection, *keys = operands(node)
+    owner = value(cx, collection)
+    for key in keys:
+        value(cx, key)
+    if owner is UNKNOWN or not keys or keys[0].type == "slice":
+        return owner
+    key_text = text(keys[0]) if keys[0].type in ("integer", "unary_operator") else ""
+    is_position = key_text.removeprefix("-").isdecimal() and len(key_text) < 4
+    return ex.item(owner, int(key_text) if is_position else None)
+
+
+def _collection(cx: Context, node: Node) -> Expr:
+    items = [value(cx, child) for child in operands(node)]
+    return ex.builtin(_COLLECTIONS[node.type], _common(items))
+
+
+def _common(items: list[Expr]) -> Expr:
+    return ex.union(items[:_SAMPLED_ITEMS]) if items else UNKNOWN
+
+
+def _tuple(cx: Context, node: Node) -> Expr:
+    return ex.tuple_of([value(cx, child) for child in operands(node)][: 2 * _SAMPLED_ITEMS])
+
+
+def _dictionary(cx: Context, node: Node) -> Expr:
+    pairs = [pair for child in node.named_children if (pair := value(cx, child))[0] == "tuple"]
+    keys, items = ([pair[1][side] for pair in pairs if len(pair[1]) == 2] for side in (0, 1))
+    return ex.builtin("dict", _common(keys), _common(items))
+
+
+def _comprehension(cx: Context, node: Node) -> Expr:
+    before = cx.fork()
+    body, *clauses = operands(node)
+    for clause in clauses:
+        if clause.type == "for_in_clause":
+            source = value(cx, clause.child_by_field_name("right"))
+            targets.bind_local(cx, clause.child_by_field_name("left"), ex.element(source))
+        elif conditions := operands(clause):
+            narrowing.assume(cx, narrowing.test(cx, conditions[0])[0])
+    made = value(cx, body)
+    cx.scope.names = before
+    return ex.builtin(_COMPREHENSIONS[node.type], *(made[1] if body.type == "pair" else [made]))
+
+
+def _lambda(cx: Context, node: Node, wanted: Expr | None = None) -> Expr:
+    before = cx.fork()
+    listed = node.child_by_field_name("parameters")
+    for position, parameter in enumerate(operands(listed) if listed else []):
+        value(cx, parameter.child_by_field_name("value"))
+        name = text(parameter.child_by_field_name("name") or parameter).lstrip("*")
+        cx.bind(name, UNKNOWN if wanted is None else ex.parameter(wanted, position))
+    returned = value(cx, node.child_by_field_name("body"))
+    cx.scope.names = before
+    return ex.function(ex.signature([], ex.bounded(returned)))
+
+
+def _conditional(cx: Context, node: Node) -> Expr:
+    parts = operands(node)
+    if len(parts) != 3:
+        return _other(cx, node)
+    if_true, if_false = narrowing.test(cx, parts[1])
+    return ex.union([_given(cx, if_true, parts[0]), _given(cx, if_false, parts[2])])
+
+
+def _boolean(cx: Context, node: Node) -> Expr:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left is None or right is None:
+        return _other(cx, node)
+    if text(node.child_by_field_name("operator")) == "and":
+        return _given(cx, narrowing.test(cx, left)[0], right)
+    if left.type == "not_operator":
+        return _given(cx, narrowing.test(cx, left)[1], right)
+    return ex.union([value(cx, left), value(cx, right)])
+
+
+def _given(cx: Context, known: narrowing.Known, node: Node) -> Expr:
+    with narrowing.assuming(cx, known):
+        return value(cx, node)
+
+
+def _binary(cx: Context, node: Node) -> Expr:
+    left = value(cx, node.child_by_field_name("left"))
+    value(cx, node.child_by_field_name("right"))
+    method = _OPERATORS.get(text(node.child_by_field_name("operator")))
+    if left is ex.OUTSIDE or left is UNKNOWN:
+        return left
+    return ex.bounded(ex.call(ex.member(left, method), [UNKNOWN])) if method else UNKNOWN
+
+
+def _walrus(cx: Context, node: Node) -> Expr:
+    held = value(cx, node.child_by_field_name("value"))
+    targets.assign(cx, node.child_by_field_name("name"), held)
+    return held
+
+
+def _inner(cx: Context, node: Node) -> Expr:
+    values = [value(cx, child) for child in operands(node)]
+    return values[0] if values else ex.NOTHING
+
+
+def _yield(cx: Context, node: Node) -> Expr:
+    given = _inner(cx, node)
+    is_delegation = any(child.type == "from" for child in node.children)
+    cx.yielded.append(ex.element(given) if is_delegation else given)
+    return UNKNOWN
+
+
+_READERS: dict[str, Callable[[Context, Node], Expr]] = {
+    "identifier": _used,
+    "attribute": _used,
+    "call": _call,
+    "string": _string,
+    "concatenated_string": _concatenated,
+    "subscript": _subscript,
+    "tuple": _tuple,
+    "expression_list": _tuple,
+    "pair": _tuple,
+    "dictionary": _dictionary,
+    "lambda": _lambda,
+    "conditional_expression": _conditional,
+    "boolean_operator": _boolean,
+    "binary_operator": _binary,
+    "named_expression": _walrus,
+    "parenthesized_expression": _inner,
+    "keyword_argument": lambda cx, node: value(cx, node.child_by_field_name("value")),
+    "await": lambda cx, node: ex.awaited(_inner(cx, node)),
+    "yield": _yield,
+    "assignment": lambda cx, node: targets.assignment(cx, node),
+    **dict.fromkeys(_COLLECTIONS, _collection),
+    **dict.fromkeys(_COMPREHENSIONS, _comprehension),
+}

@@ -1,0 +1,172 @@
+"""Classes: their instances, their ancestors, and narrowing one to another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..expressions import Expr
+from ..facts import BASES, EXTENSIONS
+from .values import (
+    OUTSIDE,
+    UNKNOWN,
+    Bindings,
+    Function,
+    Instance,
+    Intersection,
+    Missing,
+    Outside,
+    Record,
+    Tuple,
+    Type,
+    Union,
+    Value,
+    Variable,
+    bind,
+    is_found,
+    is_prelude,
+    options,
+    substitute,
+    union,
+    upper_bound,
+)
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+# For each extended type: the file that extends it, the type as written there, and the member.
+Extensions = dict[tuple[str, str], list[tuple[str, Value, Expr]]]
+
+
+def instance(ev: Evaluator, named: Value, arguments: tuple[Value, ...]) -> Value:
+    match named:
+        case Type(of=Instance(arguments=()) as of, parameters=()):
+            return Instance(of.path, of.key, arguments) if arguments else of
+        case Type():
+            parameters = named.parameters or tuple(variables_in(named.of))
+            return substitute(named.of, bind(parameters, arguments))
+        case Variable():
+            return named
+        case Outside() | Missing():
+            return Outside(named.name, arguments)
+        case Union():
+            return union(instance(ev, part, arguments) for part in named.parts)
+        case Function(key=str(key)):  # a JavaScript constructor function
+            return Instance(named.path, key)
+    return UNKNOWN
+
+
+def variables_in(value: Value) -> list[Value]:
+    """The type variables in a type, in the order of their first appearance."""
+    match value:
+        case Variable():
+            return [value]
+        case Instance(arguments=parts) | Outside(arguments=parts) | Union(parts) | Tuple(parts):
+            found = [variable for part in parts for variable in variables_in(part)]
+            return [variable for i, variable in enumerate(found) if variable not in found[:i]]
+    return []
+
+
+def generic_instance(ev: Evaluator, path: str, key: str) -> Instance:
+    """The class as its own methods see it, with its type parameters as arguments."""
+    return ev.once(("generic", path, key), Instance(path, key), _generic_instance, path, key)
+
+
+def _generic_instance(ev: Evaluator, path: str, key: str) -> Instance:
+    declared = ev.values(path, ev.tables.definition(path, key).type_parameters)
+    return Instance(path, key, tuple(variables_in(Tuple(declared))) if declared else ())
+
+
+def bindings_of(ev: Evaluator, value: Instance) -> Bindings:
+    return bind(generic_instance(ev, value.path, value.key).arguments, value.arguments)
+
+
+def ancestors(ev: Evaluator, value: Instance) -> list[Value]:
+    """The class and its bases in the order of member lookup, with `value`'s type arguments."""
+    key = ("ancestors", value.path, value.key)
+    line: list[Value] = ev.once(key, [], _linearize, value.path, value.key)
+    bindings = bindings_of(ev, value)
+    return [value, *(substitute(base, bindings) for base in line)] if bindings else [value, *line]
+
+
+def _linearize(ev: Evaluator, path: str, key: str) -> list[Value]:
+    line: list[Value] = []
+    for base in bases(ev, path, key):
+        line += ancestors(ev, base) if isinstance(base, Instance) else [base]
+    # Keeping the last of each repeat puts a shared base after all that inherit it, as C3 does.
+    last = {_identity(base) or position: position for position, base in enumerate(line)}
+    last.pop((path, key), None)
+    return [line[position] for position in sorted(last.values())]
+
+
+def bases(ev: Evaluator, path: str, key: str) -> list[Value]:
+    definition = ev.tables.definition(path, key)
+    found = list(ev.values(path, definition.bases))
+    for extender, _, base in extensions(ev, path, BASES).get((path, key), ()):
+        found.append(ev.value(extender, base))
+    flat: list[Value] = []
+    for base in map(upper_bound, found):
+        flat += base.parts if isinstance(base, (Union, Intersection)) else [base]
+    return [base if isinstance(base, (Instance, Outside, Record)) else UNKNOWN for base in flat]
+
+
+def extensions(ev: Evaluator, path: str, name: str) -> Extensions:
+    """The members called `name` that files in `path`'s language add to types from outside them."""
+    language = ev.tables.language(path)
+    if not language.extensions:
+        return {}
+    none: Extensions = {}
+    return ev.once(("extensions", language.family, name), none, _extensions, language.family, name)
+
+
+def _extensions(ev: Evaluator, family: str, name: str) -> Extensions:
+    found: Extensions = {}
+    for path, (_, (extended, member)) in ev.tables.published(family, EXTENSIONS, name):
+        for option in options(ev.value(path, extended)):
+            target = upper_bound(option.of if isinstance(option, Type) else option)
+            if identity := _identity(target):
+                found.setdefault(identity, []).append((path, target, member))
+    return found
+
+
+def _identity(value: Value) -> tuple[str, str] | None:
+    if isinstance(value, Instance):
+        return (value.path, value.key)
+    return ("", value.name) if isinstance(value, Outside) and value.name else None
+
+
+def view_as(ev: Evaluator, value: Value, wanted: Value) -> Value | None:
+    """`value` as an instance of `wanted`'s class, if it is one."""
+    value, identity = upper_bound(value), _identity(wanted)
+    line = ancestors(ev, value) if isinstance(value, Instance) else [value]
+    return next((base for base in line if identity and _identity(base) == identity), None)
+
+
+def narrowed(ev: Evaluator, value: Value, tested: Value) -> Value:
+    kept: list[Value] = []
+    for wanted in options(tested):
+        fitting = [option for option in options(value) if view_as(ev, option, wanted)]
+        if fitting:
+            kept += fitting
+        elif isinstance(wanted, Instance) or not is_found(value) or isinstance(value, Union):
+            kept.append(wanted)
+        else:
+            kept.append(Intersection((wanted, value)))
+    return union(kept)
+
+
+def excluded(ev: Evaluator, value: Value, tested: Value) -> Value:
+    kept = [
+        option
+        for option in options(value)
+        if not any(view_as(ev, option, unwanted) for unwanted in options(tested))
+    ]
+    return union(kept) if kept else OUTSIDE
+
+
+def assigned(ev: Evaluator, declared: Value, value: Value) -> Value:
+    parts = [upper_bound(option) for option in options(value)]
+    if not all(isinstance(part, Instance) and not is_prelude(part.path) for part in parts):
+        return declared
+    # The declaration knows the type arguments, where it names the same class.
+    same = [o for o in options(declared) if _identity(o) in map(_identity, parts)]
+    return union(same) if len(same) == len(parts) else value

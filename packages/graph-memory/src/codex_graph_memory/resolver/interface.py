@@ -1,0 +1,98 @@
+"""The part of a file that other files can see, and the names under which they look at it.
+
+A file's edges depend only on its own text and on the answers to its lookups. So when a file
+changes, the files to redo are those that made a lookup whose answer is now different.
+"""
+
+from __future__ import annotations
+
+import marshal
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..expressions import Expr, Signature
+from ..facts import OPENS, Facts
+
+# Most lookups leave out the file's path. That redoes a file too many now and then, but keeps the
+# record small where a module re-exports hundreds of others.
+Lookup = tuple[str, str]
+
+DEFINITION = ":definition"
+FILE = ":file"
+FOLDER = ":folder"
+BASE_NAME = ":base name"
+CONFIG = ":config"
+SPACE = ":space "
+WHOLE_SPACE = ":files"
+
+
+class Definition(NamedTuple):
+    kind: str
+    signatures: tuple[Signature, ...]
+    bases: tuple[Expr, ...]
+    type_parameters: tuple[Expr, ...]
+    space: str | None
+    value: Expr
+
+
+class Interface(NamedTuple):
+    definitions: dict[str, tuple[Any, ...]]
+    members: dict[str, dict[str, Expr]]
+    shared: dict[tuple[str, str], list[Expr]]
+
+
+EMPTY = Interface({}, {}, {})
+
+
+def interface_of(facts: Facts) -> Interface:
+    definitions = {
+        s.key: (
+            s.kind,
+            tuple(s.signatures),
+            tuple(s.bases),
+            tuple(s.type_parameters),
+            s.space,
+            s.value,
+        )
+        for s in facts.symbols[1:]
+    }
+    return Interface(definitions, facts.members, facts.shared)
+
+
+def pack(data: tuple[Any, ...]) -> bytes:
+    # Marshal keeps shared parts shared, and its version 4 is the same in every Python we run on.
+    return zlib.compress(marshal.dumps(tuple(data), 4), 1)
+
+
+def unpack(data: bytes) -> Any:
+    return marshal.loads(zlib.decompress(data))
+
+
+def hashes(lookups: Iterable[Lookup]) -> set[int]:
+    return {zlib.crc32(f"{kind}\0{name}".encode(errors="replace")) for kind, name in lookups}
+
+
+def opens_lookup(path: str, owner: str) -> Lookup:
+    return (OPENS + owner, path)
+
+
+def changed_lookups(path: str, old: Interface, new: Interface) -> Iterator[Lookup]:
+    for key in _differing(old.definitions, new.definitions):
+        yield (DEFINITION, key)
+    for owner in _differing(old.members, new.members):
+        for name in _differing(old.members.get(owner, {}), new.members.get(owner, {})):
+            yield opens_lookup(path, owner) if name == OPENS else (owner, name)
+    for space, name in _differing(old.shared, new.shared):
+        yield (SPACE + space, name)
+    for space in {space for space, _ in old.shared} ^ {space for space, _ in new.shared}:
+        yield (SPACE + space, WHOLE_SPACE)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+    return [key for key in old.keys() | new.keys() if old.get(key) != new.get(key)]

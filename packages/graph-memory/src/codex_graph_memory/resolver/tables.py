@@ -1,0 +1,125 @@
+"""The resolver's only view of the project. It notes every lookup."""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+from functools import cached_property, lru_cache
+
+from ..expressions import Expr
+from ..extraction import prelude_interface
+from ..facts import OPENS
+from ..languages import language_of
+from . import interface
+from .interface import Definition, Interface, Lookup
+from .values import is_prelude
+
+_CACHED_FILES = 600
+_CACHED_MODULES = 20_000
+
+
+class Tables:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self.file_ids: dict[str, int] = dict(
+            db.execute("SELECT path, id FROM sources WHERE state IN ('indexed', 'config')")
+        )
+        self.lookups: set[Lookup] = set()
+        self._current = ""
+        self._recent = lru_cache(_CACHED_FILES)(self._load)
+        self._in_use: dict[str, Interface] = {}
+        self._module = lru_cache(_CACHED_MODULES)(self._find_module)
+        self.language = lru_cache(_CACHED_MODULES)(language_of)
+
+    def start(self, path: str) -> None:
+        """Begin the lookups of one file. Those in the file itself need no note."""
+        self._current = path
+        self._in_use = {}
+        self.lookups = set()
+
+    def interface(self, path: str) -> Interface:
+        found = self._in_use.get(path)
+        if found is None:
+            found = self._in_use[path] = self._recent(path)
+        return found
+
+    def definition(self, path: str, key: str) -> Definition:
+        if path != self._current:
+            self.lookups.add((interface.DEFINITION, key))
+        return Definition._make(self.interface(path).definitions[key])
+
+    def entry(self, path: str, owner: str, name: str) -> Expr | None:
+        if path != self._current:
+            self.lookups.add((owner, name))
+        names = self.interface(path).members.get(owner)
+        return names.get(name) if names else None
+
+    def opens(self, path: str, owner: str) -> tuple[Expr, ...]:
+        self.lookups.add(interface.opens_lookup(path, owner))
+        return self.interface(path).members.get(owner, {}).get(OPENS, ())
+
+    def published(self, family: str, space: str, name: str) -> list[tuple[str, Expr]]:
+        self.lookups.add((interface.SPACE + space, name))
+        rows = self._db.execute(
+            "SELECT path, value FROM shared JOIN sources ON id = file_id"
+            " WHERE space = ? AND name = ? ORDER BY path",
+            (f"{family} {space}", name),
+        )
+        return [(path, expr) for path, value in rows for expr in marshal.loads(value)]
+
+    def publishers(self, family: str, space: str) -> list[str]:
+        self.lookups.add((interface.SPACE + space, interface.WHOLE_SPACE))
+        rows = self._db.execute(
+            "SELECT DISTINCT path FROM shared JOIN sources ON id = file_id WHERE space = ?",
+            (f"{family} {space}",),
+        )
+        return sorted(path for (path,) in rows)
+
+    def module(self, importer: str, spec: str) -> str | Expr:
+        found, lookups = self._module(importer, spec)
+        self.lookups |= lookups
+        return found
+
+    def has_file(self, path: str) -> bool:
+        self.lookups.add((interface.FILE, path))
+        return path in self.file_ids
+
+    def has_folder(self, path: str) -> bool:
+        self.lookups.add((interface.FOLDER, path))
+        return path in self._folders
+
+    def files_named(self, name: str) -> list[str]:
+        self.lookups.add((interface.BASE_NAME, name))
+        return self._by_base_name.get(name, [])
+
+    def config(self, path: str) -> str | None:
+        self.lookups.add((interface.CONFIG, path))
+        query = "SELECT text FROM configs WHERE file_id = ?"
+        row = self._db.execute(query, (self.file_ids.get(path),)).fetchone()
+        return row[0] if row else None
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self.file_ids for folder in interface.folders_above(path)}
+
+    @cached_property
+    def _by_base_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in sorted(self.file_ids):
+            paths.setdefault(path.rpartition("/")[2], []).append(path)
+        return paths
+
+    def _find_module(self, importer: str, spec: str) -> tuple[str | Expr, set[Lookup]]:
+        outer, self.lookups = self.lookups, set()
+        try:
+            found = self.language(importer).find_module(self, importer, spec)
+            return found, self.lookups
+        finally:
+            self.lookups = outer
+
+    def _load(self, path: str) -> Interface:
+        if is_prelude(path):
+            return prelude_interface(path)
+        query = "SELECT data FROM interfaces WHERE file_id = ?"
+        row = self._db.execute(query, (self.file_ids.get(path),)).fetchone()
+        return Interface(*interface.unpack(row[0])) if row else interface.EMPTY
