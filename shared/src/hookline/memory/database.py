@@ -6,6 +6,8 @@ import os
 import sqlite3
 import time
 
+from ..core.errors import HooklineError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -15,8 +17,12 @@ if TYPE_CHECKING:
 _LOG_LIMIT = 256 * 1024
 
 
+class StoreBusy(HooklineError):
+    """Another writer held the lock for longer than we would wait."""
+
+
 class Database:
-    """One connection, for one thread. Use it in a `with` block.
+    """One connection, for one thread. Use it in a `with` block, which explains SQLite's faults.
 
     `patience` is how many seconds to wait for another writer.
     """
@@ -24,19 +30,22 @@ class Database:
     def __init__(self, path: str, *, patience: float, read_only: bool = False) -> None:
         self.path = path
         self._read_only = read_only
-        if read_only:
-            self.db = _connect_read_only(path, patience)
-            return
-        _create_private(path)
-        self.db = sqlite3.connect(path, timeout=patience, isolation_level=None)
         try:
-            self._use_write_ahead_log(patience)
-            self.db.executescript(
-                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
-            )
-        except sqlite3.Error:
+            self.db = _connect_read_only(path, patience) if read_only else _connect(path, patience)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        try:
+            if not read_only:
+                self._prepare(patience)
+        except sqlite3.Error as error:
             self.db.close()
-            raise
+            raise self._explained(error) from error
+
+    def _prepare(self, patience: float) -> None:
+        self._use_write_ahead_log(patience)
+        self.db.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+        )
 
     def _use_write_ahead_log(self, patience: float) -> None:
         # SQLite does not wait for this lock, and two packages' first hooks do race for it.
@@ -46,7 +55,7 @@ class Database:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 return
             except sqlite3.OperationalError as error:
-                if not is_busy(error) or time.monotonic() > deadline:
+                if _code_of(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                     raise
                 time.sleep(0.005)
 
@@ -64,7 +73,8 @@ class Database:
             return
         if not self.db.in_transaction:
             with self.transaction():
-                return self.migrate(part, migrations)
+                self.migrate(part, migrations)
+                return
         self.db.execute(
             "CREATE TABLE IF NOT EXISTS versions (part TEXT PRIMARY KEY, version INTEGER NOT NULL)"
         )
@@ -94,7 +104,8 @@ class Database:
         leaves them alone when the last connection to close is a read-only one.
         """
         if self._read_only:
-            return self.db.close()
+            self.db.close()
+            return
         try:
             if os.path.getsize(f"{self.path}-wal") > _LOG_LIMIT:
                 self.db.execute("PRAGMA busy_timeout = 0")
@@ -110,21 +121,34 @@ class Database:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self.close()
+        if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
+            raise self._explained(error) from error
+
+    def _explained(self, error: BaseException | None) -> HooklineError:
+        if _code_of(error) == sqlite3.SQLITE_BUSY:
+            return StoreBusy(f"Another process is writing to {self.path}; try again shortly.")
+        if _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            return HooklineError(
+                f"{self.path} is damaged ({error}); move it aside to start afresh, and"
+                " `sqlite3 FILE .recover` may rescue its records."
+            )
+        return HooklineError(f"Cannot use {self.path} ({error}); check its permissions and disk.")
 
 
-def is_busy(error: sqlite3.Error) -> bool:
-    return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+def _code_of(error: BaseException | None) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
-def _create_private(path: str) -> None:
+def _connect(path: str, patience: float) -> sqlite3.Connection:
     # Closing any descriptor of a file drops the whole process's locks on it, so only a file
     # that is new may be opened behind SQLite's back.
     try:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     except FileExistsError:
         pass
+    return sqlite3.connect(path, timeout=patience, isolation_level=None)
 
 
 def _connect_read_only(path: str, patience: float) -> sqlite3.Connection:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from .records import Session
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from .backend import Backend
-    from .records import Record, Session
+    from .records import Record
     from .store import Store
 
 _BATCH = 500
@@ -33,9 +35,22 @@ def keep(
 
 def announce(store: Store, package: str, backend: Backend, session: Session) -> None:
     """Tell the backend of the session, unless it knows already. Call in a transaction."""
-    claim = "INSERT OR IGNORE INTO announced VALUES (?, ?)"
+    claim = "INSERT OR IGNORE INTO announced VALUES (?, ?, 1)"
     if store.db.execute(claim, (package, session.id)).rowcount:
         backend.open_session(store, session)
+    else:
+        _set_open(store, package, session, True)
+
+
+def announce_end(store: Store, package: str, backend: Backend, session: Session) -> None:
+    """Tell the backend that a session which it knows as open has ended. Call in a transaction."""
+    if _set_open(store, package, session, False):
+        backend.close_session(store, session)
+
+
+def _set_open(store: Store, package: str, session: Session, is_open: bool) -> bool:
+    change = "UPDATE announced SET open = ? WHERE package = ? AND session = ? AND open != ?"
+    return store.db.execute(change, (is_open, package, session.id, is_open)).rowcount > 0
 
 
 def count_unqueued(store: Store, package: str) -> int:
@@ -56,6 +71,7 @@ def queue_history(store: Store, package: str, backend: Backend) -> int:
         with store.transaction():
             batch = dict(store.select(unqueued, reached, package))
             if not batch:
+                _announce_past_ends(store, package, backend)
                 return count
             for _, run in groupby(batch.values(), lambda record: (record.project, record.session)):
                 records = list(run)
@@ -66,6 +82,16 @@ def queue_history(store: Store, package: str, backend: Backend) -> int:
             )
             reached = store.number("SELECT arrival FROM records WHERE slot = ?", [*batch][-1])
             count += len(batch)
+
+
+def _announce_past_ends(store: Store, package: str, backend: Backend) -> None:
+    ended = store.db.execute(
+        "SELECT id, project, root FROM sessions JOIN announced ON session = id"
+        " WHERE package = ? AND open AND ended IS NOT NULL",
+        (package,),
+    )
+    for row in ended.fetchall():
+        announce_end(store, package, backend, Session(*row))
 
 
 def _queue(

@@ -47,10 +47,12 @@ class Profile:
 
     `options`, `backend` and `debug` are called for each event, so that a running server sees
     changed settings. `backend` returns None until the user has set one up. `debug` gets a
-    session's id and a line about what the engine did, with no secret in it.
+    session's id and a line about what the engine did, with no secret in it. `catch_up_later`
+    starts a job that passes its arguments on to `capture.catch_up`, for what a hook had no time
+    to read. The commands find the profile as `PROFILE` in the package's `profile` module.
     """
 
-    __slots__ = ("backend", "captures_tools", "debug", "name", "options")
+    __slots__ = ("backend", "captures_tools", "catch_up_later", "debug", "name", "options")
 
     def __init__(
         self,
@@ -60,9 +62,11 @@ class Profile:
         options: Callable[[], Options] = Options,
         backend: Callable[[], Backend | None] = lambda: None,
         debug: Callable[[str, str], None] = lambda session, line: None,
+        catch_up_later: Callable[..., None] = lambda *arguments: None,
     ) -> None:
         self.name = name
         self.captures_tools = captures_tools
         self.options = options
         self.backend = backend
         self.debug = debug
+        self.catch_up_later = catch_up_later

@@ -34,7 +34,7 @@ _VERSION_1 = (
     )""",
     "CREATE INDEX expiring ON records (stored) WHERE role = 'tool'",
     """CREATE VIRTUAL TABLE search USING fts5 (
-        words, tokenize = 'porter unicode61 remove_diacritics 2', detail = none, columnsize = 0
+        words, tokenize = 'porter ascii', detail = none, columnsize = 0
     )""",
     # Counting rows for each recall would take longer than the recall.
     """CREATE TABLE sizes (
@@ -47,8 +47,12 @@ _VERSION_1 = (
         queued INTEGER NOT NULL,
         PRIMARY KEY (slot, package)
     ) WITHOUT ROWID""",
+    # The sessions that each package's backend has been told of.
     """CREATE TABLE announced (
-        package TEXT NOT NULL, session TEXT NOT NULL, PRIMARY KEY (package, session)
+        package TEXT NOT NULL,
+        session TEXT NOT NULL,
+        open INTEGER NOT NULL,
+        PRIMARY KEY (package, session)
     ) WITHOUT ROWID""",
     # How far each package has read each rollout.
     """CREATE TABLE cursors (
@@ -64,7 +68,7 @@ _VERSION_1 = (
     ) WITHOUT ROWID""",
     # Ids and fingerprints of forgotten records, which a rollout or a backend may still hold.
     """CREATE TABLE forgotten (
-        project TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (project, key)
+        project TEXT NOT NULL, key TEXT NOT NULL, time REAL NOT NULL, PRIMARY KEY (project, key)
     ) WITHOUT ROWID""",
     # Ids and fingerprints of what a thread's model can see at present.
     """CREATE TABLE context (
@@ -74,6 +78,7 @@ _VERSION_1 = (
         added REAL NOT NULL,
         PRIMARY KEY (thread, key)
     ) WITHOUT ROWID""",
+    "CREATE INDEX context_by_age ON context (added)",
     """CREATE TABLE injections (
         number INTEGER PRIMARY KEY,
         project TEXT NOT NULL,

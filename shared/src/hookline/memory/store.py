@@ -7,11 +7,12 @@ import os
 import time
 
 from ..core import dirs
+from ..core.errors import HooklineError
 from . import slots
 from .database import Database
-from .records import FIELDS, Record, Session
+from .records import FIELDS, NOTE, Record, Session
 from .schema import MIGRATIONS
-from .words import fingerprint, indexed_words
+from .words import indexed_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,16 +25,39 @@ def store_path() -> str:
     return os.path.join(dirs.data_dir("memory"), "memory.db")
 
 
+def is_writable() -> bool:
+    """False in Codex's sandbox. Only trying tells: macOS refuses there what `access` allows."""
+    try:
+        folder = dirs.make_private(os.path.dirname(store_path()))
+        trial = os.path.join(folder, f"trial-{os.urandom(4).hex()}")
+        os.mkdir(trial)
+        os.rmdir(trial)
+    except OSError:
+        return False
+    return True
+
+
+def open_for_reading() -> Store:
+    """Open the store even where it cannot be written."""
+    if is_writable():
+        return Store()
+    if not os.path.exists(store_path()):
+        raise HooklineError("Nothing is stored yet, and the store cannot be created from here.")
+    return Store(read_only=True)
+
+
 class Store(Database):
     """Methods that write expect the caller to hold `transaction()`."""
 
     def __init__(self, *, patience: float = 10, read_only: bool = False) -> None:
         path = store_path()
         if not read_only:
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            dirs.make_private(os.path.dirname(path))
         super().__init__(path, patience=patience, read_only=read_only)
-        if not read_only:
-            self.migrate("store", MIGRATIONS)
+
+    def _prepare(self, patience: float) -> None:
+        super()._prepare(patience)
+        self.migrate("store", MIGRATIONS)
 
     def add(self, record: Record) -> tuple[int, bool]:
         """Store the record unless its id is taken. Returns its slot, and whether it is new."""
@@ -47,7 +71,8 @@ class Store(Database):
             (slot, time.time(), *fields, json.dumps(record.details, ensure_ascii=False)),
         )
         self.db.execute(
-            "INSERT INTO search (rowid, words) VALUES (?, ?)", (slot, indexed_words(record))
+            "INSERT INTO search (rowid, words) VALUES (?, ?)",
+            (slot, " ".join(indexed_words(record))),
         )
         self._resize(slot, 1, len(record.text))
         return slot, True
@@ -73,6 +98,11 @@ class Store(Database):
     def fetch(self, wanted: Iterable[int]) -> dict[int, Record]:
         return dict(self.select("slot IN (SELECT value FROM json_each(?))", json.dumps([*wanted])))
 
+    def records_of(self, project: str) -> Iterator[Record]:
+        """In the order in which they were stored."""
+        within = slots.project_range(self.project_number(project))
+        return (each for _, each in self.select("slot BETWEEN ? AND ? ORDER BY arrival", *within))
+
     def project_number(self, project: str) -> int:
         """Zero for a project that has never had a record."""
         return self.number("SELECT number FROM projects WHERE name = ?", project)
@@ -87,6 +117,12 @@ class Store(Database):
         )
         return self.number(query, project, id)
 
+    def mark_ended(self, session: Session, time: str | None) -> None:
+        self.db.execute(
+            "UPDATE sessions SET ended = ? WHERE project = ? AND id = ? AND ended IS NOT ?",
+            (time, session.project, session.id, time),
+        )
+
     def session_of(self, record: Record) -> Session:
         row = self.db.execute(
             "SELECT root FROM sessions WHERE project = ? AND id = ?",
@@ -94,10 +130,10 @@ class Store(Database):
         ).fetchone()
         return Session(record.session, record.project, row[0], record.branch, record.author)
 
-    def is_forgotten(self, record: Record, *, by_text: bool = False) -> bool:
-        key = fingerprint(record.text) if by_text else record.id
-        query = "SELECT count(*) FROM forgotten WHERE project = ? AND key IN (?, ?)"
-        return self.number(query, record.project, record.id, key) > 0
+    def is_forgotten(self, record: Record) -> bool:
+        """A note's id comes from its text, so one that was saved again later counts as new."""
+        query = "SELECT count(*) FROM forgotten WHERE project = ? AND key = ? AND (? OR time >= ?)"
+        return self.number(query, record.project, record.id, record.role != NOTE, record.moment) > 0
 
     def _next_slot(self, record: Record) -> int:
         session = self.add_session(record.project, record.session)

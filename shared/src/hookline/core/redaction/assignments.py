@@ -10,6 +10,11 @@ import re
 
 from .values import MASK, has_digit, is_placeholder, looks_random
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "密码")
 _NAME_AND_SIGN = (
     rf"(?i)(?:{'|'.join(_HINTS)})[\w-]{{0,40}}+(?P<close>(?:\\?[\"'`]\]?|\*\*)?)"
@@ -24,22 +29,22 @@ _VALUE = (
 _PASSWORDS = frozenset({"password", "passwd", "passphrase", "pwd", "pass", "secret", "密码"})
 _TOKENS = frozenset({"token", "credential", "credentials", "auth", "authorization"})
 _JOINED_ENDINGS = ("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey")
-_SECRET_KEY_KINDS = frozenset(
-    "api secret private access signing encryption master license account auth app client".split()
+_SECRET_KEY_KINDS = _words(
+    "api secret private access signing encryption master license account auth app client"
 )
 # Words that make a name harmless, when they come before or after the word that drew attention.
-_HARMLESS_BEFORE = frozenset(
+_HARMLESS_BEFORE = _words(
     "public pub cache primary foreign sort partition idempotency object row host page next"
-    " continuation max min num pad eos bos unk sep cls mask cancellation is has use".split()
+    " continuation max min num pad eos bos unk sep cls mask cancellation is has use"
 )
-_HARMLESS_AFTER = frozenset(
+_HARMLESS_AFTER = _words(
     "id ids name file path dir url uri endpoint type kind count length len size limit field"
-    " label header prefix pattern regex ref arn hash digest fingerprint env var ttl".split()
+    " label header prefix pattern regex ref arn hash digest fingerprint env var ttl"
 )
-_CODE_WORDS = frozenset(
+_CODE_WORDS = _words(
     "str string bytes int bool boolean number any text optional required value val input data"
     " raw arg args await new lambda function async not self this yes no on off write read"
-    " inherit hidden empty missing invalid expired include omit same-origin".split()
+    " inherit hidden empty missing invalid expired include omit same-origin"
 )
 
 

@@ -10,7 +10,9 @@ _REFERENCE = (
     r"\$[{(]|\$[A-Z_][A-Z\d_]*(?![a-z\d])|\$[a-z_][a-zA-Z_:>-]*$|\$\d$|#?\{[\w{ }]|%[sr(]"
     r"|%\w+%$|<[\w |/-]+>|\[redacted|(?:op|vault|env|file|arn):"
 )
-_FILLER = r"(?i)[\W_x]*$|(?:your|my|insert|enter|replace)[-_ ][a-z_ -]+$|.*(?:\.\.\.|…|\*{3}|x{6})"
+_FILLER = (
+    r"(?i)[\W_]*$|x{3,}$|(?:your|my|insert|enter|replace)[-_ ][a-z_ -]+$|.*(?:\.\.\.|…|\*{3}|x{6})"
+)
 _EMPTY = ("none", "null", "nil", "undefined", "true", "false", "redacted", "todo", "placeholder")
 
 

@@ -1,0 +1,81 @@
+"""Whether a prompt gets its memory, and an unrelated one gets nothing.
+
+python bench/memory_relevance.py [--misses] [PROJECT...]
+"""
+
+import argparse
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from hookline.memory.recall import Recall
+from hookline.memory.records import ASSISTANT, NOTE, TOOL, USER, Record
+from hookline.memory.store import Store
+
+DATA = Path(__file__).parent / "data" / "recall"
+PROJECTS = ("billing", "mobile", "pipeline", "proxy")
+ROLES = {"U": USER, "A": ASSISTANT, "T": TOOL, "N": NOTE}
+
+
+def load(store: Store, project: str) -> Iterator[tuple[str, set[str]]]:
+    """Store the project's sessions. Yields each prompt with the ids that answer it."""
+    day, exchange = "", set()
+    lines = (DATA / f"{project}.txt").read_text(encoding="utf-8").splitlines()
+    for number, line in enumerate(lines):
+        kind, text = line[:1], line[2:]
+        if kind == "=":
+            day = text
+        elif kind in ROLES:
+            exchange.add(str(number))
+            text = text.replace(" => ", "\n")
+            store.add(Record(str(number), day, f"{day}T09:00:00Z", ROLES[kind], text, project))
+        elif kind:
+            yield text, exchange
+        else:
+            exchange = set()
+
+
+def measure(project: str, *, show_misses: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    with Store() as store:
+        with store.transaction():
+            prompts = list(load(store, project))
+        for prompt, wanted in prompts:
+            memories = Recall(store, project, prompt, lambda record: False).local(5)
+            told = [record for memory in memories for record, _ in memory.parts]
+            kind = "related" if wanted else "unrelated"
+            is_right = any(record.id in wanted for record in told) if wanted else not told
+            counts.update({kind: 1, f"{kind} right": is_right, f"{kind} memories": len(memories)})
+            if show_misses and not is_right:
+                print(f"  {kind}: {prompt} -> {[record.text[:60] for record in told[:2]]}")
+    return counts
+
+
+def print_row(name: str, counts: Counter[str]) -> None:
+    shares = (f"{counts[f'{kind} right']} of {counts[kind]}" for kind in ("related", "unrelated"))
+    print(
+        f"| {name} | {' | '.join(shares)} | {counts['related memories'] / counts['related']:.1f} |"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("projects", nargs="*", default=PROJECTS)
+    parser.add_argument("--misses", action="store_true", help="print each prompt that went wrong")
+    arguments = parser.parse_args()
+    print("| Project | Related, got its memory | Unrelated, got nothing | Memories per related |")
+    print("|---|---|---|---|")
+    total: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOOKLINE_HOME"] = home
+        for project in arguments.projects:
+            counts = measure(project, show_misses=arguments.misses)
+            print_row(project, counts)
+            total += counts
+    print_row("all", total)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,196 @@
+"""The one capture path: read a rollout from the saved offset, and keep what is new.
+
+A batch's records, their place in the outbox and the new offset commit together, so a process
+that is killed at any point loses nothing and repeats nothing.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..core.pause import Pauses
+from ..core.project import Project, find_project
+from ..core.rollout import records as items
+from ..core.rollout.reader import Rollout, Segment
+from .context import READ, ModelContext
+from .cursors import Cursor, behind
+from .exclusion import Rules
+from .frame import ids_in
+from .keeping import keep
+from .origin import session_in
+from .records import TOOL, now, to_seconds
+from .store import Store
+from .text import LONGEST_MESSAGE, clean
+from .transcribe import Transcriber
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .backend import Backend
+    from .profile import Options, Profile
+    from .records import Record, Session
+
+_BATCH_ITEMS = 200
+_BATCH_SECONDS = 0.2
+_JOB_PATIENCE = 600
+
+
+class Capture:
+    """One package's reading, for at most about `seconds`. `unfinished` tells if it ran out."""
+
+    def __init__(
+        self,
+        store: Store,
+        profile: Profile,
+        options: Options,
+        backend: Backend | None,
+        seconds: float,
+    ) -> None:
+        self.unfinished = False
+        self.count = 0
+        self._store = store
+        self._profile = profile
+        self._options = options
+        self._backend = backend
+        self._deadline = time.monotonic() + seconds
+        self._pauses = Pauses(profile.name)
+        self._rules = Rules()
+
+    def read(self, path: str, session_id: str, project: Project) -> None:
+        while self._read_batch(path, session_id, project):
+            if time.monotonic() > self._deadline:
+                self.unfinished = True
+                return
+
+    def sweep(self, session_id: str = "") -> None:
+        """Read on in rollouts whose last hook never came, as when Codex was killed."""
+        for path, id, project in behind(self._store, self._profile.name, session_id):
+            if time.monotonic() > self._deadline:
+                self.unfinished = True
+                return
+            if not self._rules.exclude(project):
+                self.read(path, id, project)
+
+    def _read_batch(self, path: str, session_id: str, project: Project) -> bool:
+        """Returns whether there is more."""
+        cursor = Cursor(self._store, self._profile.name, path)
+        try:
+            size = os.path.getsize(path)
+            if size == cursor.size:
+                return False
+            segment = _next_segment(path, cursor)
+            rollout = Rollout(segment.path)
+        except FileNotFoundError:
+            # Codex creates the file with the first prompt. The cursor lets a sweep find it.
+            with self._store.transaction():
+                if not cursor.is_overtaken():
+                    cursor.save(session_in(project, session_id))
+            return False
+        is_live = segment.path == path
+        began_in = (
+            find_project(rollout.thread.cwd) if os.path.isdir(rollout.thread.cwd) else project
+        )
+        live = session_in(project, session_id)
+        earlier = rollout.thread.session_id, rollout.thread.branch
+        session = live if is_live else session_in(began_in, *earlier)
+        batch, more = self._transcribe(rollout, segment, cursor, session, (project, began_in))
+        cursor.size = size if is_live and not more else -1
+        with self._store.transaction():
+            if cursor.is_overtaken():
+                return True
+            self._keep(batch, session, ModelContext(self._store, path), is_live=is_live)
+            cursor.save(live)
+        return more or not is_live
+
+    def _transcribe(
+        self,
+        rollout: Rollout,
+        segment: Segment,
+        cursor: Cursor,
+        session: Session,
+        projects: tuple[Project, ...],
+    ) -> tuple[list[tuple[items.Record, list[Record]]], bool]:
+        """The next items with their records, and whether the file has more. Moves the cursor."""
+        name = os.path.basename(segment.path)
+        tools = self._profile.captures_tools
+        transcriber = Transcriber(rollout.thread, session, self._options, tools=tools)
+        batch = []
+        until = time.monotonic() + _BATCH_SECONDS
+        for item in rollout.read(cursor.offsets.get(name, 0), segment.stop):
+            item.time = item.time or now()
+            is_off = self._is_off_the_record(item, cursor, projects)
+            batch.append((item, [] if is_off else transcriber.records(item)))
+            if len(batch) == _BATCH_ITEMS or time.monotonic() > until:
+                cursor.offsets[name] = item.end
+                return batch, True
+        cursor.offsets[name] = rollout.offset if segment.stop is None else segment.stop
+        return batch, False
+
+    def _is_off_the_record(
+        self, item: items.Record, cursor: Cursor, projects: tuple[Project, ...]
+    ) -> bool:
+        """A turn stays off the record from the first of its items that was paused or excluded."""
+        if item.turn in cursor.skipped:
+            return True
+        moment = to_seconds(item.time)
+        is_off = any(
+            self._pauses.covers(project, moment) or self._rules.exclude(project, moment)
+            for project in projects
+        )
+        if is_off and item.turn:
+            cursor.skipped.append(item.turn)
+        return is_off
+
+    def _keep(
+        self,
+        batch: list[tuple[items.Record, list[Record]]],
+        session: Session,
+        context: ModelContext,
+        *,
+        is_live: bool,
+    ) -> None:
+        records = [record for _, made in batch for record in made]
+        if not is_live:
+            # A fork must not bring back the tool calls that have expired.
+            oldest = time.time() - self._options.tool_days * 86400
+            records = [each for each in records if each.role != TOOL or each.moment > oldest]
+        if records:
+            self.count += keep(self._store, self._profile.name, self._backend, session, records)
+        for item, made in batch:
+            self._follow_context(item, made, session, context)
+
+    def _follow_context(
+        self, item: items.Record, made: list[Record], session: Session, context: ModelContext
+    ) -> None:
+        moment = to_seconds(item.time)
+        if isinstance(item, items.Compaction):
+            context.compact(moment, [clean(text, LONGEST_MESSAGE) for text in item.kept])
+        shown = getattr(item, "text", "") or getattr(item, "output", "")
+        for id in ids_in(shown):
+            recalled = self._store.select("id = ? AND project = ?", id, session.project)
+            made = [*made, *(record for _, record in recalled)]
+        for record in made:
+            context.add(record.text, READ, moment)
+
+
+def _next_segment(path: str, cursor: Cursor) -> Segment:
+    """The oldest part of the thread's history that has not been read."""
+    if os.path.basename(path) not in cursor.offsets:
+        for segment in Rollout(path).segments():
+            if cursor.offsets.get(os.path.basename(segment.path), 0) < (segment.stop or 0):
+                return segment
+    return Segment(path, None)
+
+
+def catch_up(profile: Profile, path: str = "", session_id: str = "") -> None:
+    """Read every known rollout to its end, and `path` too. For a job or a command."""
+    from filelock import FileLock
+
+    backend = profile.backend()
+    with Store(patience=_JOB_PATIENCE) as store, FileLock(f"{store.path}.reading"):
+        capture = Capture(store, profile, profile.options(), backend, float("inf"))
+        if path:
+            capture.read(path, session_id, find_project())
+        capture.sweep()
+        if backend:
+            backend.deliver(store, "Stop")

@@ -1,0 +1,128 @@
+"""Commands that show what is stored."""
+
+import json
+import os
+import sys
+
+import click
+
+from ...core import files
+from ...core.project import Project
+from .. import search as ranker
+from ..excerpts import excerpt
+from ..injection import last_injection
+from ..records import Record
+from ..sessions import list_sessions
+from ..store import open_for_reading
+from ..text import clean, counted, one_line
+from ..timeline import default_page_path, timeline_page
+from ..transfer import export_lines
+from ..words import stems_of
+from .options import FOLDER, json_option, optional_project, project_option
+
+_EXCERPT = 300
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@project_option
+@click.option("--limit", metavar="N", type=click.IntRange(1), default=10, show_default=True)
+@json_option
+def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) -> None:
+    """Search the project's memory on this machine, best first."""
+    text = clean(" ".join(query))
+    with open_for_reading() as store:
+        records = ranker.search(store, project.id, text, limit)
+    if as_json:
+        _print_json([record.to_json() for record in records])
+        return
+    weights = dict.fromkeys(stems_of(text)[-50:], 1.0)
+    for record in records:
+        _print_record(record, excerpt(record.text, weights, _EXCERPT))
+    if not records:
+        click.echo(f"Nothing matches in {project.id}.")
+
+
+@click.command()
+@project_option
+@click.option("--limit", metavar="N", type=click.IntRange(1), default=20, show_default=True)
+@json_option
+def sessions(project: Project, limit: int, as_json: bool) -> None:
+    """List the project's sessions, latest first."""
+    with open_for_reading() as store:
+        found = list_sessions(store, project.id, limit)
+    if as_json:
+        _print_json(found)
+        return
+    for each in found:
+        state = "ended" if each["ended"] else "open"
+        _print_heading(each["id"], each["started"][:10], counted(each["records"], "record"), state)
+        click.echo(f"  {one_line(each['title']) or '(no prompt)'}")
+    if not found:
+        click.echo(f"{project.id} has no sessions yet.")
+
+
+@click.command()
+@project_option
+@json_option
+def why(project: Project, as_json: bool) -> None:
+    """Show the memories that the model was last given in this project."""
+    with open_for_reading() as store:
+        injection = last_injection(store, project.id)
+    if as_json:
+        _print_json(injection)
+        return
+    if injection is None:
+        click.echo(f"Nothing has been recalled in {project.id} yet.")
+        return
+    click.echo(f"Recalled at {injection['time']} for session {injection['session']}:")
+    for each in injection["memories"]:
+        source = each.get("backend") or each["role"]
+        _print_heading(each["id"], each["time"][:10], source, f"fit {each['fit']}")
+        click.echo(f"  {one_line(excerpt(each['text'], {}, _EXCERPT))}")
+    if not injection["memories"]:
+        click.echo("All of it has been forgotten or has expired since.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True), default="-")
+@click.option("--project", metavar="DIR", type=FOLDER, help="Only this project, not all.")
+def export(file: str, project: str | None) -> None:
+    """Write all records as JSON Lines, to FILE or to standard output."""
+    only = optional_project(project)
+    with open_for_reading() as store:
+        lines = [f"{line}\n" for line in export_lines(store, only.id if only else None)]
+    if file == "-":
+        sys.stdout.writelines(lines)
+        return
+    files.write(file, "".join(lines))
+    click.echo(f"Wrote {counted(len(lines), 'record')} to {file}.")
+
+
+@click.command()
+@project_option
+@click.option("--output", "-o", type=click.Path(dir_okay=False), help="Where to write the page.")
+@click.option("--no-open", is_flag=True, help="Do not open it in the browser.")
+def view(project: Project, output: str | None, no_open: bool) -> None:
+    """Write the project's timeline as one searchable HTML file, and print its path."""
+    with open_for_reading() as store:
+        page = timeline_page(project.name, store.records_of(project.id))
+    path = os.path.abspath(output or default_page_path())
+    files.write(path, page)
+    click.echo(path)
+    if sys.stdout.isatty() and not no_open:
+        click.launch(path)
+
+
+def _print_record(record: Record, text: str) -> None:
+    role = "subagent" if record.details.get("subagent") else record.role
+    _print_heading(record.id, record.time[:10], role, record.author, record.branch)
+    click.echo(f"  {one_line(text)}")
+
+
+def _print_heading(*parts: str) -> None:
+    click.secho("  ".join(one_line(str(part)) for part in parts if part), bold=True)
+
+
+def _print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, ensure_ascii=False))

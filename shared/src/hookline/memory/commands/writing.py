@@ -1,0 +1,117 @@
+"""Commands that change what is stored."""
+
+import os
+import sys
+from typing import BinaryIO
+
+import click
+
+from ...core.errors import HooklineError
+from ...core.project import Project, find_project
+from .. import forgetting
+from ..exclusion import Rules, refuse_if_excluded, refuse_if_off
+from ..notes import NO_SESSION, hand_over, make_note, save_note
+from ..origin import known_project, session_in
+from ..records import Record
+from ..store import Store, is_writable
+from ..text import counted
+from ..transfer import import_records, read_records
+from .options import FOLDER, current_profile, optional_project, project_option
+
+
+@click.command()
+@click.option("--text", required=True, help="The note, or - to read it from standard input.")
+@project_option
+def save(text: str, project: Project) -> None:
+    """Save a note for later sessions. Notes never expire."""
+    profile = current_profile()
+    refuse_if_off(project, profile.name)
+    in_codex = os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID")
+    session = session_in(project, in_codex or NO_SESSION)
+    note = make_note(session, sys.stdin.read() if text == "-" else text)
+    if not in_codex or not _is_sandboxed():
+        with Store() as store:
+            click.echo(save_note(store, profile, session, note))
+    elif project.id == find_project().id:
+        click.echo(hand_over(note))
+    else:
+        raise HooklineError("In Codex's sandbox, a note can only be saved for this project.")
+
+
+def _is_sandboxed() -> bool:
+    return "CODEX_SANDBOX_NETWORK_DISABLED" in os.environ or not is_writable()
+
+
+@click.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--session", metavar="ID", help="Forget a whole session.")
+@click.option("--all", "everything", is_flag=True, help="Forget the whole project.")
+@project_option
+@click.option("--yes", is_flag=True, help="Do not ask before --all.")
+def forget(
+    ids: tuple[str, ...], session: str | None, everything: bool, project: Project, yes: bool
+) -> None:
+    """Erase records from the store and the outbox, and say what remains on a backend."""
+    if [bool(ids), bool(session), everything].count(True) != 1:
+        raise click.UsageError("Give record ids, --session or --all, and only one of them.")
+    with Store() as store:
+        if everything:
+            records = list(store.records_of(project.id))
+            _confirm(f"Forget {counted(len(records), 'record')} of {project.id}?", yes=yes)
+        elif session:
+            records = forgetting.in_session(store, project.id, session)
+        else:
+            records = [each for id in dict.fromkeys(ids) for each in _named(store, project, id)]
+        click.echo("\n".join(forgetting.forget(store, records)))
+
+
+def _named(store: Store, project: Project, id: str) -> list[Record]:
+    """An id that only one project has needs no --project."""
+    anywhere = [record for _, record in store.select("id = ?", id)]
+    return anywhere if len(anywhere) == 1 else forgetting.with_ids(store, project.id, [id])
+
+
+def _confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise HooklineError(f"{question} There is no terminal to ask at, so add --yes.")
+    click.confirm(question, abort=True)
+
+
+@click.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option("--project", metavar="DIR", type=FOLDER, help="Put every record in this project.")
+def import_(file: BinaryIO, project: str | None) -> None:
+    """Add the records of a JSON Lines file. Ids that are already stored are passed over.
+
+    Without --project, a record goes to the project that it names, or else to the current one.
+    """
+    profile = current_profile()
+    records = read_records(file.read(), getattr(file, "name", "The input"))
+    target = optional_project(project)
+    homeless = [record for record in records if target or not record.project]
+    if homeless:
+        target = target or find_project()
+        refuse_if_excluded(target, profile.name)
+        for record in homeless:
+            record.project = target.id
+    allowed = _outside_excluded(records, target)
+    with Store() as store:
+        if target:
+            with store.transaction():
+                for session in dict.fromkeys(record.session for record in homeless):
+                    store.add_session(target.id, session, target.root)
+        added = import_records(store, profile, allowed)
+    click.echo(
+        f"Imported {counted(added, 'record')}; {len(allowed) - added:,} were stored already."
+    )
+    if left_out := len(records) - len(allowed):
+        click.echo(f"Left out {counted(left_out, 'record')} of excluded projects.")
+
+
+def _outside_excluded(records: list[Record], target: Project | None) -> list[Record]:
+    rules = Rules()
+    named = {record.project for record in records} - {target.id if target else ""}
+    excluded = {id for id in named if rules.exclude(known_project(id, id))}
+    return [record for record in records if record.project not in excluded]

@@ -1,0 +1,109 @@
+"""Puts a later correction ahead of what it replaces."""
+
+from __future__ import annotations
+
+from . import slots
+from .ranking import Hit
+from .records import NOTE, TOOL, USER
+from .terms import content_words
+from .vocabulary import EVERYDAY_WORDS, announces_change
+from .words import stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .records import Record
+    from .store import Store
+    from .terms import Query
+
+_CHECKED = 5
+_RIVALS = 15
+_LOOKUPS = 12
+_LONGEST = 1000
+_RETRACTIONS = (
+    "actually",
+    "correction",
+    "no,",
+    "sorry",
+    "wait,",
+    "oops",
+    "scratch that",
+    "i meant",
+)
+
+
+class Corrections:
+    def __init__(self, store: Store, query: Query) -> None:
+        self._store = store
+        self._query = query
+        self._topics: dict[str, dict[str, str]] = {}
+
+    def applied(self, hits: list[Hit]) -> list[Hit]:
+        """The hits, with the corrections of the best ones in front of them, latest first."""
+        ordered: dict[int, Hit] = {}
+        for place, hit in enumerate(hits):
+            if place < _CHECKED and hit.record.role != TOOL:
+                hit.corrections = self._corrections_of(hit, hits[:_RIVALS])
+                ordered |= {each.slot: each for each in hit.corrections}
+            ordered[hit.slot] = hit
+        return list(ordered.values())
+
+    def _corrections_of(self, old: Hit, rivals: list[Hit]) -> list[Hit]:
+        if old.record.text.endswith(("?", "？")):
+            return []
+        found = {each.slot: each for each in rivals if self._restates(old, each)}
+        for slot, record in self._announced_changes(old).items():
+            if _is_later(slot, record, old) and self._takes_back(slot, record, old):
+                found.setdefault(slot, Hit(slot, record, old.score))
+        return sorted(found.values(), key=lambda each: (each.record.moment, each.slot))[::-1][:2]
+
+    def _announced_changes(self, old: Hit) -> dict[int, Record]:
+        """A correction need not hold the query's words, so it is looked up by the old text's."""
+        words = list(self._topic(old.record).values())[:_LOOKUPS]
+        counts: dict[int, int] = {}
+        for word in words:
+            for slot in self._query.changes_holding(word):
+                counts[slot] = counts.get(slot, 0) + 1
+        likely = sorted((slot for slot in counts if counts[slot] > 1), key=lambda s: (counts[s], s))
+        return self._store.fetch([*likely[-6:], old.slot + 1, old.slot + 2])
+
+    def _takes_back(self, slot: int, new: Record, old: Hit) -> bool:
+        if new.text.endswith("?") or not _may_correct(new, old.record):
+            return False
+        is_next = slots.lane_of(slot) == slots.TALK and slot - old.slot in (1, 2)
+        if is_next and new.role == USER and new.text.lower().startswith(_RETRACTIONS):
+            return True
+        before, after = self._topic(old.record), self._topic(new)
+        shared = len(before.keys() & after.keys())
+        fewest = min(len(before), len(after))
+        return announces_change(new.text) and shared >= 2 and shared >= 0.4 * fewest
+
+    def _restates(self, old: Hit, new: Hit) -> bool:
+        """Whether the same thing is said again with another value, and nothing to announce it."""
+        if not _is_later(new.slot, new.record, old) or not _may_correct(new.record, old.record):
+            return False
+        if new.record.text.endswith(("?", "？")):
+            return False
+        if any(old.slot in t.holders and new.slot not in t.holders for t in self._query.terms):
+            return False  # the old one was asked for, by a word that only it holds
+        before, after = self._topic(old.record).keys(), self._topic(new.record).keys()
+        shared = len(before & after)
+        return before != after and shared >= 2 and shared >= 0.5 * len(before)
+
+    def _topic(self, record: Record) -> dict[str, str]:
+        """The record's telling words, by their stems."""
+        if record.id not in self._topics:
+            words = content_words(record.text[:_LONGEST])
+            telling = {stem(word): word for word in words if word not in EVERYDAY_WORDS}
+            self._topics[record.id] = telling
+        return self._topics[record.id]
+
+
+def _is_later(slot: int, record: Record, old: Hit) -> bool:
+    return (record.moment, slot) > (old.record.moment, old.slot)
+
+
+def _may_correct(new: Record, old: Record) -> bool:
+    """The model often repeats what it was told, and that must not outrank the source."""
+    if new.role in (USER, NOTE):
+        return True
+    return new.role != TOOL and (old.role not in (USER, NOTE) or new.session != old.session)

@@ -1,0 +1,74 @@
+"""How far each package has read each rollout."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from .origin import known_project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.project import Project
+    from .records import Session
+    from .store import Store
+
+_KEEP_TURNS = 20
+_SWEEP_DAYS = 90
+
+
+class Cursor:
+    """`offsets` is by file name, since a fork's history starts in other files.
+
+    `skipped` has the latest turns that were paused or excluded, whose rest is still to come.
+    """
+
+    __slots__ = ("_key", "_loaded", "_store", "offsets", "size", "skipped")
+
+    def __init__(self, store: Store, package: str, path: str) -> None:
+        self._store = store
+        self._key = package, path
+        self._loaded, self.size = self._load()
+        position = json.loads(self._loaded)
+        self.offsets: dict[str, int] = position.get("offsets", {})
+        self.skipped: list[str] = position.get("skipped", [])
+
+    def is_overtaken(self) -> bool:
+        """Whether another process has moved it since it was loaded."""
+        return self._load()[0] != self._loaded
+
+    def save(self, session: Session) -> None:
+        position = {"offsets": self.offsets, "skipped": self.skipped[-_KEEP_TURNS:]}
+        where = session.id, session.project, session.root
+        self._store.db.execute(
+            "REPLACE INTO cursors (package, path, session, project, root, position, size, touched)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*self._key, *where, json.dumps(position), self.size, time.time()),
+        )
+
+    def _load(self) -> tuple[str, int]:
+        query = "SELECT position, size FROM cursors WHERE package = ? AND path = ?"
+        position, size = self._store.db.execute(query, self._key).fetchone() or ("{}", -1)
+        return position, size
+
+
+def behind(store: Store, package: str, session: str = "") -> list[tuple[str, str, Project]]:
+    """The path, session and project of each rollout that has grown since it was read."""
+    rows = store.db.execute(
+        "SELECT path, size, session, project, root FROM cursors"
+        " WHERE package = ? AND ? IN ('', session) AND touched > ? ORDER BY touched",
+        (package, session, time.time() - _SWEEP_DAYS * 86400),
+    ).fetchall()
+    return [
+        (path, id, known_project(project, root))
+        for path, size, id, project, root in rows
+        if _size(path) not in (None, size)
+    ]
+
+
+def _size(path: str) -> int | None:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return None

@@ -1,0 +1,57 @@
+"""Who is working, and where."""
+
+from __future__ import annotations
+
+import os
+
+from ..core.project import Project, find_project
+from .records import Session
+
+
+class _Absent(Project):
+    """A project with no folder here: a deleted worktree, or one that an import names."""
+
+    __slots__ = ("_known",)
+
+    def __init__(self, id: str, root: str) -> None:
+        super().__init__(root)
+        self._known = id
+
+    @property
+    def id(self) -> str:
+        return self._known
+
+
+def known_project(id: str, root: str) -> Project:
+    """The project that had this identity and folder when it was last seen."""
+    return find_project(root) if os.path.isdir(root) else _Absent(id, root)
+
+
+def session_in(project: Project, id: str, branch: str = "") -> Session:
+    return Session(id, project.id, project.root, branch or project.branch or "", _author(project))
+
+
+def _author(project: Project) -> str:
+    """Git's `user.name`, else the login name. Running git would take too long."""
+    xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    configs = ["~/.gitconfig", os.path.join(xdg, "git", "config")]
+    if project.common_dir:
+        configs.insert(0, os.path.join(project.common_dir, "config"))
+    name = os.environ.get("GIT_AUTHOR_NAME") or next(filter(None, map(_user_name, configs)), "")
+    return name or os.environ.get("USER") or os.environ.get("USERNAME") or ""
+
+
+def _user_name(config: str) -> str:
+    try:
+        with open(os.path.expanduser(config), encoding="utf-8-sig", errors="replace") as file:
+            lines = [line.strip() for line in file]
+    except OSError:
+        return ""
+    name = section = ""
+    for line in lines:
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line.lower()
+        elif section.startswith("[user]") and key.strip().lower() == "name":
+            name = value.partition(" #")[0].strip().strip('"')
+    return name

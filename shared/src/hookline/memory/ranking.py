@@ -1,0 +1,127 @@
+"""Orders a project's records for a query: BM25 over a record, its neighbours and its session."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import log
+
+from . import slots
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .records import Record
+    from .store import Store
+    from .terms import Query, Term
+
+# What a word counts for when it stands this many records earlier (-) or later (+).
+_NEIGHBOURS = {-2: 0.3, -1: 0.4, 1: 0.2, 2: 0.1}
+_AFTER_A_QUESTION = 0.7
+_SATURATION = 1.2
+_LENGTH_EFFECT = 0.2
+_SESSION_SHARE = 0.4
+_QUESTION = 0.9
+_LANE_WEIGHTS = {slots.TALK: 1.0, slots.TOOLS: 0.6, slots.NOTES: 1.25}
+_CANDIDATES = 80
+
+
+class Hit:
+    __slots__ = ("corrections", "record", "score", "slot")
+
+    def __init__(self, slot: int, record: Record, score: float) -> None:
+        self.slot = slot
+        self.record = record
+        self.score = score
+        self.corrections: list[Hit] = []
+
+
+def rank(store: Store, query: Query, terms: list[Term], limit: int) -> list[Hit]:
+    """The best records first. Of two that score the same, the later one comes first."""
+    if not terms:
+        return []
+    sessions = _session_scores(query, terms)
+    seeds = _seeds(terms, sessions, max(_CANDIDATES, limit))
+    records = store.fetch({slot + step for slot in seeds for step in _reach(slot)})
+    lengths = _mean_lengths(query)
+    scores = {slot: _score(terms, slot, records, lengths) for slot in records}
+    best = max(scores.values(), default=0) or 1
+    hits = [
+        Hit(slot, records[slot], _blend(slot, score / best, sessions))
+        for slot, score in scores.items()
+        if score
+    ]
+    hits.sort(key=lambda hit: (hit.score, hit.record.moment, hit.slot), reverse=True)
+    return hits[:limit]
+
+
+def _blend(slot: int, score: float, sessions: dict[int, float]) -> float:
+    lane = slots.lane_of(slot)
+    # A note stands alone: those saved in the same session say nothing about it.
+    session = score if lane == slots.NOTES else sessions.get(slots.block_of(slot), 0)
+    return (score + _SESSION_SHARE * session) * _LANE_WEIGHTS[lane]
+
+
+def _reach(slot: int) -> tuple[int, ...]:
+    return (-1, 0, 1, 2) if slots.lane_of(slot) == slots.TALK else (0,)
+
+
+def _seeds(terms: list[Term], sessions: dict[int, float], count: int) -> list[int]:
+    """The records that are worth scoring in full, by a quick sum of their terms' weights."""
+    sums: dict[int, float] = {}
+    for term in terms:
+        weight = term.weight
+        shared = {slot: sums[slot] + weight for slot in term.holders.intersection(sums)}
+        sums.update(dict.fromkeys(term.holders, weight))
+        sums.update(shared)
+    ordered = sorted(sorted(sums, reverse=True), key=sums.__getitem__, reverse=True)
+    best = sums[ordered[0]]
+    # Long tool output holds most words, and must not crowd out what was said.
+    said = (slot for slot in ordered if slots.lane_of(slot) != slots.TOOLS)
+    likely = {*ordered[: 4 * count], *(slot for _, slot in zip(range(count), said, strict=False))}
+    blended = {slot: _blend(slot, sums[slot] / best, sessions) for slot in sorted(likely)[::-1]}
+    return sorted(blended, key=blended.__getitem__, reverse=True)[:count]
+
+
+def _score(
+    terms: list[Term], slot: int, records: dict[int, Record], lengths: dict[int, float]
+) -> float:
+    lane, text = slots.lane_of(slot), records[slot].text
+    own = 1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(text) / lengths[lane])
+    shares = {slot: own}
+    if lane == slots.TALK:
+        shares |= {slot + step: share * min(own, 1) for step, share in _NEIGHBOURS.items()}
+        if slot - 1 in records and _asks(records[slot - 1].text):
+            shares[slot - 1] = _AFTER_A_QUESTION * min(own, 1)
+    score = 0.0
+    for term in terms:
+        if holders := term.holders.intersection(shares):
+            frequency = sum(map(shares.__getitem__, holders))
+            score += term.weight * frequency / (frequency + _SATURATION)
+    return score * _QUESTION if text.endswith(("?", "？")) else score
+
+
+def _asks(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
+def _session_scores(query: Query, terms: list[Term]) -> dict[int, float]:
+    """BM25 with each block as one document, scaled so that the best has 1."""
+    blocks = len(query.sizes)
+    mean = query.records / blocks
+    scores: dict[int, float] = {}
+    for term in terms:
+        counts = Counter([slot >> slots.POSITION_BITS for slot in term.holders])
+        rarity = log(1 + (max(blocks - len(counts), 0) + 0.5) / (len(counts) + 0.5))
+        for block, count in counts.items():
+            length = 0.25 + 0.75 * query.sizes.get(block, (1, 0))[0] / mean
+            scores[block] = scores.get(block, 0) + rarity * count / (count + _SATURATION * length)
+    best = max(scores.values())
+    return {block: score / best for block, score in scores.items()}
+
+
+def _mean_lengths(query: Query) -> dict[int, float]:
+    records, characters = [1, 1, 1], [1, 1, 1]
+    for block, (count, length) in query.sizes.items():
+        lane = slots.lane_of(block << slots.POSITION_BITS)
+        records[lane] += count
+        characters[lane] += length
+    return {lane: characters[lane] / records[lane] for lane in _LANE_WEIGHTS}

@@ -1,0 +1,140 @@
+"""Chooses what to tell the model before a prompt."""
+
+from __future__ import annotations
+
+from . import slots
+from .excerpts import excerpt
+from .records import ASSISTANT, TOOL, USER
+from .relevance import Relevance
+from .search import find
+from .terms import Query
+from .text import clean, fingerprint, opening_fingerprint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from .backend import RemoteHit
+    from .ranking import Hit
+    from .records import Record
+    from .store import Store
+
+_CANDIDATES = 15
+_EXCERPT = 700
+_TOOL_EXCERPT = 400
+_REMARKS = 30
+# Tool output holds many words by chance, and is seldom what a prompt is after.
+_TOOL_DISCOUNT = 0.7
+# Beside a good hit, one that fits much less is noise.
+_NEAR_THE_BEST = 0.6
+
+
+class Memory:
+    """A record, or a prompt with its answer, and the part of each that is to be shown."""
+
+    __slots__ = ("fit", "parts")
+
+    def __init__(self, parts: list[tuple[Record, str]], fit: float) -> None:
+        self.parts = parts
+        self.fit = fit
+
+
+class Recall:
+    """`is_known` says whether the model has a record in its context already."""
+
+    def __init__(
+        self, store: Store, project: str, prompt: str, is_known: Callable[[Record], bool]
+    ) -> None:
+        self._store = store
+        self._query = Query(store, project, prompt)
+        self._relevance = Relevance(self._query)
+        self._is_known = is_known
+        self._taken = {fingerprint(prompt)}
+        self._openings = {opening_fingerprint(prompt)}
+
+    def local(self, limit: int) -> list[Memory]:
+        hits = find(self._store, self._query, _CANDIDATES + limit)
+        judged = {hit.slot: self._judge(hit) for hit in hits}
+        least = max([1, *(_NEAR_THE_BEST * memory.fit for memory in judged.values())])
+        relevant = {slot for slot, memory in judged.items() if memory.fit >= least}
+        for hit in hits:
+            if hit.slot in relevant and hit.corrections:
+                relevant |= {each.slot for each in hit.corrections if each.slot in judged}
+                if any(self._is_known(each.record) for each in hit.corrections):
+                    relevant.remove(hit.slot)  # alone, it would read as the latest word
+        return self._untold([memory for slot, memory in judged.items() if slot in relevant], limit)
+
+    def remote(self, hits: Sequence[RemoteHit], session: str, limit: int) -> list[Memory]:
+        """Call it after `local`, so that a backend's copies of local hits are left out."""
+        memories = []
+        for hit in hits:
+            record = as_remote(hit.record, self._query.project)
+            opening = opening_fingerprint(record.text)
+            is_repeat = record.session == session or opening in self._openings
+            if is_repeat or is_forgotten_copy(self._store, record):
+                continue
+            memory = self._memory([record])
+            if hit.sure or memory.fit >= 1:
+                memories.append(memory)
+        return self._untold(memories, limit)
+
+    def _judge(self, hit: Hit) -> Memory:
+        memory = self._memory(self._exchange(hit))
+        memory.fit *= _TOOL_DISCOUNT if hit.record.role == TOOL else 1
+        return memory
+
+    def _memory(self, records: list[Record]) -> Memory:
+        weights = self._relevance.weights
+        parts = [
+            (each, excerpt(each.text, weights, _TOOL_EXCERPT if each.role == TOOL else _EXCERPT))
+            for each in records
+        ]
+        labels = [str(each.details.get("concepts", "")) for each in records]
+        return Memory(parts, self._relevance.of("\n".join([text for _, text in parts] + labels)))
+
+    def _exchange(self, hit: Hit) -> list[Record]:
+        """A prompt with its final answer: either makes little sense without the other."""
+        record = hit.record
+        if slots.lane_of(hit.slot) != slots.TALK or record.details.get("subagent"):
+            return [record]
+        if record.role == USER:
+            answer = self._nearest(hit.slot + 1, hit.slot + _REMARKS, "ASC")
+            return [record, answer] if answer and answer.role == ASSISTANT else [record]
+        prompt = self._nearest(hit.slot - _REMARKS, hit.slot - 1, "DESC")
+        return [prompt, record] if prompt and prompt.role == USER else [record]
+
+    def _nearest(self, first: int, last: int, order: str) -> Record | None:
+        clause = (
+            "slot BETWEEN ? AND ? AND json_extract(details, '$.final') IS NOT 0"
+            f" AND json_extract(details, '$.subagent') IS NULL ORDER BY slot {order} LIMIT 1"
+        )
+        return next(iter(dict(self._store.select(clause, first, last)).values()), None)
+
+    def _untold(self, memories: list[Memory], limit: int) -> list[Memory]:
+        """The first `limit` records that are neither in the model's context nor chosen already."""
+        untold: list[Memory] = []
+        for memory in memories:
+            parts = [part for part in memory.parts if self._take(part[0])]
+            if parts and len(untold) < limit:
+                untold.append(Memory(parts, memory.fit))
+        return untold
+
+    def _take(self, record: Record) -> bool:
+        key = fingerprint(record.text)
+        is_new = key not in self._taken and not self._is_known(record)
+        self._taken.add(key)
+        self._openings.add(opening_fingerprint(record.text))
+        return is_new
+
+
+def as_remote(record: Record, project: str) -> Record:
+    """A backend's record, made fit to show. Other tools may have put secrets there."""
+    record.project = project
+    record.text = clean(record.text)
+    record.details.setdefault("backend", "backend")
+    return record
+
+
+def is_forgotten_copy(store: Store, record: Record) -> bool:
+    query = "SELECT count(*) FROM forgotten WHERE project = ? AND key IN (?, ?)"
+    return store.number(query, record.project, record.id, opening_fingerprint(record.text)) > 0

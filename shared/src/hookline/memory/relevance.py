@@ -1,0 +1,81 @@
+"""Decides whether a text is about what the prompt asks. Ranking always has a best; this says no.
+
+A text is relevant when it covers enough of one of the prompt's requests. Words count by how
+rare they are in the project, so its everyday vocabulary is not enough, and words that no
+memory holds count against every text.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from math import log
+
+from .terms import requests_in
+from .vocabulary import EVERYDAY_WORDS, STOP_WORDS
+from .words import is_unspaced, names_in, split_words, stem, stems_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .terms import Query
+
+_EVERYDAY = 0.25
+_UNKNOWN = 0.8
+# Pairs of characters overlap, and many of them straddle two words.
+_PAIR = 0.5
+_PHRASE = 0.25
+_LEAST_EVIDENCE = 0.9
+_ENOUGH = 0.5
+_RARE_NAME = 0.5
+
+
+class Relevance:
+    """`weights` has the prompt's stems, each worth up to 1."""
+
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._requests = [self._weigh(request) for request in requests_in(query.text)]
+        self.weights = {key: weight for each in self._requests for key, weight in each.items()}
+        self._names = {
+            stem(name)
+            for name in names_in(query.text)
+            if query.counts.get(name) and self._rarity(name) >= _RARE_NAME
+        }
+
+    def of(self, text: str) -> float:
+        """From 0 up. 1 and more is relevant."""
+        stems = stems_of(text)
+        held, phrases = set(stems), set(map(frozenset, pairwise(stems)))
+        best = max((_cover(request, held, phrases) for request in self._requests), default=0)
+        return max(best, 1) if self._names & held else best
+
+    def _weigh(self, request: str) -> dict[str, float]:
+        words = [word for word in split_words(request) if word not in STOP_WORDS]
+        return {stem(word): self._weight(word) for word in words}
+
+    def _weight(self, word: str) -> float:
+        is_known = self._query.counts.get(word, 0) > 0
+        weight = self._rarity(word) if is_known else _UNKNOWN
+        if is_unspaced(word):
+            return weight * (_PAIR if not is_known else 1)
+        is_slight = word in EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
+        return weight * _EVERYDAY if is_slight else weight
+
+    def _rarity(self, word: str) -> float:
+        # The added records keep a young store, where every word is in most records, in scale.
+        records = self._query.records + 50
+        return log(records / self._query.counts[word]) / log(records)
+
+
+def _cover(request: dict[str, float], held: set[str], phrases: set[frozenset[str]]) -> float:
+    total = sum(request.values())
+    shared = sum(weight for key, weight in request.items() if key in held)
+    shared += _PHRASE * sum(
+        request[first] + request[second]
+        for first, second in pairwise(request)
+        if frozenset((first, second)) in phrases
+    )
+    if not shared:
+        return 0
+    # One word is evidence enough only when it is all that the request is about.
+    least = _LEAST_EVIDENCE if shared < 0.7 * total else _LEAST_EVIDENCE / 2
+    return min(shared / total / _ENOUGH, shared / least)

@@ -1,0 +1,123 @@
+"""A query's terms, and the records of one project that hold each of them."""
+
+from __future__ import annotations
+
+import json
+import re
+from math import log
+
+from . import slots
+from .vocabulary import STOP_WORDS
+from .words import CHANGE_MARK, names_in, split_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .store import Store
+
+# These bound the work for a query, whatever its length and the size of the project.
+_ENDS = 12_000  # characters read at each end of a query
+_LOOKUPS = 500
+_RARE = 100  # holders fetched at first, which is all of them for a rare word
+_TERMS = 32
+_HOLDERS = 120_000
+_LONG = 24  # words, past which a text is more than one request
+
+
+class Term:
+    __slots__ = ("holders", "weight", "word")
+
+    def __init__(self, word: str, holders: set[int], weight: float) -> None:
+        self.word = word
+        self.holders = holders
+        self.weight = weight
+
+
+class Query:
+    """`terms` are the ones to rank by. `counts` has how many records hold each word looked up."""
+
+    __slots__ = ("_range", "_store", "counts", "project", "records", "sizes", "terms", "text")
+
+    def __init__(self, store: Store, project: str, text: str) -> None:
+        self.text = both_ends(text)
+        self.project = project
+        self._store = store
+        self._range = first, last = slots.project_range(store.project_number(project))
+        self.sizes: dict[int, tuple[int, int]] = {
+            block: (records, characters)
+            for block, records, characters in store.db.execute(
+                "SELECT * FROM sizes WHERE block BETWEEN ? AND ? AND records",
+                (slots.block_of(first), slots.block_of(last)),
+            )
+        }
+        self.records = sum(records for records, _ in self.sizes.values())
+        self.counts: dict[str, int] = {}
+        self.terms = self._find_terms() if self.records else []
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.counts) > _LONG or len(self.text) > 20 * _LONG
+
+    def terms_of(self, part: str) -> list[Term]:
+        words = set(split_words(part))
+        return [term for term in self.terms if term.word in words]
+
+    def changes_holding(self, word: str) -> set[int]:
+        """The latest records that hold the word and announce a change."""
+        return self.holders(f'"{CHANGE_MARK}" "{word}"', 2 * _RARE)
+
+    def rarity(self, holders: int) -> float:
+        return log(1 + (max(self.records - holders, 0) + 0.5) / (holders + 0.5))
+
+    def holders(self, expression: str, limit: int) -> set[int]:
+        """The slots that match an FTS5 expression. Past the limit, the newest notes and talk."""
+        query = (
+            "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search"
+            " WHERE search MATCH ? AND rowid BETWEEN ? AND ? {} LIMIT ?)"
+        ).format("" if limit <= _RARE else "ORDER BY rowid DESC")
+        (found,) = self._store.db.execute(query, (expression, *self._range, limit)).fetchone()
+        return set(json.loads(found))
+
+    def _find_terms(self) -> list[Term]:
+        found = {word: self.holders(f'"{word}"', _RARE) for word in _search_words(self.text)}
+        self.counts = {word: len(holders) for word, holders in found.items()}
+        rarest = sorted((word for word in found if found[word]), key=self.counts.__getitem__)
+        # The request itself stands at one end of a long prompt, in whatever words.
+        at_the_ends = [word for word in list(found)[: _TERMS // 2] if found[word]]
+        chosen = list(dict.fromkeys([*at_the_ends, *rarest]))[:_TERMS]
+        common = [word for word in chosen if self.counts[word] == _RARE]
+        for word in common:
+            found[word] = self.holders(f'"{word}"', _HOLDERS // len(common))
+            self.counts[word] = len(found[word])
+        return [Term(word, found[word], self.rarity(len(found[word]))) for word in chosen]
+
+
+def both_ends(text: str) -> str:
+    return text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]}\n{text[-_ENDS:]}"
+
+
+def requests_in(prompt: str) -> list[str]:
+    """The parts of a prompt that may each ask for something, with its closing part last."""
+    parts = re.split(r"(?<=[.?!])\s+|[\n。？！]", prompt)
+    sentences = [part for part in parts[:4] + parts[4:][-6:] if content_words(part[-2000:])]
+    requests = [prompt] if len(prompt) <= 20 * _LONG else []
+    for sentence in sentences[:2] + sentences[2:][-3:]:
+        words = sentence.split()
+        if len(words) > _LONG:
+            requests += [" ".join(part) for part in (words[:12], words[-12:], words[-3:])]
+        else:
+            requests.append(sentence[-1000:])
+    return requests or [prompt[-1000:]]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(split_words(text)) if word not in STOP_WORDS]
+
+
+def _search_words(text: str) -> list[str]:
+    """The words to look up, from both ends inwards. Identifiers are the last to be left out."""
+    words = [word for word in split_words(text) if word not in STOP_WORDS] or split_words(text)
+    inwards = list(dict.fromkeys(w for pair in zip(words[::-1], words, strict=True) for w in pair))
+    if len(inwards) > _LOOKUPS:
+        names = names_in(text)
+        inwards[_LOOKUPS // 2 :] = sorted(inwards[_LOOKUPS // 2 :], key=lambda w: w not in names)
+    return inwards[:_LOOKUPS]

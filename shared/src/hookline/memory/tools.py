@@ -1,0 +1,86 @@
+"""The MCP tools. Their names and arguments follow agentmemory's own."""
+
+from __future__ import annotations
+
+from ..core.mcp.tools import Tool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..core.mcp.tools import Call
+    from .profile import Profile
+
+_QUERY = {"type": "string", "description": "Words, identifiers or a question."}
+_LIMIT = {"type": "integer", "minimum": 1, "maximum": 50, "default": 10}
+
+
+def _listed(what: str) -> dict[str, str]:
+    return {"type": "string", "description": f"{what}, separated by commas."}
+
+
+def tools(profile: Profile) -> list[Tool]:
+    def answer(name: str) -> Callable[[Call], str]:
+        def run(call: Call) -> str:
+            from .answers import Answers  # An idle server stays small.
+
+            text: str = getattr(Answers(profile, call), name)()
+            return text
+
+        return run
+
+    return [
+        Tool(
+            "memory_save",
+            "Save a lasting fact, decision or preference for this project's later sessions.",
+            answer("save"),
+            parameters={
+                "content": {"type": "string", "description": "The note. It must stand alone."},
+                "type": {
+                    "type": "string",
+                    "description": "pattern, preference, architecture, bug, workflow or fact.",
+                },
+                "concepts": _listed("More words to find it by"),
+                "files": _listed("The paths that it is about"),
+            },
+            required=["content"],
+        ),
+        Tool(
+            "memory_recall",
+            "Search this project's earlier prompts, answers, tool calls and notes.",
+            answer("recall"),
+            parameters={
+                "query": _QUERY,
+                "limit": _LIMIT,
+                "format": {
+                    "type": "string",
+                    "enum": ["full", "compact", "narrative"],
+                    "default": "full",
+                },
+                "token_budget": {"type": "integer", "minimum": 100, "default": 2500},
+            },
+            required=["query"],
+            read_only=True,
+        ),
+        Tool(
+            "memory_smart_search",
+            "List short hits for a query, or with expandIds read chosen records in full.",
+            answer("smart_search"),
+            parameters={"query": _QUERY, "expandIds": _listed("Record ids"), "limit": _LIMIT},
+            read_only=True,
+        ),
+        Tool(
+            "memory_sessions",
+            "List this project's latest sessions.",
+            answer("sessions"),
+            parameters={"limit": _LIMIT},
+            read_only=True,
+        ),
+        Tool(
+            "memory_forget",
+            "Erase records, or a whole session, when the user asks for that.",
+            answer("forget"),
+            parameters={"ids": _listed("Record ids"), "sessionId": {"type": "string"}},
+            destructive=True,
+        ),
+    ]

@@ -1,0 +1,94 @@
+"""Turns what a rollout says into records."""
+
+from __future__ import annotations
+
+import json
+
+from ..core.rollout import records as rollout
+from .frame import without_frames
+from .notes import LONGEST_NOTE, make_note
+from .own_calls import memory_commands, notes_saved_by
+from .records import ASSISTANT, TOOL, USER, Record
+from .text import LONGEST_MESSAGE, clean, digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..core.rollout.thread import Thread
+    from .profile import Options
+    from .records import Session
+
+
+class Transcriber:
+    """Makes the records of one rollout file."""
+
+    def __init__(self, thread: Thread, session: Session, options: Options, *, tools: bool) -> None:
+        self.session = session
+        self._thread = thread
+        self._options = options
+        self._talk = options.capture and (thread.by_user or options.subagents)
+        self._tools = tools and self._talk
+
+    def records(self, item: rollout.Record) -> list[Record]:
+        if isinstance(item, rollout.ShellCall) and (commands := memory_commands(item)):
+            texts = notes_saved_by(item, commands)
+            return [
+                self._note(item, text) for text in texts if 0 < len(text.strip()) <= LONGEST_NOTE
+            ]
+        if self._talk and isinstance(item, rollout.UserText):
+            return self._message(item, USER, item.text, {})
+        if self._talk and isinstance(item, rollout.Answer):
+            return self._message(item, ASSISTANT, item.text, {"final": not item.commentary})
+        return self._tool_call(item) if self._tools else []
+
+    def _note(self, item: rollout.Record, text: str) -> Record:
+        note = make_note(self.session, text.strip())
+        note.time, note.turn = item.time, item.turn
+        return note
+
+    def _message(
+        self, item: rollout.Record, role: str, text: str, details: dict[str, Any]
+    ) -> list[Record]:
+        text = clean(without_frames(text), LONGEST_MESSAGE)
+        return [self._record(item, role, text, details)] if text.strip() else []
+
+    def _tool_call(self, item: rollout.Record) -> list[Record]:
+        details: dict[str, Any]
+        if isinstance(item, rollout.ShellCall):
+            given, details = item.command, {"tool": "Bash", "exit_code": item.exit_code}
+        elif isinstance(item, rollout.FileChange):
+            paths = [clean(change.moved_to or change.path) for change in item.changes]
+            given, details = _describe_patch(item), {"tool": "apply_patch", "files": paths}
+        elif isinstance(item, rollout.McpCall) and not is_memory_tool(item):
+            given = json.dumps(item.arguments, ensure_ascii=False)
+            details = {"tool": f"mcp__{item.server}__{item.tool}"}
+        else:
+            return []
+        limit = self._options.capture_chars
+        given, output = clean(given, limit), clean(without_frames(item.output), limit)
+        details |= {"input": given, "call_id": item.id, "failed": not item.ok}
+        return [self._record(item, TOOL, f"{given}\n{output}", details)]
+
+    def _record(
+        self, item: rollout.Record, role: str, text: str, details: dict[str, Any]
+    ) -> Record:
+        if not self._thread.by_user:
+            details["subagent"] = self._thread.id
+        session = self.session
+        id = digest(f"{self._thread.id} {item.key} {item.time}")
+        who = session.project, session.author, session.branch
+        return Record(id, session.id, item.time, role, text, *who, item.turn, details)
+
+
+def is_memory_tool(call: rollout.McpCall) -> bool:
+    return call.tool.startswith("memory_") or "agentmemory" in call.server
+
+
+def _describe_patch(patch: rollout.FileChange) -> str:
+    """All the files first, since the end may be cut."""
+    names = [
+        f"{change.kind} {change.path}" + (f" -> {change.moved_to}" if change.moved_to else "")
+        for change in patch.changes
+    ]
+    return "\n".join([*names, *(change.diff for change in patch.changes)])

@@ -1,0 +1,106 @@
+"""One hook's visit to the store: catch up on the rollout, then do what the event asks."""
+
+from __future__ import annotations
+
+from ..core.events import PostToolUse, SessionEnd, SessionStart, SubagentStop, UserPromptSubmit
+from ..core.replies import Context
+from .capture import Capture
+from .context import KEPT, ModelContext
+from .database import StoreBusy
+from .keeping import announce, announce_end
+from .origin import session_in
+from .records import now
+from .store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.events import Event
+    from .backend import Backend
+    from .profile import Profile
+
+_PATIENCE = 1.0
+_READING_SECONDS = 0.5
+_EXPIRING_SECONDS = 0.1
+
+
+def visit(profile: Profile, backend: Backend | None, event: Event) -> Context | None:
+    try:
+        with Store(patience=_PATIENCE) as store:
+            text = _Visit(store, profile, backend, event).run()
+    except StoreBusy:
+        # A long import holds the lock. The rollout keeps the turn until it is free.
+        if event.transcript_path and not isinstance(event, PostToolUse):
+            profile.catch_up_later(event.transcript_path, event.session_id)
+        return None
+    return Context(text) if text else None
+
+
+class _Visit:
+    def __init__(
+        self, store: Store, profile: Profile, backend: Backend | None, event: Event
+    ) -> None:
+        self.store = store
+        self.profile = profile
+        self.backend = backend
+        self.event = event
+        self.options = profile.options()
+        self.context = ModelContext(store, event.transcript_path or event.thread_id)
+
+    def run(self) -> str:
+        event, text = self.event, ""
+        if event.transcript_path:  # An ephemeral session has none, and is never recorded.
+            self._capture(event.transcript_path)
+        if isinstance(event, SessionStart):
+            text = self._start_session(event)
+        elif isinstance(event, UserPromptSubmit):
+            from .prompting import recall_for_prompt
+
+            text = recall_for_prompt(
+                self.store, self.profile, self.options, self.backend, event, self.context
+            )
+        elif isinstance(event, SessionEnd) and event.transcript_path:
+            self._end_session()
+        if self.backend:
+            self.backend.deliver(self.store, event.name)
+            if warning := self.backend.warning(self.store):
+                event.warn(warning)
+        return text
+
+    def _capture(self, path: str) -> None:
+        event = self.event
+        capture = Capture(self.store, self.profile, self.options, self.backend, _READING_SECONDS)
+        if isinstance(event, SessionStart):
+            capture.sweep()
+        capture.read(path, event.session_id, event.project)
+        if isinstance(event, SubagentStop) and event.agent_transcript_path:
+            capture.read(event.agent_transcript_path, event.session_id, event.project)
+        if isinstance(event, SessionEnd):
+            capture.sweep(event.session_id)
+        if capture.unfinished:
+            self.profile.catch_up_later(path, event.session_id)
+        self.profile.debug(event.session_id, f"{event.name}: captured {capture.count} records")
+
+    def _start_session(self, event: SessionStart) -> str:
+        from .expiry import expire
+
+        session = session_in(event.project, event.session_id)
+        with self.store.transaction():
+            if event.empties_context:
+                self.context.clear(sparing=KEPT if event.source == "compact" else "")
+            if event.transcript_path and self.options.capture:
+                self.store.mark_ended(session, None)
+                if self.backend:
+                    announce(self.store, self.profile.name, self.backend, session)
+        expire(self.store, self.options.tool_days, _EXPIRING_SECONDS)
+        if not self.options.opening_context or event.source in ("resume", "fork"):
+            return ""
+        from .prompting import opening_context
+
+        return opening_context(self.store, self.profile.name, self.backend, session, self.context)
+
+    def _end_session(self) -> None:
+        session = session_in(self.event.project, self.event.session_id)
+        with self.store.transaction():
+            self.store.mark_ended(session, now())
+            if self.backend:
+                announce_end(self.store, self.profile.name, self.backend, session)
