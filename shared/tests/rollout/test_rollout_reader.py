@@ -65,6 +65,7 @@ def test_a_compaction_is_a_record_and_its_summary_is_not_an_answer():
     records = list(r.Rollout(FIXTURES / "compacted.jsonl").read())
     [compaction] = [record for record in records if isinstance(record, r.Compaction)]
     assert compaction.summary.endswith("ran echo one.")
+    assert "Echo twice." in compaction.kept
     assert compaction.turn == records[0].turn
     assert [record.text for record in records if isinstance(record, r.Answer)] == ["Done."]
 

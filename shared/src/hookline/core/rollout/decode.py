@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from .fields import integer, passthrough, string, table, text_of
+from .fields import integer, passthrough, string, table, tables, text_of
 from .records import (
     Answer,
     Change,
@@ -39,7 +39,10 @@ _SCRIPT_FLAGS = ("-c", "-lc", "-Command", "/c")
 def decode(entry: dict[str, Any], thread: Thread) -> Record | None:
     payload = table(entry.get("payload"))
     if entry.get("type") == "compacted":
-        return Compaction(string(payload.get("message")))
+        texts = (
+            text_of(item.get("content")) for item in tables(payload.get("replacement_history"))
+        )
+        return Compaction(string(payload.get("message")), kept=[text for text in texts if text])
     if entry.get("type") == "response_item":
         return _hook_context(payload)
     if entry.get("type") != "event_msg":

@@ -106,10 +106,14 @@ class McpCall(Record):
 
 
 class Compaction(Record):
-    """The model's context was replaced. `summary` is empty when the provider encrypted it."""
+    """The model's context was replaced by the messages in `kept`, such as recent prompts.
 
-    def __init__(self, summary: str) -> None:
+    `summary` is empty when the provider encrypted it.
+    """
+
+    def __init__(self, summary: str, *, kept: list[str]) -> None:
         self.summary = summary
+        self.kept = kept
 
 
 class TurnStarted(Record):

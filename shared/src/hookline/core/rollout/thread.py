@@ -22,6 +22,7 @@ class Thread:
         "first_own_ordinal",
         "id",
         "is_subagent",
+        "provider",
         "session_id",
         "time",
     )
@@ -31,6 +32,7 @@ class Thread:
         self.session_id = string(header.get("session_id")) or self.id  # the root thread
         self.time = string(header.get("timestamp"))
         self.cwd = string(header.get("cwd"))
+        self.provider = string(header.get("model_provider"))
         self.branch = string(table(header.get("git")).get("branch"))
 
         source, started_by = table(header.get("source")), header.get("thread_source") or "user"
