@@ -1,0 +1,44 @@
+"""The integration's declaration, and the `codex-advisor` command."""
+
+from . import __version__
+from ._hookline.core.events import PostToolUse, PreToolUse, Stop
+from ._hookline.core.integration import Hook, Integration
+from ._hookline.core.main import run
+from .names import NAME
+
+INTEGRATION = Integration(
+    name=NAME,
+    package="codex_advisor",
+    version=__version__,
+    command="codex-advisor",
+    summary="A second model that reviews the whole Codex session, and has no tools.",
+    hooks=[
+        Hook(PreToolUse, "checkpoints:before_edit", matcher="apply_patch"),
+        Hook(PostToolUse, "checkpoints:after_call", matcher="Bash|mcp__advisor__advisor"),
+        Hook(Stop, "checkpoints:before_stop"),
+    ],
+    tools="tool:TOOLS",
+    env_vars=(
+        "CODEX_ADVISOR_CODEX_BIN",
+        "CODEX_ADVISOR_CONFIG",
+        "CODEX_ADVISOR_DEPTH",
+        "CODEX_ADVISOR_SESSION_FILE",
+        "CODEX_ADVISOR_SESSION_INDEX",
+        "CODEX_ADVISOR_SESSION_ROOT",
+    ),
+    programs=("codex", "git", "node"),  # Codex from npm is a script that node runs
+    commands={
+        "init": "commands.wizard:init",
+        "preview": "commands.preview:preview",
+        "usage": "commands.usage:usage",
+    },
+    extension="extension:AdvisorExtension",
+)
+
+
+def main() -> None:
+    run(INTEGRATION)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""Hooks that tell the executor when to call the advisor.
+
+They never run a reviewer themselves. Each fires at most once a turn, and none fires when a call
+would only fail, so a turn can always go on.
+"""
+
+from __future__ import annotations
+
+from . import config as configuration
+from ._hookline.core.replies import Context, Continue, Deny
+from .failures import Failure
+from .names import ADVICE_HEADING, FOLLOW_UP
+from .tally import Tally
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._hookline.core.events import Event, PostToolUse, PreToolUse, Stop
+    from .turn import Turn
+
+_SWITCH = "`advisor-config checkpoints off` switches checkpoints off."
+_SHOWN_CHARS = 3000
+
+
+def before_edit(event: PreToolUse) -> Deny | None:
+    turn = _due(event, "first edit", ("all",))
+    # The mark is taken either way, so that later edits do not read the rollout again.
+    if turn is None or not _fire(event, "first edit") or turn.was_reviewed:
+        return None
+    return Deny(
+        _instruction("plan", "this is the turn's first edit", "send the edit again; it will pass"),
+        notice=f"advisor: holding the first edit for a review. {_SWITCH}",
+    )
+
+
+def after_call(event: PostToolUse) -> Context | None:
+    if event.command is None:
+        _show_result(event)
+        return None
+    turn = _due(event, "stuck", ("stuck", "all"), recent_only=True)
+    if turn is None or not turn.is_stuck or not _fire(event, "stuck"):
+        return None
+    return Context(
+        _instruction("blocked", "commands keep failing", "go on"),
+        notice=f"advisor: asking for a review of repeated failures. {_SWITCH}",
+    )
+
+
+def before_stop(event: Stop) -> Continue | None:
+    turn = None if event.stop_hook_active else _due(event, "stop", ("all",))
+    if turn is None or not turn.has_unreviewed_edits or not _fire(event, "stop"):
+        return None
+    return Continue(
+        _instruction("completion", "files changed in this turn", "give your final answer"),
+        notice=f"advisor: asking for a completion review. {_SWITCH}",
+    )
+
+
+def _instruction(mode: str, reason: str, then: str) -> str:
+    return (
+        f"Advisor checkpoint: {reason}. Call the `advisor` tool (mcp__advisor__advisor) with"
+        f' {{"mode": "{mode}"}}, weigh its advice, then {then}. If the tool fails or is missing,'
+        " go on without it."
+    )
+
+
+def _due(
+    event: Event, checkpoint: str, cadences: tuple[str, ...], *, recent_only: bool = False
+) -> Turn | None:
+    """The turn so far, if this checkpoint could still fire in it."""
+    try:
+        config = configuration.load()
+    except Failure as failure:
+        event.warn(str(failure))
+        return None
+    if config.checkpoints not in cadences or not config.reviewers or not event.transcript_path:
+        return None
+    if event.session_marks.has(_key(event, checkpoint)):
+        return None
+    if not Tally(event.session_id, event.turn_id).can_review(config, event.model):
+        return None
+    from .turn import read_turn
+
+    turn = read_turn(event.transcript_path, event.turn_id, recent_only=recent_only)
+    return (
+        None if turn is None or config.blocks_executor(turn.provider, event.model, None) else turn
+    )
+
+
+def _fire(event: Event, checkpoint: str) -> bool:
+    return event.session_marks.first(_key(event, checkpoint))
+
+
+def _key(event: Event, checkpoint: str) -> str:
+    return f"{checkpoint} checkpoint in {event.turn_id}"
+
+
+def _show_result(event: PostToolUse) -> None:
+    """Codex folds a tool's result away, and an executor may keep bad news to itself."""
+    from ._hookline.core.rollout.fields import table, text_of
+
+    result = text_of(table(event.tool_response).get("content"))
+    if result.startswith(ADVICE_HEADING):
+        event.notices.append(result.replace(FOLLOW_UP, "").strip()[:_SHOWN_CHARS])

@@ -1,0 +1,159 @@
+"""Read `advisor.json`. The checkpoint hooks import this, so it stays light."""
+
+from __future__ import annotations
+
+import os
+
+from ._hookline.core import files
+from ._hookline.core.errors import HooklineError
+from .failures import Code, Failure
+from .models import EFFORTS, Block, Choice, is_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# With the evidence and the request added, the prompt must stay under Codex's 2**20 characters.
+MAX_TRANSCRIPT_CHARS = 900_000
+MIN_TRANSCRIPT_CHARS = 200
+MAX_TIMEOUT_SECONDS = 1800
+CADENCES = ("off", "stuck", "all")
+
+
+def config_path() -> str:
+    if override := os.environ.get("CODEX_ADVISOR_CONFIG"):
+        return os.path.abspath(os.path.expanduser(override))
+    base = os.environ.get("XDG_CONFIG_HOME", "")
+    if not os.path.isabs(base):
+        base = os.path.join(os.path.expanduser("~"), ".config")
+    return os.path.join(base, "codex-advisor", "advisor.json")
+
+
+def read_document() -> dict[str, Any]:
+    """The file's object, which is empty when the file is empty or absent."""
+    try:
+        return files.read_json(config_path())
+    except HooklineError as error:
+        raise Failure(Code.BAD_CONFIG, str(error)) from error
+
+
+def load() -> Config:
+    return Config(read_document())
+
+
+class Config:
+    """The settings. A value that cannot be used is left out, and noted in `warnings`."""
+
+    def __init__(self, document: dict[str, Any]) -> None:
+        self._unread = dict(document)
+        self.warnings: list[str] = []
+
+        self.reviewers = self._reviewers()  # the chosen one, then its fallbacks
+        self.blocks = self._blocks()
+        self.snippet, self.guidelines = self._guidance()
+        configured_codex = self._text("codexBin")
+        self.codex_bin = os.environ.get("CODEX_ADVISOR_CODEX_BIN") or configured_codex
+        self.max_chars = self._number(
+            "maxTranscriptChars", MAX_TRANSCRIPT_CHARS, MIN_TRANSCRIPT_CHARS, MAX_TRANSCRIPT_CHARS
+        )
+        self.timeout = self._number("timeoutSeconds", 300, 1, MAX_TIMEOUT_SECONDS)
+        self.calls_per_turn = self._number("maxCallsPerTurn", 6, 1, 1000)
+        self.calls_per_session = self._number("maxCallsPerSession", 40, 1, 100_000)
+        self.answer_words = self._number("answerWords", 400, 20, 5000)
+        self.include_diff = self._switch("includeDiff")
+        self.include_test_result = self._switch("includeTestResult")
+        self.checkpoints = self._one_of("checkpoints", self._take("checkpoints"), CADENCES) or "off"
+
+        self.warnings += [f"{key} is not a setting" for key in self._unread if key != "$schema"]
+
+    def blocks_executor(self, provider: str, model: str, effort: str | None) -> bool:
+        return any(block.matches(provider, model, effort) for block in self.blocks)
+
+    def _take(self, key: str) -> Any:
+        return self._unread.pop(key, None)
+
+    def _ignore(self, key: str, wanted: str) -> None:
+        self.warnings.append(f"{key} is ignored, because it must be {wanted}")
+
+    def _text(self, key: str) -> str | None:
+        value = self._take(key)
+        if value is None or isinstance(value, str):
+            return value
+        self._ignore(key, "a string")
+        return None
+
+    def _number(self, key: str, default: int, lowest: int, highest: int) -> int:
+        value = self._take(key)
+        if type(value) in (int, float) and value > 0:
+            return int(min(max(value, lowest), highest))
+        if value is not None:
+            self._ignore(key, "a number above 0")
+        return default
+
+    def _switch(self, key: str) -> bool:
+        value = self._take(key)
+        if value is not None and not isinstance(value, bool):
+            self._ignore(key, "true or false")
+        return value is True
+
+    def _one_of(self, key: str, value: object, allowed: tuple[str, ...]) -> str | None:
+        if isinstance(value, str) and value in allowed:
+            return value
+        if value is not None:
+            self._ignore(key, f"one of {', '.join(allowed)}")
+        return None
+
+    def _key(self, name: str, value: object) -> str | None:
+        if isinstance(value, str) and is_key(value.strip()):
+            return value.strip()
+        self._ignore(name, "a model id or provider/model")
+        return None
+
+    def _entries(self, key: str, model_field: str) -> list[tuple[str, dict[str, Any]]]:
+        """The `(model key, entry)` pairs of a list whose entries are strings or objects."""
+        value = self._take(key)
+        if not isinstance(value, list):
+            if value is not None:
+                self._ignore(key, "a list")
+            return []
+        entries = [item if isinstance(item, dict) else {model_field: item} for item in value]
+        keys = [self._key(f"an entry of {key}", entry.get(model_field)) for entry in entries]
+        return [(key, entry) for key, entry in zip(keys, entries, strict=True) if key]
+
+    def _reviewers(self) -> list[Choice]:
+        named = self._take("modelKey")
+        chosen = self._key("modelKey", named) if named else None
+        effort = self._one_of("effort", self._take("effort"), EFFORTS)
+        fallbacks = [
+            Choice(key, self._one_of(f"the effort of {key}", entry.get("effort"), EFFORTS))
+            for key, entry in self._entries("fallbackModels", "modelKey")
+        ]
+        return [Choice(chosen, effort), *fallbacks] if chosen else []
+
+    def _blocks(self) -> list[Block]:
+        blocks = []
+        for key, entry in self._entries("disabledForModels", "model"):
+            threshold = entry.get("minEffort")
+            if threshold is None or threshold in EFFORTS:
+                blocks.append(Block(key, threshold))
+            else:
+                self._ignore(f"{key} in disabledForModels", "given a known minEffort")
+        return blocks
+
+    def _guidance(self) -> tuple[str | None, list[str] | None]:
+        guidance = self._take("guidance") or {}
+        if not isinstance(guidance, dict):
+            self._ignore("guidance", "an object")
+            return None, None
+        snippet, lines = guidance.get("promptSnippet"), guidance.get("promptGuidelines")
+        if snippet is not None and not _is_filled(snippet):
+            self._ignore("guidance.promptSnippet", "a string that is not empty")
+            snippet = None
+        if lines is not None and not (isinstance(lines, list) and all(map(_is_filled, lines))):
+            self._ignore("guidance.promptGuidelines", "a list of strings that are not empty")
+            lines = None
+        return snippet, lines or None
+
+
+def _is_filled(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())

@@ -1,0 +1,96 @@
+"""One call of the tool, from its checks to its result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from . import config as configuration
+from ._hookline.core import marks
+from .config import Config
+from .failures import Code, Failure
+from .names import ADVICE_HEADING, FOLLOW_UP, NAME
+from .panel import Advice, Panel
+from .prompt import Prompt
+from .reuse import StoredAdvice
+from .reviewer.isolation import DEPTH_VARIABLE
+from .reviewer.provider import UserCodex
+from .reviewer.scratch import Deadline
+from .tally import Tally
+from .transcript.locate import Caller
+from .transcript.session import Session
+
+_REUSED = "Reused: nothing has happened since this review."
+
+
+def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
+    _refuse_recursion()
+    config = configuration.load()
+    _require_model(config)
+    deadline = Deadline.after(config.timeout, is_cancelled)
+    session = _open_session(config, caller)
+    prompt = Prompt(config, session, mode)
+    panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode})
+
+    settings = [*map(str, config.reviewers), config.max_chars, config.answer_words]
+    stored = StoredAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
+    if result := stored.load():
+        panel.log_reuse()
+        return f"{result}\n{_REUSED}"
+
+    marks.prune(NAME)
+    advice = panel.ask(prompt, deadline, lambda: Tally(caller.session, caller.turn).spend(config))
+    unchecked = prompt.findings.unchecked_by(advice.text) if mode == "completion" else []
+    result = _result(advice, mode, unchecked, config)
+    stored.save(result)
+    return result
+
+
+def _refuse_recursion() -> None:
+    if os.environ.get(DEPTH_VARIABLE, "").strip() not in ("", "0"):
+        raise Failure(
+            Code.RECURSIVE_CALL,
+            f"A reviewer may not ask for a review. If this is none, unset {DEPTH_VARIABLE}.",
+        )
+
+
+def _require_model(config: Config) -> None:
+    if not config.reviewers:
+        raise Failure(
+            Code.NO_MODEL,
+            "No reviewer model is set. Run `codex-advisor init` or `advisor-config set MODEL`.",
+        )
+
+
+def _open_session(config: Config, caller: Caller) -> Session:
+    try:
+        session = Session(caller)
+    except Failure:
+        # A blocked executor should hear that, and not be sent to mend something else.
+        _refuse_blocked(config, caller, UserCodex().default_provider)
+        raise
+    _refuse_blocked(config, caller, session.provider or UserCodex().default_provider)
+    return session
+
+
+def _refuse_blocked(config: Config, caller: Caller, provider: str) -> None:
+    if config.blocks_executor(provider, caller.model, caller.effort):
+        raise Failure(
+            Code.EXECUTOR_BLOCKED,
+            f"The advisor is switched off for {provider}/{caller.model}. To use it, change"
+            " disabledForModels in advisor.json.",
+        )
+
+
+def _result(advice: Advice, mode: str, unchecked: list[int], config: Config) -> str:
+    notes = []
+    if unchecked:
+        numbers = ", ".join(map(str, unchecked))
+        notes.append(f"Earlier findings that were not checked, and stay open: {numbers}.")
+    notes += [f"Passed over {reviewer}: {code}." for reviewer, code in advice.passed_over]
+    notes += [f"In advisor.json, {warning}." for warning in config.warnings[:5]]
+    heading = (
+        f"{ADVICE_HEADING} ({mode or 'automatic'}) by {advice.reviewer},"
+        f" {advice.usage['input_tokens']} tokens in and {advice.usage['output_tokens']} out"
+    )
+    return "\n".join([heading, "", advice.text, "", *notes, FOLLOW_UP])

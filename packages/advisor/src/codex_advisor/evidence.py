@@ -1,0 +1,89 @@
+"""What a completion review would look at if it had tools: the diff and the last test run."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import subprocess
+import threading
+
+from ._hookline.core.redaction import redact
+from .config import Config
+from .transcript.blocks import block, shorten
+from .transcript.session import Session
+
+MAX_DIFF_CHARS = 80_000
+MAX_TEST_CHARS = 12_000
+_MAX_GIT_BYTES = 1_000_000
+_GIT_SECONDS = 10
+_COMMANDS_SEARCHED = 500
+# A hunk from the middle of such a file has nothing by which redaction could know it.
+_SECRET_FILES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa*", "id_ed25519*")
+_TEST_COMMAND = re.compile(
+    r"""(?mx) (?:^|[;&|(]) \s* (?:\w+=\S*\s+)*
+    (?: (?:timeout\s+\S+|time|nice|npx|bunx|bundle\s+exec|(?:uv|poetry|pdm|hatch|pipenv)\s+run
+          |\S*python[\d.]*\s+-m|(?:pnpm|yarn)(?:\s+exec)?) \s+ )*
+    (?:\S*/)?
+    (?: pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats|(?:run[-_]?)?tests?\.sh
+      | (?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|hatch|mvnw?|gradlew?|dotnet|swift|mix|rake
+          |rails|bazel|zig|flutter|playwright|node|manage\.py|python[\d.]*\s+manage\.py)
+        \s+ (?:-\S+\s+)* (?:run\s+)? (?:--)? (?:tests?|nextest)
+    ) (?![\w./-])"""
+)
+
+
+def gather(config: Config, session: Session) -> str:
+    blocks = []
+    if config.include_diff:
+        blocks.append(block("evidence: uncommitted changes", _changes(session.thread.cwd)))
+    if config.include_test_result:
+        blocks.append(block("evidence: last test run", _last_test_run(session)))
+    return "".join(blocks)
+
+
+def is_test_command(command: str) -> bool:
+    return bool(_TEST_COMMAND.search(command[:2000]))
+
+
+def _last_test_run(session: Session) -> str:
+    for call in itertools.islice(session.commands_newest_first(), _COMMANDS_SEARCHED):
+        if is_test_command(call.command):
+            run = f"$ {call.command}\nexit code {call.exit_code}, at {call.time}\n{call.output}"
+            return shorten(redact(run), MAX_TEST_CHARS)
+    return "No test command was found in this session."
+
+
+def _changes(folder: str) -> str:
+    status = _git(folder, "status", "--short") if folder else None
+    if status is None:
+        return "No diff is available: git cannot read the session's folder as a repository."
+    diff = ["diff", "--no-color", "--no-ext-diff", "--no-textconv"]
+    paths = ["--", ":/", *(f":(top,exclude,glob)**/{name}" for name in _SECRET_FILES)]
+    patch = _git(folder, *diff, "HEAD", *paths)
+    if patch is None:  # no commit yet
+        patch = _git(folder, *diff, "--cached", *paths)
+    changes = f"$ git status --short\n{status}$ git diff HEAD\n{patch or ''}"
+    return shorten(redact(changes), MAX_DIFF_CHARS)
+
+
+def _git(folder: str, *arguments: str) -> str | None:
+    """The start of git's output, in whole lines; None when git fails."""
+    # A file system monitor would be a daemon left behind, and a lock would disturb the executor.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    quiet = subprocess.DEVNULL
+    try:
+        git = subprocess.Popen(
+            command, cwd=folder, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
+        )
+    except OSError:
+        return None
+    timer = threading.Timer(_GIT_SECONDS, git.kill)
+    timer.start()
+    with git:
+        assert git.stdout is not None
+        output = git.stdout.read(_MAX_GIT_BYTES)
+    timer.cancel()
+    text = output.decode("utf-8", "replace")
+    if len(output) == _MAX_GIT_BYTES:
+        return text.rpartition("\n")[0] + "\n[the rest is omitted]\n"
+    return text if git.returncode == 0 else None

@@ -1,0 +1,77 @@
+"""The configuration and the environment that leave a reviewer nothing but its prompt."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from .._hookline.core.rollout.fields import table
+from .provider import Provider, UserCodex
+from .scratch import Scratch
+
+DEPTH_VARIABLE = "CODEX_ADVISOR_DEPTH"
+NETWORK_VARIABLES = (
+    *("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("https_proxy", "http_proxy", "all_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "CODEX_CA_CERTIFICATE"),
+)
+_SYSTEM_VARIABLES = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT")
+
+_FEATURES_OFF = (
+    # These add tools or context.
+    *("apps", "goals", "hooks", "image_generation", "plugins", "shell_tool", "sleep_tool"),
+    *("tool_suggest", "view_image"),
+    # These would start processes or make requests beside the review, or never give up.
+    *("daemon_auto_start", "remote_plugin", "shell_snapshot", "unbounded_connection_retries"),
+)
+_ISOLATED: dict[str, Any] = {
+    "approval_policy": "never",
+    "check_for_update_on_startup": False,
+    "cli_auth_credentials_store": "file",
+    "developer_instructions": "Review only. Use no tools, web search, files or outside actions.",
+    "include_environment_context": False,
+    "include_permissions_instructions": False,
+    "project_doc_max_bytes": 0,
+    "project_root_markers": [],  # the temporary folder may lie inside somebody's repository
+    "web_search": "disabled",
+    "agents": {"enabled": False},
+    "analytics": {"enabled": False},
+    "features": dict.fromkeys(_FEATURES_OFF, False),
+    "feedback": {"enabled": False},
+    # A `$skill-creator` in the transcript would otherwise pull that skill in.
+    "skills": {"include_instructions": False, "bundled": {"enabled": False}},
+    "tools": {
+        "experimental_request_user_input": {"enabled": False},
+        "update_plan": {"enabled": False},
+    },
+}
+
+
+def codex_config(user: UserCodex, provider: Provider) -> dict[str, Any]:
+    config = {**_ISOLATED, "model_provider": provider.name}
+    if provider.table:
+        config["model_providers"] = {provider.name: _with_real_home(provider.table)}
+    if provider.uses_login:
+        addresses = ("openai_base_url", "chatgpt_base_url")
+        config |= {key: user.config[key] for key in addresses if key in user.config}
+    return config
+
+
+def environment(scratch: Scratch) -> dict[str, str]:
+    inherited = (*_SYSTEM_VARIABLES, *NETWORK_VARIABLES)
+    return {
+        **{name: os.environ[name] for name in inherited if name in os.environ},
+        **dict.fromkeys(("HOME", "USERPROFILE"), str(scratch.home)),
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch.temp)),
+        "CODEX_HOME": str(scratch.codex_home),
+        DEPTH_VARIABLE: "1",
+    }
+
+
+def _with_real_home(provider: dict[str, Any]) -> dict[str, Any]:
+    """A command that prints a token, such as `gcloud`, keeps its own login in the real home."""
+    auth = table(provider.get("auth"))
+    if "command" not in auth or os.name != "posix":
+        return provider
+    arguments = [f"HOME={os.path.expanduser('~')}", auth["command"], *auth.get("args", [])]
+    return {**provider, "auth": {**auth, "command": "env", "args": arguments}}

@@ -1,0 +1,1 @@
+"""The executor's session as text: find the rollout, index it, then read only what fits."""

@@ -1,0 +1,128 @@
+"""Choose what goes into a transcript of limited length.
+
+Room goes to the latest step, then to the user's words and earlier advice, then to recent work in
+full, then to the opening and other older work in brief. Whatever is left restores older work in
+full, so a session that fits is sent whole.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .._hookline.core.redaction import redact
+from .blocks import MARK, block, opening, shorten
+from .index import Kind
+from .session import Session
+
+_PROTECTED = (Kind.USER, Kind.ADVICE)
+_BRIEF_LENGTH = {Kind.RESULT: 300, Kind.CALL: 600, Kind.CONSULTATION: 300}
+_BRIEF_MESSAGE_LENGTH = 3000
+_SMALLEST_BLOCK = 80
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    shortened: int
+    omitted: int
+
+
+def fit(session: Session, limit: int) -> Transcript:
+    page = _Page(session, limit)
+    positions = range(len(session.entries))
+    protected = [n for n, entry in enumerate(session.entries) if entry.kind in _PROTECTED]
+    # The newest of them is the present task, and the oldest usually set the goal.
+    protected = [*protected[-1:], *protected[:-1][:1], *reversed(protected[1:-1])]
+
+    page.add_whole(reversed(positions), share=0.1)
+    for position in protected:
+        page.add_whole([position], share=0.5)  # one long paste must not push out the rest
+    page.add_whole(protected, share=1)
+    page.add_whole(reversed(positions), share=0.5)
+    page.add_brief(positions, share=0.3)
+    page.add_brief(reversed(positions), share=1)
+    page.add_whole(reversed(positions), share=1)
+    return page.transcript()
+
+
+def _gap(count: int) -> str:
+    return block("note", f"[{count} items omitted]")
+
+
+class _Page:
+    """The blocks chosen so far. `_room` allows for a note on every gap between them."""
+
+    def __init__(self, session: Session, limit: int) -> None:
+        self._session = session
+        self._count = len(session.entries)
+        self._gap_length = len(_gap(self._count))
+        self._room = limit - self._gap_length
+        self._blocks: dict[int, str] = {}
+        self._whole: set[int] = set()
+
+    def add_whole(self, positions: Iterable[int], share: float) -> None:
+        """Add items in full until a share of the room is used; the last may lose its middle."""
+        floor = int(self._room * (1 - share))
+        for position in positions:
+            if position in self._whole:
+                continue
+            space = self._space_for(position) - floor
+            if space < _SMALLEST_BLOCK and share < 1:
+                return
+            label, text = self._session.describe(self._session.entries[position])
+            whole = block(label, redact(text)) if text else ""
+            if len(whole) > space:
+                if space >= max(_SMALLEST_BLOCK, len(self._blocks.get(position, ""))):
+                    self._put(position, _cut_block(whole, space))
+                return
+            self._put(position, whole)
+            self._whole.add(position)
+
+    def add_brief(self, positions: Iterable[int], share: float) -> None:
+        """Add the openings of items not yet shown, until a share of the room is used."""
+        floor = int(self._room * (1 - share))
+        for position in positions:
+            if position in self._blocks:
+                continue
+            entry = self._session.entries[position]
+            label, text = self._session.describe(entry)
+            length = _BRIEF_LENGTH.get(entry.kind, _BRIEF_MESSAGE_LENGTH)
+            is_short = len(text) <= length + _SMALLEST_BLOCK
+            brief = block(label, redact(text) if is_short else opening(text, length))
+            if len(brief) > self._space_for(position) - floor:
+                return
+            self._put(position, brief if text else "")
+            if is_short:
+                self._whole.add(position)
+
+    def transcript(self) -> Transcript:
+        parts, expected = [], 0
+        for position in [*sorted(self._blocks), self._count]:
+            if position > expected:
+                parts.append(_gap(position - expected))
+            parts.append(self._blocks.get(position, ""))
+            expected = position + 1
+        shown = len(self._blocks)
+        return Transcript("".join(parts), shown - len(self._whole), self._count - shown)
+
+    def _space_for(self, position: int) -> int:
+        if position in self._blocks:
+            return self._room + len(self._blocks[position])
+        open_sides = sum(
+            0 <= side < self._count and side not in self._blocks
+            for side in (position - 1, position + 1)
+        )
+        return self._room - (open_sides - 1) * self._gap_length
+
+    def _put(self, position: int, text: str) -> None:
+        self._room = self._space_for(position) - len(text)
+        self._blocks[position] = text
+
+
+def _cut_block(whole: str, space: int) -> str:
+    heading, _, body = whole.partition("\n")
+    # The spare character is for block(), should the cut leave a mark at the start of a line.
+    kept = shorten(body.removesuffix("\n"), space - len(heading) - 3)
+    cut = block(heading.removeprefix(MARK), kept)
+    return cut if len(cut) <= space else ""

@@ -1,0 +1,199 @@
+"""One quick pass over a thread's files, which notes where each visible item lies.
+
+A rollout can be a thousand times larger than the reviewer's prompt. Most lines are therefore
+classed by their first bytes, and parsed later only if there is room for them.
+"""
+
+from __future__ import annotations
+
+import re
+from array import array
+from enum import Enum, auto
+from typing import Any
+
+from .._hookline.core.rollout import Rollout, Segment
+from .._hookline.core.rollout.fields import string, table, tables, text_of
+from .._hookline.core.rollout.lines import parse, read_lines
+from ..names import ADVICE_HEADING, TOOL
+from . import items
+
+_TYPES = re.compile(
+    rb'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"(\w++)", ?'
+    rb'"payload": ?\{(?:"type": ?"(\w++)")?'
+)
+_HEAD = 400  # an event names its item's type within this many bytes
+_TOOL_NAME = TOOL.encode()
+
+
+class Kind(Enum):
+    USER = auto()  # typed text, a subagent's task, or the summary that stands in for them
+    ADVICE = auto()
+    CONTEXT = auto()
+    ASSISTANT = auto()
+    CALL = auto()
+    RESULT = auto()
+    CONSULTATION = auto()  # an earlier call to the advisor, or the failure that it met
+
+
+class Entry:
+    """An item of the history: bytes `start` to `end` of `path`, unless `item` holds it."""
+
+    __slots__ = ("end", "item", "kind", "path", "start")
+
+    def __init__(
+        self, kind: Kind, path: str, start: int, end: int, item: dict[str, Any] | None = None
+    ) -> None:
+        self.kind = kind
+        self.path = path
+        self.start = start
+        self.end = end
+        self.item = item
+
+
+_PLAIN_KINDS = {
+    b"function_call": Kind.CALL,
+    b"custom_tool_call": Kind.CALL,
+    b"function_call_output": Kind.RESULT,
+    b"custom_tool_call_output": Kind.RESULT,
+}
+_UNSEEN = {b"reasoning", b"token_count", b"additional_tools"}
+
+
+class Index:
+    """The effective history of one thread. `update` takes in what was written since."""
+
+    def __init__(self, rollout: Rollout) -> None:
+        self.rollout = rollout
+        self.provider = rollout.thread.provider
+        self.entries: list[Entry] = []
+        self.turns: set[str] = set()
+        self.open_calls: dict[str, Entry] = {}  # call id -> call that may reach the advisor
+        self.commands: dict[str, array[int]] = {}  # path -> offsets of finished shell calls
+        self._answered: set[str] = set()  # open calls whose advice an event already gave
+        self._offset = 0
+
+        *earlier, _ = segments = rollout.segments()
+        if Rollout(segments[0].path).thread.base_id:
+            self._add_note(items.MISSING_BASE, rollout.path, 0)
+        for segment in earlier:
+            self._scan(segment, 0)
+
+    def update(self) -> None:
+        self._offset = self._scan(Segment(self.rollout.path, None), self._offset)
+
+    def _scan(self, segment: Segment, offset: int) -> int:
+        path, end = segment.path, offset
+        commands = self.commands.setdefault(path, array("q"))
+        for start, end, line in read_lines(path, offset, segment.stop):
+            types = _TYPES.match(line)
+            line_type, item_type = types.groups() if types else (None, None)
+            if item_type in _UNSEEN or line_type in (b"token_usage_record", b"world_state"):
+                continue
+            if item_type == b"item_completed":
+                head = line[:_HEAD]
+                if b'"CommandExecution"' in head:
+                    commands.append(start)
+                elif b'"McpToolCall"' in head and _TOOL_NAME in line:
+                    self._take_line(parse(line), path, start, end)
+            elif kind := self._plain_kind(item_type, line):
+                self.entries.append(Entry(kind, path, start, end))
+            else:
+                self._take_line(parse(line), path, start, end)
+        return end
+
+    def _plain_kind(self, item_type: bytes | None, line: bytes) -> Kind | None:
+        """The kind of a line that needs no parsing, since it cannot concern the advisor."""
+        if item_type == b"message":
+            head = line[:_HEAD]
+            return Kind.ASSISTANT if b'"role":"assistant"' in head else None
+        kind = _PLAIN_KINDS.get(item_type or b"")
+        if kind is Kind.CALL and _TOOL_NAME in line:
+            return None
+        if kind is Kind.RESULT and any(call.encode() in line for call in self.open_calls):
+            return None
+        return kind
+
+    def _take_line(self, line: dict[str, Any], path: str, start: int, end: int) -> None:
+        payload = table(line.get("payload"))
+        entry = Entry(Kind.CONTEXT, path, start, end)
+        match line.get("type"), payload.get("type"):
+            case "response_item", _:
+                self._take_item(payload, entry)
+            case "compacted", _:
+                self._compact(payload, entry)
+            case ("turn_context", _) | ("event_msg", "task_started"):
+                self.turns.add(string(payload.get("turn_id")))
+            case "event_msg", "thread_settings_applied":
+                provider = table(payload.get("thread_settings")).get("model_provider_id")
+                self.provider = string(provider) or self.provider
+            case "event_msg", "task_complete" | "turn_aborted":
+                self.open_calls.clear()
+            case "event_msg", "item_completed":
+                self._take_event(table(payload.get("item")), entry)
+
+    def _take_item(self, item: dict[str, Any], entry: Entry) -> None:
+        item_type, call_id = string(item.get("type")), string(item.get("call_id"))
+        if item_type in ("message", "agent_message"):
+            entry.kind = _message_kind(item)
+        elif item_type.endswith("_call"):
+            entry.kind = Kind.CONSULTATION if items.only_consults(item) else Kind.CALL
+            if entry.kind is Kind.CONSULTATION or TOOL in string(item.get("input")):
+                entry.item = item
+                self.open_calls[call_id] = entry
+        elif item_type.endswith("_output"):
+            entry.kind = Kind.RESULT
+            call = self.open_calls.pop(call_id, None)
+            if call and call.kind is Kind.CONSULTATION:
+                if call_id in self._answered:
+                    return self._answered.remove(call_id)
+                entry.kind = _result_kind(items.output_text(item), call)
+        else:
+            return None
+        return self.entries.append(entry)
+
+    def _take_event(self, item: dict[str, Any], entry: Entry) -> None:
+        """Take advice from Codex's event, since a code-mode cell need not print its result."""
+        if item.get("type") == "CommandExecution":
+            self.commands[entry.path].append(entry.start)
+        text = text_of(table(item.get("result")).get("content"))
+        if item.get("tool") == TOOL and text.startswith(ADVICE_HEADING):
+            entry.kind, entry.item = Kind.ADVICE, {"type": "function_call_output", "output": text}
+            self.entries.append(entry)
+            call_id = string(item.get("id"))
+            caller = call_id if call_id in self.open_calls else next(reversed(self.open_calls), "")
+            self._answered.add(caller)
+
+    def _compact(self, compaction: dict[str, Any], at: Entry) -> None:
+        summary = string(compaction.get("message"))
+        history = tables(compaction.get("replacement_history"))
+        if items.is_encrypted(summary, history):
+            # Nothing readable would stand in for the work so far, so the earlier items stay.
+            if not any(entry.kind is Kind.USER for entry in self.entries):
+                self._take_all(history, at)
+            self._add_note(items.ENCRYPTED_SUMMARY, at.path, at.start)
+            return
+        kept = (Kind.ADVICE,) if history else (Kind.ADVICE, Kind.USER)
+        self.entries = [entry for entry in self.entries if entry.kind in kept]
+        self._take_all([items.mark_summary(item, summary) for item in history], at)
+        if summary and not any(summary in text_of(item.get("content")) for item in history):
+            self._take_all([items.summary_item(summary)], at)
+
+    def _take_all(self, history: list[dict[str, Any]], at: Entry) -> None:
+        for item in history:
+            self._take_item(item, Entry(Kind.CONTEXT, at.path, at.start, at.end, item))
+
+    def _add_note(self, text: str, path: str, start: int) -> None:
+        self.entries.append(Entry(Kind.USER, path, start, start, items.note_item(text)))
+
+
+def _message_kind(message: dict[str, Any]) -> Kind:
+    if message.get("role") == "assistant":
+        return Kind.ASSISTANT
+    return Kind.CONTEXT if items.is_injected(message) else Kind.USER
+
+
+def _result_kind(text: str, call: Entry) -> Kind:
+    is_direct = table(call.item).get("name") != "exec"
+    if ADVICE_HEADING in text or (is_direct and not items.is_failure(text)):
+        return Kind.ADVICE
+    return Kind.CONSULTATION

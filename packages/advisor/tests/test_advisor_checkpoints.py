@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from codex_advisor.__main__ import INTEGRATION
+from codex_advisor._hookline.core import dispatch
+
+
+@pytest.fixture
+def fire(advisor, log):
+    advisor.configure(checkpoints="all")
+
+    def fire(event, **fields):
+        payload = {
+            "hook_event_name": event,
+            "session_id": log.thread,
+            "turn_id": log.turn,
+            "transcript_path": str(log.path),
+            "model": "fast",
+            "tool_name": "apply_patch" if event == "PreToolUse" else "Bash",
+            "tool_input": {"command": "x"},
+        }
+        return dispatch.answer(INTEGRATION, {**payload, **fields})
+
+    return fire
+
+
+def make_trouble(log):
+    log.event("FileChange", status="completed")
+    log.shell("make", exit_code=2)
+    log.shell("make", exit_code=2)
+
+
+def fired(fire, **fields):
+    events = ("PreToolUse", "PostToolUse", "Stop")
+    return [event for event in events if "Advisor checkpoint" in fire(event, **fields)]
+
+
+def test_each_checkpoint_fires_once_a_turn_and_runs_no_reviewer(fire, log, advisor):
+    for turn in ("turn-1", "turn-2"):
+        log.start_turn(turn)
+        make_trouble(log)
+        assert fired(fire) == ["PreToolUse", "PostToolUse", "Stop"]
+        assert fired(fire) == []
+    assert advisor.calls == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, []),
+        ({"checkpoints": "stuck"}, ["PostToolUse"]),
+        ({"checkpoints": "all", "modelKey": None}, []),
+        ({"checkpoints": "all", "disabledForModels": ["acme/fast"]}, []),
+    ],
+)
+def test_checkpoints_follow_the_settings(fire, log, advisor, settings, expected):
+    advisor.configure(**settings)
+    make_trouble(log)
+    assert fired(fire) == expected
+
+
+@pytest.mark.parametrize("settings", [{"modelKey": "fails"}, {"maxCallsPerSession": 1}])
+def test_checkpoints_let_go_when_a_call_would_fail(fire, log, advisor, settings):
+    advisor.configure(checkpoints="all", **settings)
+    advisor.ask("plan")
+    log.start_turn("turn-2")
+    make_trouble(log)
+    assert fired(fire) == []
+
+
+def test_a_session_without_a_rollout_has_no_checkpoints(fire):
+    assert fired(fire, transcript_path=None) == fired(fire, transcript_path="/nowhere") == []
+
+
+def test_an_executor_that_asks_by_itself_is_not_held(fire, log, advisor):
+    make_trouble(log)
+    advisor.ask("completion")
+    assert fired(fire) == []
+
+
+def test_stop_is_held_only_for_edits_of_this_turn(fire, log):
+    log.event("FileChange", status="completed")
+    log.start_turn("turn-2")
+    log.event("FileChange", status="failed")
+    assert fire("Stop") == ""
+    log.event("FileChange", status="completed")
+    log.shell("cat big", "x" * 1_000_000)
+    assert fire("Stop", stop_hook_active=True) == ""
+    assert json.loads(fire("Stop"))["decision"] == "block"
+
+
+@pytest.mark.parametrize(
+    ("steps", "stuck"),
+    [
+        ("a1", False),
+        ("a1 a0 a1", False),
+        ("a1 b1 c0 d1", False),
+        ("a1 b0 a1", True),
+        ("a1 b1 c1", True),
+    ],
+)
+def test_what_counts_as_stuck(fire, log, steps, stuck):
+    for command, exit_code in steps.split():
+        log.shell(command, exit_code=int(exit_code))
+    assert bool(fire("PostToolUse")) == stuck
+
+
+def test_a_broken_config_warns_once_and_holds_nothing(fire, advisor):
+    advisor.config_file.write_text("{")
+    assert list(json.loads(fire("PreToolUse"))) == ["systemMessage"]
+    assert fire("PreToolUse") == ""
+
+
+def test_the_user_is_shown_the_findings(fire, advisor):
+    response = {"content": [{"type": "text", "text": advisor.ask()}]}
+    output = fire("PostToolUse", tool_name="mcp__advisor__advisor", tool_response=response)
+    assert json.loads(output)["systemMessage"].endswith("Verdict: plan\n1. Write the test first.")
