@@ -14,12 +14,13 @@ if TYPE_CHECKING:
     from .terms import Query, Term
 
 # What a word counts for when it stands this many records earlier (-) or later (+).
-_NEIGHBOURS = {-2: 0.3, -1: 0.4, 1: 0.2, 2: 0.1}
+_NEIGHBOURS = {-2: 0.3, -1: 0.15, 1: 0.15, 2: 0.2}
 _AFTER_A_QUESTION = 0.7
 _SATURATION = 1.2
-_LENGTH_EFFECT = 0.2
+_LENGTH_EFFECT = 0.1
 _SESSION_SHARE = 0.4
-_QUESTION = 0.9
+_QUESTION = 0.8
+_LABELLED = 1.3
 _LANE_WEIGHTS = {slots.TALK: 1.0, slots.TOOLS: 0.6, slots.NOTES: 1.25}
 _CANDIDATES = 80
 
@@ -96,6 +97,10 @@ def _score(
         if holders := term.holders.intersection(shares):
             frequency = sum(map(shares.__getitem__, holders))
             score += term.weight * frequency / (frequency + _SATURATION)
+    # "Redis: ..." is about Redis, and "Ann: ..." is what Ann said.
+    label = text[:40].partition(": ")[0].lower()
+    if any(term.word == label for term in terms):
+        score *= _LABELLED
     return score * _QUESTION if text.endswith(("?", "？")) else score
 
 

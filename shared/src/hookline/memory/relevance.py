@@ -7,9 +7,11 @@ memory holds count against every text.
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import pairwise
 from math import log
 
+from .ordinary import is_ordinary
 from .terms import requests_in
 from .vocabulary import EVERYDAY_WORDS, STOP_WORDS
 from .words import is_unspaced, names_in, split_words, stem, stems_of
@@ -19,12 +21,16 @@ if TYPE_CHECKING:
     from .terms import Query
 
 _EVERYDAY = 0.25
+_ORDINARY = 0.5
 _UNKNOWN = 0.8
 # Pairs of characters overlap, and many of them straddle two words.
 _PAIR = 0.5
-_PHRASE = 0.25
-_LEAST_EVIDENCE = 0.9
-_ENOUGH = 0.5
+_PHRASE = 0.5
+_REPEATED = 1.4
+_BASE = 0.72
+_SHARE = 0.14
+_NEARLY_ALL = 0.7
+_LEAST_EVIDENCE = 0.45
 _RARE_NAME = 0.5
 
 
@@ -44,21 +50,23 @@ class Relevance:
     def of(self, text: str) -> float:
         """From 0 up. 1 and more is relevant."""
         stems = stems_of(text)
-        held, phrases = set(stems), set(map(frozenset, pairwise(stems)))
+        held, phrases = Counter(stems), set(map(frozenset, pairwise(stems)))
         best = max((_cover(request, held, phrases) for request in self._requests), default=0)
-        return max(best, 1) if self._names & held else best
+        return max(best, 1) if self._names & held.keys() else best
 
     def _weigh(self, request: str) -> dict[str, float]:
-        words = [word for word in split_words(request) if word not in STOP_WORDS]
+        # An identifier counts through its parts, or one mention would count three times.
+        words = [word for word in split_words(request, wholes=False) if word not in STOP_WORDS]
         return {stem(word): self._weight(word) for word in words}
 
     def _weight(self, word: str) -> float:
         is_known = self._query.counts.get(word, 0) > 0
         weight = self._rarity(word) if is_known else _UNKNOWN
         if is_unspaced(word):
-            return weight * (_PAIR if not is_known else 1)
-        is_slight = word in EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3)
-        return weight * _EVERYDAY if is_slight else weight
+            return weight * (_PAIR if is_known else _PAIR / 2)
+        if word in EVERYDAY_WORDS or len(word) == 1 or (word.isdigit() and len(word) < 3):
+            return weight * _EVERYDAY
+        return weight * _ORDINARY if is_ordinary(word) else weight
 
     def _rarity(self, word: str) -> float:
         # The added records keep a young store, where every word is in most records, in scale.
@@ -66,16 +74,19 @@ class Relevance:
         return log(records / self._query.counts[word]) / log(records)
 
 
-def _cover(request: dict[str, float], held: set[str], phrases: set[frozenset[str]]) -> float:
+def _cover(request: dict[str, float], held: Counter[str], phrases: set[frozenset[str]]) -> float:
     total = sum(request.values())
-    shared = sum(weight for key, weight in request.items() if key in held)
+    # A word that the text repeats is its subject. Another may be there in passing.
+    shared = sum(
+        weight * (_REPEATED if held[key] > 1 else 1) for key, weight in request.items() if held[key]
+    )
     shared += _PHRASE * sum(
-        request[first] + request[second]
+        min(request[first], request[second])
         for first, second in pairwise(request)
         if frozenset((first, second)) in phrases
     )
     if not shared:
         return 0
-    # One word is evidence enough only when it is all that the request is about.
-    least = _LEAST_EVIDENCE if shared < 0.7 * total else _LEAST_EVIDENCE / 2
-    return min(shared / total / _ENOUGH, shared / least)
+    # One word is evidence enough only when it is nearly all that the request is about.
+    alone = shared / total / _NEARLY_ALL if shared >= _LEAST_EVIDENCE else 0
+    return max(shared / (_BASE + _SHARE * total), min(alone, 1))

@@ -17,6 +17,8 @@ _UNSPACED = (("\u0e00", "\u0eff"), ("\u3040", "\u9fff"), ("\uac00", "\ud7af"))
 _PARTICLES = frozenset("的了是在吗呢吧啊和与我你们这那个请把被什么怎哪はがをにのでとへもかてすま")
 _NAME = r"[^\W_]+(?:[_.-]+[^\W_]+)*"
 _HUMP = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.-]+"
+# Every task touches such files, so naming one says little.
+_PROJECT_FILES = (".toml", ".md", ".txt", ".lock", "package.json", "config.json")
 _LONGEST_WORD = 64
 _ENDINGS = (
     "ations",
@@ -36,7 +38,7 @@ _ENDINGS = (
 CHANGE_MARK = "§"
 
 
-def split_words(text: str, *, characters: bool = False) -> list[str]:
+def split_words(text: str, *, characters: bool = False, wholes: bool = True) -> list[str]:
     """Lower-case words, in order. `parseChunk` gives `parse`, `chunk` and `parsechunk`.
 
     Unspaced scripts give each pair of characters, and with `characters` each single one too.
@@ -52,7 +54,7 @@ def split_words(text: str, *, characters: bool = False) -> list[str]:
         else:
             parts = [part.lower() for part in re.split(_HUMP, name) if part]
             words += [BASE_FORMS.get(part, part) for part in parts]
-            words += ["".join(parts)] if len(parts) > 1 else []
+            words += ["".join(parts)] if wholes and len(parts) > 1 else []
     return [word[:_LONGEST_WORD] for word in words]
 
 
@@ -98,6 +100,8 @@ def is_unspaced(word: str) -> bool:
 
 
 def _is_identifier(name: str) -> bool:
+    if name.endswith(_PROJECT_FILES):
+        return False
     if name.isalpha():
         return not (name.islower() or name.istitle() or name.isupper())
     return not name.replace("-", "").isalpha() and not name.replace(".", "").isdigit()
