@@ -117,9 +117,9 @@ def excluded(value: Expr, tested: Expr) -> Expr:
     return ("excluded", value, tested)
 
 
-def guarded(value: Expr, test: Expr) -> Expr:
-    """`value`, for which the call `test` has returned true."""
-    return ("guarded", value, test)
+def guarded(value: Expr, test: Expr, outcome: bool = True) -> Expr:
+    """`value`, for which the call `test` has returned `outcome`."""
+    return ("guarded", value, test, outcome)
 
 
 def predicate(tested: Expr) -> Expr:

@@ -30,6 +30,7 @@ ELEMENT = ":element"  # what a loop over an instance yields
 AWAITED = ":awaited"
 STATIC = "static "  # prefixes a member that only the class has, not its instances
 
+HIDDEN = "hidden"
 EXTENSIONS = "extensions"
 
 _MAX_SIGNATURE = 200
@@ -72,6 +73,10 @@ class Symbol:
         # Variables and type aliases: what the name stands for.
         self.value: Expr = ex.UNKNOWN
 
+    @property
+    def is_hidden(self) -> bool:
+        return self.kind == HIDDEN
+
 
 class Scope:
     """The local names of a function or block, within the code of `symbol`."""
@@ -112,6 +117,7 @@ class Facts:
         self.file.end_line = source.count(b"\n") + (not source.endswith(b"\n"))
         self.scope = Scope(self.file, None)
         self.symbols = [self.file]
+        self.hidden: list[Symbol] = []
         self.members: dict[str, dict[str, Expr]] = {}
         self.shared: dict[tuple[str, str], list[Expr]] = {}
         self.uses: list[tuple[str, str, int, str, Expr, tuple[Expr, ...] | None]] = []
@@ -129,6 +135,12 @@ class Facts:
         symbol = Symbol(self._free_key(f"{parent.key}.{name}"), name, kind, parent)
         self.place(symbol, node, name_node)
         self.symbols.append(symbol)
+        return symbol
+
+    def hide(self, parent: Symbol) -> Symbol:
+        """A nameless function or value that expressions can refer to, but the graph never shows."""
+        symbol = Symbol(self._free_key(f"{parent.key}.:"), "", HIDDEN, parent)
+        self.hidden.append(symbol)
         return symbol
 
     def place(self, symbol: Symbol, node: Node, name_node: Node | None = None) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ..expressions import OUTSIDE, Expr
 
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
     from ..facts import Facts
+
+T = TypeVar("T")
 
 
 class Project(Protocol):
@@ -28,6 +30,9 @@ class Project(Protocol):
 
     def config(self, path: str) -> str | None:
         """The text of a file that `is_config` accepts."""
+
+    def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, worked out once for all the files that ask."""
 
 
 def _no_module(project: Project, importer: str, spec: str) -> str | Expr:

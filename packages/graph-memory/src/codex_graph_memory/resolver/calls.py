@@ -126,7 +126,7 @@ def declared_result(ev: Evaluator, function_type: Value) -> Value:
     return UNKNOWN
 
 
-def guarded(ev: Evaluator, value: Value, answer: Value) -> Value:
-    if isinstance(answer, Predicate) and answer.tested is not UNKNOWN:
-        return classes.narrowed(ev, value, answer.tested)
-    return value
+def guarded(ev: Evaluator, value: Value, answer: Value, outcome: bool) -> Value:
+    if not isinstance(answer, Predicate) or answer.tested is UNKNOWN:
+        return value
+    return (classes.narrowed if outcome else classes.excluded)(ev, value, answer.tested)

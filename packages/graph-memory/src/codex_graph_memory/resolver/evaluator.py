@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 from ..expressions import Expr
-from ..facts import AWAITED, CLASS_KINDS
+from ..facts import AWAITED, CLASS_KINDS, HIDDEN
 from ..languages import language_name
 from . import calls, classes, members
 from .tables import Tables
@@ -106,6 +106,10 @@ class Evaluator:
         if not key:
             return Namespace(path, key)
         definition = self.tables.definition(path, key)
+        if definition.kind == HIDDEN:
+            if definition.signatures:
+                return Function(path, None, definition.signatures, {})
+            return self.read(Slot(path, key, {}))
         if definition.kind in CLASS_KINDS:
             return Type(Instance(path, key))
         if definition.kind == "namespace":
@@ -188,7 +192,9 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "narrowed": _two(classes.narrowed),
     "excluded": _two(classes.excluded),
     "assigned": _two(classes.assigned),
-    "guarded": _two(calls.guarded),
+    "guarded": lambda ev, path, e: calls.guarded(
+        ev, ev.value(path, e[1]), ev.value(path, e[2]), e[3]
+    ),
     "element": _one(members.element),
     "item": lambda ev, path, e: members.item(ev, ev.value(path, e[1]), e[2]),
     "awaited": _one(lambda ev, value: members.unwrapped(ev, value, AWAITED)),

@@ -55,7 +55,7 @@ def interface_of(facts: Facts) -> Interface:
             s.space,
             s.value,
         )
-        for s in facts.symbols[1:]
+        for s in facts.symbols[1:] + facts.hidden
     }
     return Interface(definitions, facts.members, facts.shared)
 

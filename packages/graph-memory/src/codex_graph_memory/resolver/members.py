@@ -91,7 +91,8 @@ def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> V
             return ev.once(("space", owner.family, owner.name, name), _ABSENT, _shared, owner, name)
         case Record():
             if name not in owner.members:
-                return UNKNOWN
+                is_entry = ITEM in owner.members and not name.startswith(":")
+                return member(ev, owner, ITEM) if is_entry else UNKNOWN
             held = ev.once(("record", id(owner.members), name), UNKNOWN, _in_record, owner, name)
             return substitute(held, owner.bindings)
         case Union():

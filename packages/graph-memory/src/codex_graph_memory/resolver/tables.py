@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import marshal
 import sqlite3
+from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 from ..expressions import Expr
 from ..extraction import prelude_interface
@@ -13,6 +15,8 @@ from ..languages import language_of
 from . import interface
 from .interface import Definition, Interface, Lookup
 from .values import is_prelude
+
+T = TypeVar("T")
 
 _CACHED_FILES = 600
 _CACHED_MODULES = 20_000
@@ -28,7 +32,7 @@ class Tables:
         self._current = ""
         self._recent = lru_cache(_CACHED_FILES)(self._load)
         self._in_use: dict[str, Interface] = {}
-        self._module = lru_cache(_CACHED_MODULES)(self._find_module)
+        self._answer = lru_cache(_CACHED_MODULES)(self._work_out)
         self.language = lru_cache(_CACHED_MODULES)(language_of)
 
     def start(self, path: str) -> None:
@@ -76,9 +80,13 @@ class Tables:
         return sorted(path for (path,) in rows)
 
     def module(self, importer: str, spec: str) -> str | Expr:
-        found, lookups = self._module(importer, spec)
+        return self.cached(self.language(importer).find_module, importer, spec)
+
+    def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        answer: T
+        answer, lookups = self._answer(work, *arguments)
         self.lookups |= lookups
-        return found
+        return answer
 
     def has_file(self, path: str) -> bool:
         self.lookups.add((interface.FILE, path))
@@ -109,11 +117,10 @@ class Tables:
             paths.setdefault(path.rpartition("/")[2], []).append(path)
         return paths
 
-    def _find_module(self, importer: str, spec: str) -> tuple[str | Expr, set[Lookup]]:
+    def _work_out(self, work: Callable[..., Any], *arguments: Hashable) -> tuple[Any, set[Lookup]]:
         outer, self.lookups = self.lookups, set()
         try:
-            found = self.language(importer).find_module(self, importer, spec)
-            return found, self.lookups
+            return work(self, *arguments), self.lookups
         finally:
             self.lookups = outer
 

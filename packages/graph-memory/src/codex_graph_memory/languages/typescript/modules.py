@@ -1,0 +1,180 @@
+"""Which file an import names: relative paths, tsconfig's `paths`, and a workspace's packages."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from posixpath import dirname, join, normpath
+from typing import Any
+
+from ...expressions import OUTSIDE, Expr
+from ..base import Project
+
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
+# An import names the file that the compiler will write.
+_SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
+_STRING = r'"(?:\\.|[^"\\])*"'
+_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
+_BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)/)+|(?:\.d)?\.[cm]?[jt]s$")
+_MAX_EXTENDS = 10
+
+
+def find_module(project: Project, importer: str, spec: str) -> str | Expr:
+    return project.cached(_find, dirname(importer), spec) or OUTSIDE
+
+
+def _find(project: Project, folder: str, spec: str) -> str | None:
+    if spec.startswith("."):
+        path = join(folder, spec)
+        return _file_at(project, path) or _in_package(project, _clean(path), ".")
+    if spec.startswith("node:"):
+        return None
+    return _first_file(project, _aliased(project, folder, spec)) or _in_workspace(project, spec)
+
+
+def _clean(path: str) -> str:
+    path = normpath(path)
+    return "" if path == "." else path
+
+
+def _file_at(project: Project, path: str) -> str | None:
+    is_folder = path.endswith(("/", "."))
+    path = _clean(path)
+    stem, dot, suffix = path.rpartition(".")
+    candidates = [stem + source for source in _SOURCES_OF.get(dot + suffix, ())]
+    if dot + suffix in _SUFFIXES:
+        candidates += [path, f"{stem}.d.ts"]
+    if not is_folder:
+        candidates += [path + suffix for suffix in _SUFFIXES]
+    candidates += [join(path, f"index{suffix}") for suffix in _SUFFIXES]
+    return next(filter(project.has_file, candidates), None)
+
+
+def _first_file(project: Project, paths: Iterable[str]) -> str | None:
+    return next(filter(None, (_file_at(project, path) for path in paths)), None)
+
+
+def _read(project: Project, path: str) -> dict[str, Any]:
+    """A JSON file as editors allow it, with comments and trailing commas."""
+    text = _COMMENT.sub(r"\1", project.config(path) or "")
+    try:
+        return _table(json.loads(_TRAILING_COMMA.sub(r"\1", text)))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _strings(value: object) -> Iterator[str]:
+    """The strings in a value, however deeply it nests them in conditions and fallbacks."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (list, dict)):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)
+
+
+def _mapped(patterns: dict[str, Any], spec: str) -> list[str]:
+    """The targets of the pattern that fits `spec` best."""
+    if spec in patterns:
+        return list(_strings(patterns[spec]))
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.find("*")):
+        start, star, end = pattern.partition("*")
+        if star and spec.startswith(start) and spec.endswith(end):
+            middle = spec[len(start) :].removesuffix(end)
+            return [target.replace("*", middle) for target in _strings(patterns[pattern])]
+    return []
+
+
+def _nearest(project: Project, folder: str, names: tuple[str, ...]) -> Iterator[str]:
+    while True:
+        yield from filter(project.has_file, (join(folder, name) for name in names))
+        if not folder:
+            return
+        folder = dirname(folder)
+
+
+def _aliased(project: Project, folder: str, spec: str) -> Iterator[str]:
+    if spec.startswith("#") and (path := next(_nearest(project, folder, ("package.json",)), None)):
+        for target in _mapped(_table(project.cached(_read, path).get("imports")), spec):
+            yield from _with_source(dirname(path), target)
+    for nearest in _nearest(project, folder, ("tsconfig.json", "jsconfig.json")):
+        for path in (nearest, *_referenced(project, nearest)):
+            options = project.cached(_options, path, 0)
+            base = options.get("baseUrl", options.get("folder of paths", ""))
+            yield from (join(base, target) for target in _mapped(options.get("paths", {}), spec))
+            if "baseUrl" in options:
+                yield join(base, spec)
+
+
+def _referenced(project: Project, path: str) -> list[str]:
+    """Vite's layout: tsconfig.json only points at the files beside it that hold the options."""
+    targets = _strings(project.cached(_read, path).get("references"))
+    paths = [_clean(join(dirname(path), target)) for target in targets if target.endswith(".json")]
+    return [other for other in paths if dirname(other) == dirname(path)]
+
+
+def _options(project: Project, path: str, depth: int) -> dict[str, Any]:
+    """A tsconfig's `baseUrl` and `paths`, its own or inherited."""
+    config = project.cached(_read, path)
+    options: dict[str, Any] = {}
+    for parent in _strings(config.get("extends")) if depth < _MAX_EXTENDS else ():
+        package, rest = _split(project, parent)
+        found = join(dirname(path), parent) if package is None else join(package, rest)
+        found = _clean(found).removesuffix(".json") + ".json"
+        options |= project.cached(_options, found, depth + 1)
+    own = _table(config.get("compilerOptions"))
+    if isinstance(own.get("baseUrl"), str):
+        options["baseUrl"] = _clean(join(dirname(path), own["baseUrl"]))
+    if "paths" in own:
+        options |= {"paths": _table(own["paths"]), "folder of paths": dirname(path)}
+    return options
+
+
+def _packages(project: Project) -> dict[str, str | None]:
+    """The folder of each package by its name. None for a name that several have."""
+    folders: dict[str, str | None] = {}
+    for path in project.files_named("package.json"):
+        name = project.cached(_read, path).get("name")
+        if isinstance(name, str):
+            folders[name] = None if name in folders else dirname(path)
+    return folders
+
+
+def _split(project: Project, spec: str) -> tuple[str | None, str]:
+    """The folder of the package that `spec` begins with, and the path within it."""
+    parts = spec.split("/")
+    length = 2 if spec.startswith("@") else 1
+    return project.cached(_packages).get("/".join(parts[:length])), "/".join([".", *parts[length:]])
+
+
+def _in_workspace(project: Project, spec: str) -> str | None:
+    folder, path = _split(project, spec)
+    if folder is None:
+        return None
+    guesses = (join(folder, "src", path), join(folder, path))
+    return _in_package(project, folder, path) or _first_file(project, guesses)
+
+
+def _in_package(project: Project, folder: str, path: str) -> str | None:
+    manifest = project.cached(_read, join(folder, "package.json"))
+    exports = manifest.get("exports")
+    if not any(key.startswith(".") for key in _table(exports)):
+        exports = {".": exports}
+    targets = _mapped(_table(exports), path)
+    if path == ".":
+        targets += _strings([manifest.get(key) for key in ("source", "module", "main", "types")])
+    # Declarations only describe the code, so they come last.
+    targets.sort(key=lambda target: ".d." in target)
+    return _first_file(project, (p for target in targets for p in _with_source(folder, target)))
+
+
+def _with_source(folder: str, target: str) -> list[str]:
+    """A package points at its build, which is rarely checked in: try the source of that first."""
+    source = join(folder, "src", _BUILT.sub("", _clean(target)))
+    is_built = _BUILT.match(_clean(target)) is not None
+    return [source, join(folder, target)] if is_built else [join(folder, target), source]
