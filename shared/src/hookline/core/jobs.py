@@ -14,7 +14,9 @@ def command_line(integration: Integration) -> list[str]:
     """The start of a command that runs this integration, whatever PATH holds."""
     entry = os.path.join(os.path.dirname(os.path.abspath(__file__)), "entry.py")
     libraries = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
-    search_path = dict.fromkeys([os.path.dirname(integration.folder), *libraries])
+    # An editable install is on the path only through `site`, which the command goes without.
+    packages = [integration.folder, __import__(__name__.partition(".")[0]).__path__[0]]
+    search_path = dict.fromkeys([*map(os.path.dirname, packages), *libraries])
     return [sys.executable, "-I", "-S", entry, os.pathsep.join(search_path), integration.package]
 
 

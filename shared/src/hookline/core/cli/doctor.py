@@ -1,0 +1,78 @@
+"""`doctor`: prove that the install works, and name the fix for what does not."""
+
+import textwrap
+from collections.abc import Iterator
+
+import click
+
+from ..errors import HooklineError
+from ..extension import Check
+from ..health import trial
+from ..health.hooks import ScopeState, Verdict
+from ..health.report import Survey
+from ..integration import Integration
+from ..pause import Pauses
+from ..project import find_project
+
+_SHOWN_LINES = 12
+
+
+def doctor(integration: Integration) -> click.Command:
+    @click.command("doctor")
+    @click.option(
+        "--allow-pending",
+        is_flag=True,
+        help="Take hooks that await approval, or a missing Codex, as next steps.",
+    )
+    def command(allow_pending: bool) -> None:
+        """Send sample events through the installed hooks, on scratch data."""
+        failures = 0
+        for check in _checks(Survey(integration, find_project())):
+            failed = bool(check.fix) and not (check.pending and allow_pending)
+            failures += failed
+            _show(check, failed)
+        if failures:
+            raise HooklineError(f"{failures} of the checks failed; each names its fix above.")
+
+    return command
+
+
+def _checks(survey: Survey) -> Iterator[Check]:
+    command = survey.integration.command
+    if not survey.states:
+        yield Check("Not installed", fix=f"Run `{command} install`.")
+        return
+    for state in survey.states:
+        yield from _approval(state)
+    for problem in survey.problems():
+        yield Check("Configuration", fix=problem)
+    for remark in [*survey.duplicates(), *survey.limits()]:
+        yield Check("Note", detail=remark)
+    if Pauses(survey.integration.name).covers(survey.project):
+        yield Check("Paused", fix=f"Run `{command} resume`.", pending=True)
+    yield from survey.extension.checks(survey.project)
+    # The narrowest install that a session here would load.
+    here = [state for state in survey.states if state.scope in survey.here]
+    yield from trial.run(survey.extension, (here or survey.states)[-1])
+
+
+def _approval(state: ScopeState) -> Iterator[Check]:
+    events: dict[Verdict, list[str]] = {}
+    for event, verdict in state.verdicts.items():
+        events.setdefault(verdict, []).append(event)
+    for verdict, names in events.items():
+        outlook = {True: "will", False: "will not", None: "may not"}[verdict.will_run]
+        title = f"Codex {outlook} run {', '.join(names)} from {state.scope.hooks_file}"
+        yield Check(title, fix=verdict.reason, pending=verdict.pending)
+
+
+def _show(check: Check, failed: bool) -> None:
+    mark, colour = (
+        ("FAIL", "red") if failed else ("next", "yellow") if check.fix else ("ok", "green")
+    )
+    click.echo(f"{click.style(mark.ljust(4), fg=colour, bold=True)}  {check.title}")
+    lines = check.detail.splitlines()
+    if len(lines) > _SHOWN_LINES:
+        lines[_SHOWN_LINES:] = [f"({len(lines) - _SHOWN_LINES} more lines)"]
+    if text := "\n".join([*lines, check.fix]).strip():
+        click.echo(textwrap.indent(text, " " * 6))

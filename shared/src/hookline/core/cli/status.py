@@ -1,0 +1,78 @@
+"""`status`: what is installed, and whether it will run."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+from ..health.report import Survey
+from ..install.receipt import describe
+from ..integration import Integration
+from ..project import find_project
+from . import pausing
+
+_IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused", "installs")
+
+
+def status(integration: Integration) -> click.Command:
+    @click.command("status")
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    def command(as_json: bool) -> None:
+        """Show what is installed, whether Codex will run it, and the last errors."""
+        report = Survey(integration, find_project()).report()
+        if as_json:
+            click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
+            return
+        click.secho(describe(integration), bold=True)
+        if not report["installed"]:
+            click.echo(f"Not installed. Run `{integration.command} install`.")
+        for install in report["installs"]:
+            click.echo("\n".join(_install_lines(install)))
+        rows = {label: lines for label, lines in _rows(report) if lines}
+        width = max(map(len, rows))
+        for label, lines in rows.items():
+            click.echo(f"{label:{width}}  " + f"\n{'':{width}}  ".join(lines))
+
+    return command
+
+
+def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
+    traits = [*install["parts"], *(key for key in ("portable", "strict") if install[key])]
+    yield f"{install['path']} ({', '.join(traits) or 'no receipt on this machine'})"
+    for hook in install["hooks"]:
+        outlook, colour = {
+            True: ("will run", "green"),
+            False: ("will not run", "red"),
+            None: ("unknown", "yellow"),
+        }[hook["will_run"]]
+        verdict = ": ".join(filter(None, [click.style(outlook, fg=colour), hook["reason"]]))
+        yield f"  {hook['event']:16}  {hook['transport'] or '':8}  {verdict}"
+
+
+def _rows(report: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
+    for key, value in report.items():
+        match key:
+            case "pauses":
+                yield "paused", [pausing.describe(span) for span in value]
+            case "codex":
+                yield key, [value or "not found"]
+            case "programs":
+                yield key, [f"{name}: {path or 'not found'}" for name, path in value.items()]
+            case "disk_bytes":
+                yield "disk use", [f"{value / 1e6:.1f} MB"]
+            case "errors":
+                yield "last errors", [f"{error['time']} {error['message']}" for error in value]
+            case _ if key not in _IN_HEADING:
+                yield key.replace("_", " "), _lines(value)
+
+
+def _lines(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [", ".join(_lines(item)) for item in value]
+    if isinstance(value, dict):
+        shown = {key.replace("_", " "): _lines(inner) for key, inner in value.items()}
+        return [f"{key}: {', '.join(lines)}" for key, lines in shown.items() if lines]
+    if isinstance(value, bool):
+        return ["yes" if value else "no"]
+    return [] if value is None else [str(value)]

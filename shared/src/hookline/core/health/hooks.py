@@ -1,0 +1,139 @@
+"""Whether Codex will run each of our hooks. Only Codex can say: a trust record is no proof."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import HooklineError
+from ..install import config_file, hooks_file, launcher
+from ..install.codex import Codex
+from ..install.hooks_file import Entry
+from ..install.receipt import Receipt
+from ..install.scope import Scope
+from ..install.user_files import UserFile
+from ..integration import Integration
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`will_run` is None when Codex could not be asked. A `pending` one awaits only the user."""
+
+    will_run: bool | None
+    reason: str = ""
+    pending: bool = False
+
+
+@dataclass
+class ScopeState:
+    scope: Scope
+    record: dict[str, Any]
+    entries: list[Entry] = field(default_factory=list)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by event
+    server: dict[str, Any] | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
+    state = ScopeState(scope, Receipt(integration.name).record(scope))
+    again = f"run `{' '.join([integration.command, 'install', *scope.flags])}`"
+    for event in state.record.get("events", []):
+        state.verdicts[event] = Verdict(False, f"it is missing from {scope.hooks_file}; {again}")
+    try:
+        state.entries = [e for e in read_hooks(scope) if hooks_file.is_ours(e.handler, integration)]
+        config = read_config(scope)
+    except HooklineError as error:
+        state.problems.append(str(error))
+        state.verdicts = dict.fromkeys(state.verdicts, Verdict(False, str(error)))
+        return state
+    server = config.get("mcp_servers", {}).get(integration.name)
+    if config_file.is_ours(server, integration, state.record.get("server")):
+        state.server = server
+    server_fault = _server_fault(state, again)
+    if server_fault and state.record.get("server"):
+        state.problems.append(f"The MCP tools are off: {server_fault}.")
+    listing = _ask(codex, scope) if state.entries else None
+    for entry in state.entries:
+        fault = _local_fault(integration, entry, config, server_fault, again)
+        state.verdicts[entry.event] = (
+            Verdict(False, fault) if fault else _trust(entry, scope, listing)
+        )
+    return state
+
+
+def read_hooks(scope: Scope) -> list[Entry]:
+    file = UserFile(scope.hooks_file)
+    with file.explaining():
+        return list(hooks_file.entries(hooks_file.parse(file.text)))
+
+
+def read_config(scope: Scope) -> dict[str, Any]:
+    file = UserFile(scope.config_file)
+    with file.explaining():
+        config = tomllib.loads(file.text)
+        for key in ("mcp_servers", "features", "hooks", "plugins"):
+            if not isinstance(config.get(key, {}), dict):
+                raise ValueError(f"{key} is not a table")
+    return config
+
+
+def _server_fault(state: ScopeState, again: str) -> str:
+    if state.server is None:
+        return f"the server is missing from {state.scope.config_file}; {again}"
+    if state.server.get("enabled") is False:
+        return f"the server is disabled in {state.scope.config_file}; remove `enabled = false`"
+    return ""
+
+
+def _local_fault(
+    integration: Integration, entry: Entry, config: dict[str, Any], server_fault: str, again: str
+) -> str:
+    features = config.get("features", {})
+    if features.get("hooks", features.get("codex_hooks")) is False:
+        return "hooks are switched off; remove `hooks = false` under [features] in config.toml"
+    if entry.handler["type"] == "mcp_tool" and server_fault:
+        return server_fault
+    script = launcher.path(integration)
+    if str(script.parent) in entry.label and not os.access(script, os.X_OK):
+        return f"{script} is missing or cannot run; {again}"
+    return ""
+
+
+def _ask(codex: Codex, scope: Scope) -> dict[str, Any] | Verdict:
+    if not codex.path:
+        return Verdict(None, "Codex was not found; install it, then approve with /hooks", True)
+    if not scope.repo and scope.key != Scope.home().key:
+        return Verdict(None, f"set CODEX_HOME={scope.codex_dir} to ask Codex", pending=True)
+    if not Scope.home().codex_dir.is_dir():
+        return Verdict(False, "Codex has never run here; start it and approve with /hooks", True)
+    try:
+        return codex.list_hooks(scope.repo or scope.codex_dir)
+    except (HooklineError, KeyError, IndexError, TypeError) as error:
+        return Verdict(None, f"`codex app-server` could not be asked: {error}")
+
+
+def _trust(entry: Entry, scope: Scope, listing: dict[str, Any] | Verdict | None) -> Verdict:
+    if not isinstance(listing, dict):
+        return listing or Verdict(None)
+    listed = next((hook for hook in listing["hooks"] if _is_same(hook, entry, scope)), None)
+    if listed is None:
+        warnings = [text for text in listing.get("warnings", []) if "hooks.json" in text]
+        if scope.repo and not warnings:
+            return Verdict(False, "trust the project in Codex, then approve with /hooks", True)
+        return Verdict(False, f"Codex does not load it. {' '.join(warnings)}".strip())
+    if listed["trustStatus"] == "modified":
+        return Verdict(False, "changed since its approval; approve it in Codex with /hooks", True)
+    if listed["trustStatus"] not in ("trusted", "managed"):
+        return Verdict(False, "not approved yet; start Codex and approve it with /hooks", True)
+    if not listed["enabled"]:
+        return Verdict(False, "switched off in Codex; switch it on with /hooks")
+    return Verdict(True)
+
+
+def _is_same(listed: dict[str, Any], entry: Entry, scope: Scope) -> bool:
+    event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
+    position = f":{event}:{entry.group_index}:{entry.handler_index}"
+    same_file = Path(listed["sourcePath"]).resolve() == scope.hooks_file.resolve()
+    return same_file and listed["key"].endswith(position)

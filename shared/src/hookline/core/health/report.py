@@ -1,0 +1,137 @@
+"""Everything that `status` shows. Its keys are the JSON output, so they are only ever added to."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from .. import log
+from ..errors import HooklineError
+from ..extension import extension_of
+from ..install import origin
+from ..install.codex import MODERN, Codex
+from ..install.receipt import Receipt
+from ..install.scope import Scope
+from ..install.uninstaller import folders_of
+from ..integration import Integration
+from ..pause import Pauses
+from ..project import Project
+from . import duplicates, hooks
+from .hooks import ScopeState
+
+
+class Survey:
+    """The state of an integration's installs, seen from one project."""
+
+    def __init__(self, integration: Integration, project: Project) -> None:
+        self.integration = integration
+        self.project = project
+        self.extension = extension_of(integration)
+        self.receipt = Receipt(integration.name)
+        self.programs = origin.programs(integration, self.receipt.stored.get("programs", {}))
+        self.codex = Codex(self.programs)
+        self.codex_version = self.codex.version()
+        self.here = _scopes_of(project)
+        scopes = {scope.key: scope for scope in [*self.here, *self.receipt.scopes()]}
+        states = (hooks.inspect(integration, scope, self.codex) for scope in scopes.values())
+        self.states = [state for state in states if state.record or state.entries or state.server]
+
+    def duplicates(self) -> list[str]:
+        return duplicates.find(self.integration, self.here, self.extension.rivals)
+
+    def problems(self) -> list[str]:
+        """Faults outside the hooks' own verdicts, each with its fix."""
+        found = [problem for state in self.states for problem in state.problems]
+        if self.integration.settings:
+            found += self.integration.settings.load().problems
+        if self.states and self.receipt.stored.get("version", "") not in (
+            "",
+            self.integration.version,
+        ):
+            found.append(
+                f"Codex's files are from version {self.receipt.stored['version']}; "
+                f"run `{self.integration.command} install` to bring them up to date."
+            )
+        return found
+
+    def limits(self) -> list[str]:
+        """What works less well than the user may think."""
+        found = []
+        old = self.codex_version is not None and self.codex_version < MODERN
+        for state in self.states:
+            if old and state.record.get("strict"):
+                found.append(
+                    "--strict cannot fail closed on a crash or timeout before Codex 0.177."
+                )
+            if old and any(entry.handler["type"] == "mcp_tool" for entry in state.entries):
+                found.append("Before 0.177, Codex skips an mcp_tool hook while its server starts.")
+            override = state.scope.guidance_file.with_name("AGENTS.override.md")
+            if "skills" in state.record.get("parts", ()) and override.exists():
+                found.append(f"Codex reads {override} in place of the AGENTS.md beside it.")
+        return list(dict.fromkeys(found))
+
+    def report(self) -> dict[str, Any]:
+        name, stored = self.integration.name, self.receipt.stored
+        problems = self.problems()
+        try:
+            own = self.extension.status(self.project)
+        except HooklineError as error:
+            own, problems = {}, [*problems, str(error)]
+        pauses = Pauses(name)
+        return {
+            "name": name,
+            "version": self.integration.version,
+            "installed": bool(self.states),
+            "installed_at": stored.get("installed_at"),
+            "commit": stored.get("commit"),
+            "codex": self.codex_version and ".".join(map(str, self.codex_version)),
+            "programs": {p: self.programs.get(p) for p in ("codex", *self.integration.programs)},
+            "paused": pauses.covers(self.project),
+            "pauses": pauses.in_force(),
+            "installs": [_install(state) for state in self.states],
+            "backend": "local",
+            "backlog": 0,
+            **own,
+            "disk_bytes": sum(map(_size, folders_of([name, *self.integration.shares]))),
+            "duplicates": self.duplicates(),
+            "problems": problems,
+            "limits": self.limits(),
+            "errors": log.recent(name, 5),
+        }
+
+
+def _scopes_of(project: Project) -> list[Scope]:
+    home, root = Scope.home(), Path(project.root)
+    repo = Scope(root / ".codex", root)
+    return [home] if repo.key == home.key else [home, repo]
+
+
+def _install(state: ScopeState) -> dict[str, Any]:
+    transports = {entry.event: entry.handler["type"] for entry in state.entries}
+    return {
+        "scope": "repo" if state.scope.repo else "home",
+        "path": str(state.scope.codex_dir),
+        "parts": state.record.get("parts", []),
+        "portable": bool(state.record.get("portable")),
+        "strict": bool(state.record.get("strict")),
+        "server": state.server is not None and state.server.get("enabled") is not False,
+        "hooks": [
+            {
+                "event": event,
+                "transport": transports.get(event),
+                "will_run": verdict.will_run,
+                "reason": verdict.reason,
+            }
+            for event, verdict in state.verdicts.items()
+        ],
+    }
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            try:
+                total += os.lstat(os.path.join(parent, name)).st_size
+            except FileNotFoundError:
+                continue  # A running session has just removed it.
+    return total

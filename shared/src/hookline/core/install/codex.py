@@ -1,0 +1,67 @@
+"""Asking the Codex program."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import processes, rpc
+from ..processes import ProgramError
+
+# From this version on, Codex waits for a server that a hook needs, and honours `onFailure`.
+MODERN = (0, 177)
+
+_SECONDS = 20
+# Our questions need nothing from the network.
+_OFFLINE = (
+    "check_for_update_on_startup=false",
+    "analytics.enabled=false",
+    "features.remote_plugin=false",
+    "features.apps=false",
+)
+
+
+class Codex:
+    """`programs` maps names to paths, as `origin.programs` finds them."""
+
+    def __init__(self, programs: Mapping[str, str]) -> None:
+        self.path = programs.get("codex")
+        folders = [os.environ.get("PATH", os.defpath), *map(os.path.dirname, programs.values())]
+        self._env = {**os.environ, "PATH": os.pathsep.join(folders)}
+
+    def version(self) -> tuple[int, ...] | None:
+        """None if Codex is missing or does not say."""
+        # Even --version writes into the Codex home, which a dry run must not.
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+            env = self._env | {"CODEX_HOME": home}
+            try:
+                result = processes.run([self.path or "codex", "--version"], timeout=5, env=env)
+            except ProgramError:
+                return None
+        found = re.search(r"(\d+)\.(\d+)\.(\d+)", result.stdout)
+        return tuple(map(int, found.groups())) if found else None
+
+    def run(self, *arguments: str) -> None:
+        command = [self.path or "codex", *arguments, *_overrides(_OFFLINE)]
+        result = processes.run(command, timeout=_SECONDS, env=self._env)
+        if result.returncode != 0:
+            lines = (result.stderr or result.stdout).strip().splitlines()
+            raise ProgramError(lines[-1] if lines else f"exit status {result.returncode}")
+
+    def list_hooks(self, folder: Path) -> dict[str, Any]:
+        """The `hooks`, with their trust, and the `warnings` of a session in `folder`."""
+        settings = _overrides([*_OFFLINE, "features.plugins=false"])
+        command = [self.path or "codex", "app-server", *settings]
+        with rpc.connect(command, cwd=folder, env=self._env, timeout=_SECONDS) as client:
+            client.request("initialize", {"clientInfo": {"name": "hookline", "version": "1"}})
+            client.notify("initialized")
+            listing: dict[str, Any] = client.request("hooks/list", {"cwds": [str(folder)]})["data"][
+                0
+            ]
+        return listing
+
+
+def _overrides(settings: Sequence[str]) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]

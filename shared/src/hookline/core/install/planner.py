@@ -1,0 +1,146 @@
+"""Planning the changes that bring a scope's files in line with a registration."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..errors import HooklineError
+from ..integration import Integration
+from . import assets, backups, config_file, guidance, hooks_file, plugin, transaction
+from .originals import Originals
+from .plan import Change, Plan
+from .registration import Registration
+from .scope import Scope
+from .user_files import UserFile
+
+Record = Mapping[str, Any]
+
+
+class Planner:
+    """Install and uninstall differ only in the registration that they ask for."""
+
+    def __init__(self, integration: Integration, *, force: bool = False) -> None:
+        self._integration = integration
+        self._force = force
+        self.plan = Plan()
+        self.originals = Originals()
+
+    def register(self, scope: Scope, wanted: Registration, record: Record) -> dict[str, str]:
+        """`record` is the receipt's entry for the scope. Returns the digests of our files."""
+        # A hook must never stand without its server, so hooks come last and go first.
+        if not wanted.groups:
+            self._hooks(scope, wanted)
+        if record.get("plugin") and record["plugin"] != wanted.plugin:
+            self._drop_plugin(record["plugin"], Scope(Path(record["codex_home"])))
+        self._server(scope, wanted, record)
+        self._guidance(scope, wanted)
+        written = record.get("assets", {})
+        digests = assets.place(
+            self.plan, scope.codex_dir, wanted.assets, written, force=self._force
+        )
+        if wanted.groups:
+            self._hooks(scope, wanted)
+        return digests
+
+    def carry_out(self) -> Iterator[str]:
+        """Make the changes, inside `transaction.exclusive`, and describe them."""
+        visible = [change for change in self.plan.changes if not change.own]
+        self.originals.forget_missing_folders()
+        self.originals.note_folders(transaction.missing_folders(visible))
+        self.originals.save(self.plan)
+        if not self.plan.changes:
+            return
+        backup = backups.back_up(self._integration.name, visible)
+        transaction.apply(self.plan.changes)
+        removed = (change.path for change in visible if change.after is None)
+        transaction.remove_if_empty(self.originals.folders_above(removed))
+        yield from _summary(visible)
+        if backup:
+            yield f"  backup   {backup}"
+
+    def _hooks(self, scope: Scope, wanted: Registration) -> None:
+        def register(text: str) -> str:
+            return hooks_file.register(text, self._integration, wanted.groups)
+
+        def unregister(text: str) -> str:
+            return hooks_file.register(text, self._integration, {})
+
+        file = UserFile(scope.hooks_file, self.plan)
+        if self._force and wanted.groups and not _is_json(file):
+            file.replace(register(""), unregister, self.originals)
+            return
+        file.edit(register, unregister, self.originals)
+        for entry in hooks_file.shifted(file.text, register(file.text), self._integration):
+            self.plan.notes.append(
+                f"The {entry.event} hook `{entry.label}` has moved up in {file.path}. "
+                "Codex skips it until you approve it again with /hooks."
+            )
+
+    def _server(self, scope: Scope, wanted: Registration, record: Record) -> None:
+        integration, written = self._integration, record.get("server")
+        file = UserFile(scope.config_file, self.plan)
+        with file.explaining():
+            current = config_file.server(file.text, integration)
+        taken = current is not None and not config_file.is_ours(current, integration, written)
+        if wanted.server and taken and not self._force:
+            raise HooklineError(
+                f"{file.path} has another MCP server named {integration.name}; "
+                "rename it, or replace it with --force."
+            )
+
+        def unregister(text: str) -> str:
+            for table in (written, wanted.server):
+                text = config_file.register(text, integration, None, table)
+            return text
+
+        file.edit(
+            lambda text: config_file.register(text, integration, wanted.server, written),
+            unregister,
+            self.originals,
+        )
+
+    def _guidance(self, scope: Scope, wanted: Registration) -> None:
+        name = self._integration.name
+        if wanted.guidance is None and not _has_marker(scope.guidance_file, name):
+            return
+        UserFile(scope.guidance_file, self.plan).edit(
+            lambda text: guidance.register(text, name, wanted.guidance),
+            lambda text: guidance.register(text, name, None),
+            self.originals,
+        )
+
+    def _drop_plugin(self, plugin_id: str, home: Scope) -> None:
+        def unregister(text: str) -> str:
+            return plugin.unregister(text, plugin_id)
+
+        UserFile(home.config_file, self.plan).edit(unregister, unregister, self.originals)
+        self.plan.put(plugin.cache_of(plugin_id, home), None)
+
+
+def _is_json(file: UserFile) -> bool:
+    try:
+        json.loads(file.text or "{}")
+    except (ValueError, HooklineError):
+        return False
+    return True
+
+
+def _has_marker(path: Path, name: str) -> bool:
+    content = path.read_bytes() if path.is_file() else b""
+    return any(marker.encode() in content for marker in guidance.markers(name))
+
+
+def _summary(changes: list[Change]) -> Iterator[str]:
+    """A line for each file, but only one for the many skills or agents in a folder."""
+    groups: dict[tuple[str, Path], list[str]] = {}
+    for change in changes:
+        verb = "removed" if change.after is None else "updated" if change.before else "created"
+        many = change.path.parent.name in ("skills", "agents")
+        place = change.path.parent if many else change.path
+        groups.setdefault((verb, place), []).append(change.path.name)
+    for (verb, place), names in groups.items():
+        if len(names) > 1:
+            yield f"  {verb}  {len(names)} entries in {place}"
+        else:
+            yield f"  {verb}  {place if place.name == names[0] else place / names[0]}"

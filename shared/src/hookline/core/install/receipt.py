@@ -1,0 +1,56 @@
+"""What an integration's installs have put in place. Hooks read it too, so it imports little."""
+
+from __future__ import annotations
+
+import os
+
+from .. import dirs, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..integration import Integration
+    from .scope import Scope
+
+
+class Receipt:
+    """`stored` is the whole file, so that keys from a newer release survive a rewrite."""
+
+    def __init__(self, name: str) -> None:
+        self.path = os.path.join(dirs.data_dir(name), "install.json")
+        self.stored = files.read_json(self.path)
+
+    @classmethod
+    def load(cls, name: str) -> Receipt:
+        return cls(name)
+
+    @property
+    def records(self) -> dict[str, dict[str, Any]]:
+        records: dict[str, dict[str, Any]] = self.stored.setdefault("scopes", {})
+        return records
+
+    def record(self, scope: Scope) -> dict[str, Any]:
+        """One scope's choices (`parts`, `options`...) and files; empty if not installed there."""
+        return self.records.get(scope.key, {})
+
+    def scopes(self) -> list[Scope]:
+        from pathlib import Path
+
+        from .scope import Scope
+
+        return [
+            Scope(Path(record["codex_dir"]), Path(record["repo"]) if record["repo"] else None)
+            for record in self.records.values()
+        ]
+
+
+def describe(integration: Integration) -> str:
+    """One line with the version, and the date and commit of the install where they are known."""
+    stored = Receipt(integration.name).stored
+    parts = [f"{integration.name} {integration.version}"]
+    if stored.get("installed_at"):
+        parts.append(f"installed {stored['installed_at'][:10]}")
+    if stored.get("commit"):
+        parts.append(f"commit {stored['commit'][:10]}")
+    return ", ".join(parts)

@@ -1,0 +1,114 @@
+"""From a declaration and the user's choices to the exact entries and files to write."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .. import dirs
+from ..events import PostToolUse, ToolEvent
+from ..extension import Layout, Request
+from ..integration import Hook, Integration
+from ..mcp.methods import HOOK_TOOL
+from . import commands, nodes
+from .hooks_file import Group
+from .nodes import Link, Node
+from .plugin import Plugin
+
+# The fields that every kind of tool call has. A template that names a missing one fails.
+_TOOL_FIELDS = (
+    *("hook_event_name", "session_id", "turn_id", "cwd", "transcript_path", "model"),
+    *("tool_name", "tool_use_id", "tool_input"),
+)
+
+
+@dataclass
+class Registration:
+    """All that one scope should hold of ours. An empty one uninstalls."""
+
+    groups: dict[str, Group] = field(default_factory=dict)
+    server: dict[str, Any] | None = None
+    guidance: str | None = None
+    assets: dict[str, Node] = field(default_factory=dict)
+    plugin: str | None = None
+
+
+def default_layout(integration: Integration, request: Request) -> Layout:
+    layout = Layout(hooks=[], server=None, skills={}, agents={}, guidance=None)
+    if "hooks" in request.parts:
+        layout.hooks = list(integration.hooks.values())
+    if "mcp" in request.parts:
+        own = integration.settings.variables if integration.settings else []
+        variables = list(dict.fromkeys([*dirs.VARIABLES, *own, *integration.env_vars]))
+        command = commands.server_command(integration, portable=bool(request.portable))
+        layout.server = {**command, "env_vars": variables}
+    if "skills" in request.parts:
+        assets = Path(integration.folder, "assets")
+        layout.skills = {p.parent.name: p.parent for p in sorted(assets.glob("skills/*/SKILL.md"))}
+        layout.agents = {path.stem: path for path in sorted(assets.glob("agents/*.toml"))}
+        if (guidance := assets / "guidance.md").exists():
+            layout.guidance = guidance.read_text(encoding="utf-8")
+    return layout
+
+
+def registration_for(
+    integration: Integration, request: Request, layout: Layout, *, modern_codex: bool
+) -> Registration:
+    ours = commands.server_command(integration, portable=bool(request.portable))
+    has_server = layout.server is not None and ours.items() <= layout.server.items()
+    wanted = Registration(server=layout.server, guidance=layout.guidance)
+    for hook in layout.hooks:
+        served = has_server and _prefers_server(hook, request, modern_codex)
+        wanted.groups[hook.event.__name__] = _group(integration, hook, request, served)
+    # Codex cannot spawn an agent whose file is a link, so agents are always copied.
+    wanted.assets = {
+        f"agents/{name}.toml": nodes.copy_of(path) for name, path in layout.agents.items()
+    }
+    if "plugin" in request.parts and layout.skills:
+        _add_plugin(wanted, Plugin(integration, request.scope), layout, request.scope.codex_dir)
+    else:
+        for name, path in layout.skills.items():
+            node = Link(str(path)) if request.mode == "symlink" else nodes.copy_of(path)
+            wanted.assets[f"skills/{name}"] = node
+    return wanted
+
+
+def _add_plugin(wanted: Registration, plugin: Plugin, layout: Layout, codex_dir: Path) -> None:
+    wanted.plugin = plugin.id
+    wanted.assets[plugin.folder.relative_to(codex_dir).as_posix()] = plugin.contents(layout.skills)
+    wanted.guidance = layout.guidance and plugin.qualify(layout.guidance, layout.skills)
+
+
+def _prefers_server(hook: Hook, request: Request, modern_codex: bool) -> bool:
+    if not issubclass(hook.event, ToolEvent):
+        return False
+    if request.transport == "auto":
+        # Codex never restarts a crashed server, and a teammate's Codex may be older than ours.
+        return modern_codex and not hook.guard and not request.portable
+    return request.transport == "mcp"
+
+
+def _group(integration: Integration, hook: Hook, request: Request, served: bool) -> Group:
+    strict = hook.guard and bool(request.strict)
+    handler: dict[str, Any]
+    if served:
+        fields = [*_TOOL_FIELDS, "tool_response"] if hook.event is PostToolUse else _TOOL_FIELDS
+        template = {name: f"${{{name}}}" for name in fields}
+        handler = {"type": "mcp_tool", "server": integration.name, "tool": HOOK_TOOL}
+        handler["input"] = {**template, "strict": True} if strict else template
+    else:
+        portable = bool(request.portable)
+        forms = commands.hook_commands(
+            integration, hook.event.__name__, strict=strict, portable=portable
+        )
+        handler = {"type": "command", **forms}
+    handler["timeout"] = _timeout(hook)
+    if strict:
+        handler["onFailure"] = "block"
+    return {"matcher": hook.matcher, "hooks": [handler]} if hook.matcher else {"hooks": [handler]}
+
+
+def _timeout(hook: Hook) -> int:
+    """Codex warns in every session about more than 3 s for these two."""
+    return (
+        min(hook.timeout, 3) if hook.event.__name__ in ("SessionEnd", "Interrupt") else hook.timeout
+    )

@@ -1,0 +1,101 @@
+"""`uninstall`: take out exactly what we wrote, and the user's data only when asked."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import dirs
+from ..errors import HooklineError
+from ..extension import Removal, Request, extension_of
+from ..integration import Integration
+from . import launcher, nodes, transaction
+from .planner import Planner
+from .receipt import Receipt
+from .registration import Registration, default_layout, registration_for
+from .scope import Scope
+
+
+def removal_of(integration: Integration, scopes: Sequence[Scope] | None) -> Removal:
+    """None stands for every recorded scope, and the home."""
+    recorded = Receipt(integration.name).scopes()
+    scopes = scopes or recorded or [Scope.home()]
+    keys = {scope.key for scope in scopes}
+    return Removal(scopes, [scope for scope in recorded if scope.key not in keys])
+
+
+def check(integration: Integration, removal: Removal) -> None:
+    """Raise if the removal cannot go through. Nothing is written."""
+    _plan(integration, removal)
+    if removal.purge and removal.remaining:
+        where = removal.remaining[0].codex_dir
+        raise HooklineError(f"The install in {where} still uses the data; add --all to purge.")
+
+
+def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
+    """Nothing happens until the lines are read."""
+    extension = extension_of(integration)
+    check(integration, removal)
+    extension.before_uninstall(removal)
+    with transaction.exclusive():
+        planner = _plan(integration, removal)
+        state = "is removed from" if planner.plan.changes else "was not installed in"
+        lines = list(planner.carry_out())
+    places = ", ".join(str(scope.codex_dir) for scope in removal.scopes)
+    yield f"{integration.name} {state} {places}"
+    yield from lines
+    yield from planner.plan.notes
+    for scope in removal.remaining:
+        yield f"It stays installed in {scope.codex_dir}; --all removes every install."
+    if removal.purge:
+        for path in purge_paths(integration):
+            nodes.delete(path)
+            yield f"  purged   {path}"
+    elif not removal.remaining and purge_paths(integration):
+        yield "Your data and settings are kept; --purge removes them."
+    yield from extension.after_uninstall(removal)
+
+
+def purge_paths(integration: Integration) -> list[Path]:
+    """The user's data and settings that exist, less what another integration still uses."""
+    names = [integration.name, *(n for n in integration.shares if not _is_used(n, integration))]
+    paths = [*folders_of(names), *extension_of(integration).purge_paths()]
+    if integration.settings:
+        paths.append(Path(integration.settings.path))
+    return [
+        path
+        for path in dict.fromkeys(paths)
+        if os.path.lexists(path) and not any(parent in paths for parent in path.parents)
+    ]
+
+
+def folders_of(names: Sequence[str]) -> list[Path]:
+    return [Path(dirs.root(kind), name) for name in names for kind in ("config", "data", "cache")]
+
+
+def _is_used(shared: str, integration: Integration) -> bool:
+    others = (path.parent.name for path in Path(dirs.root("data")).glob("*/install.json"))
+    receipts = (Receipt(name) for name in others if name != integration.name)
+    return any(shared in receipt.stored.get("shares", ()) for receipt in receipts)
+
+
+def _plan(integration: Integration, removal: Removal) -> Planner:
+    planner, receipt = Planner(integration), Receipt(integration.name)
+    for scope in removal.scopes:
+        record = receipt.records.pop(scope.key, None) or _presumed_record(integration, scope)
+        planner.register(scope, Registration(), record)
+    if not receipt.records:
+        script = launcher.path(integration)
+        for path in (script, script.with_name(f"{script.name}.told")):
+            planner.plan.put(path, None, own=True)
+    planner.plan.put_state(Path(receipt.path), receipt.stored if receipt.records else None)
+    return planner
+
+
+def _presumed_record(integration: Integration, scope: Scope) -> dict[str, Any]:
+    """Without a receipt, the files that equal those we ship are ours."""
+    request = Request(scope, frozenset({"skills"}))
+    layout = default_layout(integration, request)
+    shipped = registration_for(integration, request, layout, modern_codex=False).assets
+    ours = {name: n for name, n in shipped.items() if nodes.read(scope.codex_dir / name) == n}
+    return {"assets": {name: nodes.digest(node) for name, node in ours.items()}}
