@@ -192,7 +192,9 @@ class Codex:
         return [str(self.executable), *_overrides(settings)]
 
     def _environment(self):
-        path = [str(self.executable.parent), sysconfig.get_path("scripts"), os.environ["PATH"]]
+        # RIG_COMMANDS names the folder with an integration that was installed somewhere else.
+        commands = os.environ.get("RIG_COMMANDS") or sysconfig.get_path("scripts")
+        path = [str(self.executable.parent), commands, os.environ["PATH"]]
         return {
             **{name: os.environ[name] for name in INHERITED if name in os.environ},
             **scratch_user(self.home),

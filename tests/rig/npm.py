@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from pathlib import Path
 
+from .checkout import ROOT
 from .processes import run
 
-CACHE = Path(__file__).resolve().parents[2] / ".cache" / "npm"
+CACHE = ROOT / ".cache" / "npm"
 VERSIONS = {
     "@agentmemory/agentmemory": "0.9.29",
     "@openai/codex": "0.177.3",

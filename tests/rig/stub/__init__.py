@@ -5,6 +5,7 @@ only the code-mode cells that `rig.code` writes. tests/host holds it to what rea
 """
 
 VERSION = "0.177.3"
+DIRECT_MODEL = "gpt-5.5"
 
 
 class CodexError(Exception):

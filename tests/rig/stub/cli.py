@@ -5,11 +5,11 @@ import json
 import os
 import sys
 
-from . import VERSION, CodexError, plugins
+from . import DIRECT_MODEL, VERSION, CodexError, plugins
 from .config import Config
 
 MAX_PROMPT = 1_048_576
-MODELS = ("gpt-6.3-astra", "gpt-6.2-sol", "gpt-5.6-sol", "gpt-5.5")
+MODELS = ("gpt-6.3-astra", "gpt-6.2-sol", "gpt-5.6-sol", DIRECT_MODEL)
 SWITCHES = (
     "--bundled",
     "--dangerously-bypass-hook-trust",
@@ -111,7 +111,7 @@ def _debug(options, config):
             "apply_patch_tool_type": "freeform",
             "experimental_supported_tools": [],
             "supports_search_tool": True,
-            **({} if slug == "gpt-5.5" else {"tool_mode": "code_mode_only"}),
+            **({} if slug == DIRECT_MODEL else {"tool_mode": "code_mode_only"}),
         }
         for priority, slug in enumerate(MODELS, 1)
     ]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from urllib.parse import urlsplit
 
-from . import VERSION, hooks, instructions, registry, tools
+from . import DIRECT_MODEL, VERSION, hooks, instructions, registry, tools
 from .mcp import start_servers
 from .rollout import Rollout, message, new_id, now
 
@@ -145,7 +145,9 @@ class Thread:
         return not any(reply.stop for reply in replies)
 
     def _submit(self, prompt):
-        replies = [] if self.parent else self.fire("UserPromptSubmit", prompt=prompt)
+        # A code-mode subagent gets its task as a message from its parent, and not as a prompt.
+        is_prompt = not self.parent or self.model == DIRECT_MODEL
+        replies = self.fire("UserPromptSubmit", prompt=prompt) if is_prompt else []
         if any(reply.block or reply.stop for reply in replies):
             return False
         self.rollout.add_message("user", "user.text", prompt)

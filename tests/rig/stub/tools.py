@@ -52,6 +52,7 @@ class Call:
     def __init__(self, thread, call_id, item_id):
         self.thread = thread
         self.item_id = item_id
+        self.call_id = call_id
         self.fields = {"tool_use_id": call_id}
         self.cwd = thread.config.cwd
 
@@ -72,8 +73,7 @@ class Call:
         self.cwd = self.cwd / arguments.get("workdir", "")
         command = self._before("Bash", {"command": arguments["cmd"]})["command"]
         if heredoc := HEREDOC_PATCH.fullmatch(command):
-            parent = self.fields["tool_use_id"]
-            self.fields = {"tool_use_id": new_id(), "parent_tool_use_id": parent}
+            self.fields = {"tool_use_id": new_id(), "parent_tool_use_id": self.call_id}
             self.fields["workspace_cwd"] = str(self.thread.config.cwd)
             self.cwd = self.cwd / (heredoc[1] or "")
             return self._patch(heredoc[3])
@@ -96,7 +96,7 @@ class Call:
         variables = {
             "CODEX_THREAD_ID": self.thread.id,
             "CODEX_SESSION_ID": self.thread.session_id,
-            "CODEX_TOOL_CALL_ID": self.fields["tool_use_id"],
+            "CODEX_TOOL_CALL_ID": self.call_id,
         }
         done = subprocess.run(
             ["bash", "-c", command],
@@ -154,7 +154,7 @@ class Call:
             "codex_version": VERSION,
         }
         return {
-            "callId": self.fields["tool_use_id"],
+            "callId": self.call_id,
             "itemId": self.item_id,
             "threadId": thread.id,
             "sessionId": thread.session_id,
@@ -175,7 +175,7 @@ class Call:
         return _compact(result), result
 
     def _record(self, kind, **fields):
-        self.thread.rollout.completed(kind, id=self.fields["tool_use_id"], **fields)
+        self.thread.rollout.completed(kind, id=self.call_id, **fields)
 
     def _before(self, name, tool_input):
         self.fields |= {"cwd": str(self.cwd), "tool_name": name, "tool_input": tool_input}

@@ -1,0 +1,227 @@
+#!/usr/bin/env python3
+"""Install Hookline integrations from this clone, each in a Python environment of its own.
+
+usage: python3 install.py NAME... [flags for NAME's `install`]
+       python3 install.py NAME... --uninstall [flags for NAME's `uninstall`]
+
+Run it again after `git pull` to upgrade.
+"""
+
+from __future__ import annotations
+
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("Hookline needs Python 3.11 or newer: run install.py with a newer python3.")
+
+import contextlib
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+import tomllib
+import venv
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+CLONE = Path(__file__).resolve().parent
+sys.path.insert(0, str(CLONE / "shared" / "src"))
+
+from hookline.core import dirs  # noqa: E402
+from hookline.core.errors import HooklineError  # noqa: E402
+
+WINDOWS = os.name == "nt"
+NAMES = sorted(path.parent.name for path in CLONE.glob("packages/*/pyproject.toml"))
+
+
+class Environment:
+    """One integration's virtual environment."""
+
+    def __init__(self, name: str, parent: str) -> None:
+        self.name = name
+        self.path = Path(parent, name)
+        project = (CLONE / "packages" / name / "pyproject.toml").read_text(encoding="utf-8")
+        self.commands = [self.program(key) for key in tomllib.loads(project)["project"]["scripts"]]
+
+    def program(self, name: str) -> Path:
+        return self.path / "Scripts" / f"{name}.exe" if WINDOWS else self.path / "bin" / name
+
+    def build(self) -> None:
+        print(f"Installing {self.name} in {self.path}", flush=True)
+        if not self._has_pip():
+            self._create()
+        with tempfile.TemporaryDirectory() as scratch:
+            source = copy_package(self.name, Path(scratch))
+            done = self._pip("install", "--constraint", str(CLONE / "constraints.txt"), str(source))
+        if done.returncode:
+            print(done.stdout, file=sys.stderr)
+            raise HooklineError(f"pip could not install {self.name}; its reasons are above.")
+
+    def repair(self) -> None:
+        if not (self._has_pip() and self.commands[0].exists()):
+            self.build()
+
+    def run(self, *arguments: str) -> None:
+        """Run the integration's own command, which explains its own failures."""
+        variables = {**os.environ, "HOOKLINE_SOURCE": str(CLONE)}
+        sys.stdout.flush()
+        if code := subprocess.call([self.commands[0], *arguments], env=variables):
+            sys.exit(code)
+
+    def _create(self) -> None:
+        if not find_spec("ensurepip"):
+            package = f"python{sys.version_info.major}.{sys.version_info.minor}-venv"
+            raise HooklineError(
+                "this Python cannot make virtual environments. "
+                f"On Debian or Ubuntu, run `sudo apt install {package}` and try again."
+            )
+        venv.create(self.path, clear=True, symlinks=not WINDOWS, with_pip=True)
+
+    def _has_pip(self) -> bool:
+        """False too for an environment that is half made, or whose Python has been replaced."""
+        return self.program("python").exists() and self._pip("--version").returncode == 0
+
+    def _pip(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        # The user's pip settings choose the index, but not where the files go.
+        variables = {**os.environ, "PIP_USER": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+        for name in ("PIP_PREFIX", "PIP_TARGET"):
+            variables.pop(name, None)
+        return subprocess.run(
+            [self.program("python"), "-I", "-m", "pip", *arguments],
+            env=variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+
+
+def copy_package(name: str, parent: Path) -> Path:
+    """Copy a package, with real files in place of its links.
+
+    Where git cannot make a link, it writes a text file that holds the link's target.
+    """
+    source = CLONE / "packages" / name
+    leftovers = shutil.ignore_patterns("__pycache__", "dist", "tests")
+    copy = Path(shutil.copytree(source, parent / name, ignore=leftovers))
+    for path in [*copy.glob("LICENSE"), *copy.glob("src/*/_hookline/*")]:
+        if path.is_file() and (text := path.read_text(encoding="utf-8")).startswith("../"):
+            target = ((source / path.relative_to(copy)).parent / text.strip()).resolve()
+            path.unlink()
+            if target.is_dir():
+                shutil.copytree(target, path, ignore=leftovers)
+            else:
+                shutil.copy(target, path)
+    return copy
+
+
+def bin_folder() -> Path:
+    return Path(os.environ.get("XDG_BIN_HOME") or Path.home() / ".local" / "bin")
+
+
+def is_ours(link: Path, command: Path) -> bool:
+    if WINDOWS:  # a copy of pip's launcher, which holds the path of its Python
+        return link.is_file() and str(command.parent).encode() in link.read_bytes()
+    return link.is_symlink() and link.readlink() == command
+
+
+def link_commands(environment: Environment) -> None:
+    folder = bin_folder()
+    folder.mkdir(parents=True, exist_ok=True)
+    for command in environment.commands:
+        link = folder / command.name
+        if is_ours(link, command):
+            continue
+        if os.path.lexists(link):
+            print(f"{link} is another program and stays as it is. Ours is {command}.")
+        elif WINDOWS:
+            shutil.copy(command, link)
+        else:
+            link.symlink_to(command)
+    if folder not in map(Path, os.get_exec_path()):
+        print(f"Add {folder} to your PATH to run `{environment.commands[0].stem}` by name.")
+
+
+def environments_folder() -> str:
+    return dirs.data_dir("envs")
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    """Wait for any other install.py. SQLite's is the standard library's one portable file lock."""
+    path = Path(dirs.make_private(environments_folder()), "lock")
+    with contextlib.closing(sqlite3.connect(path, timeout=3600)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def install(name: str, flags: list[str]) -> None:
+    if "--dry-run" in flags or "--help" in flags:
+        with tempfile.TemporaryDirectory() as scratch:
+            environment = Environment(name, scratch)
+            environment.build()
+            environment.run("install", *flags)
+        return
+    environment = Environment(name, environments_folder())
+    with locked():
+        environment.build()
+        link_commands(environment)
+    environment.run("install", *flags)
+    environment.run("doctor", "--allow-pending")
+
+
+def uninstall(name: str, flags: list[str]) -> None:
+    environment = Environment(name, environments_folder())
+    if not environment.path.exists():
+        print(f"{name} was not installed by install.py; nothing to do.")
+        return
+    one_scope = any(flag.partition("=")[0] in ("--home", "--repo") for flag in flags)
+    with locked():
+        environment.repair()
+        environment.run("uninstall", *([] if one_scope else ["--all"]), *flags)
+        if one_scope or "--dry-run" in flags or "--help" in flags:
+            return  # another scope's hooks may still need the environment
+        for command in environment.commands:
+            if is_ours(link := bin_folder() / command.name, command):
+                link.unlink()
+        shutil.rmtree(environment.path)
+    print(f"Removed {environment.path}")
+
+
+def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The integrations that are named, and everything else."""
+    names, flags = [], []
+    for previous, word in zip(["", *arguments], arguments, strict=False):
+        if word in NAMES and previous != "--repo":
+            names.append(word)
+        elif word != "--uninstall":
+            flags.append(word)
+    return names, flags
+
+
+def main(arguments: list[str]) -> int:
+    names, flags = split_arguments(arguments)
+    choices = f"The integrations are {', '.join(NAMES)}."
+    if flags and not flags[0].startswith("-"):
+        print(f"install.py: there is no integration named {flags[0]}. {choices}", file=sys.stderr)
+        return 2
+    if not names:
+        asked = flags in (["-h"], ["--help"])
+        print(f"{__doc__}{choices}", file=sys.stdout if asked else sys.stderr)
+        return 0 if asked else 2
+    action = uninstall if "--uninstall" in arguments else install
+    try:
+        for name in names:
+            action(name, flags)
+    except (HooklineError, OSError, sqlite3.Error, subprocess.CalledProcessError) as error:
+        print(f"install.py: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,109 @@
+"""`python3 install.py`, as the README gives it."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from rig import OLDEST, shell
+from rig.checkout import PACKAGES, git
+
+pytestmark = pytest.mark.hosts(OLDEST)
+
+
+@pytest.fixture
+def clone(repository, home):
+    """With its links as text files, which is what git writes on Windows."""
+    git(home, "clone", "-q", "--config=core.symlinks=false", repository, "my clöne")
+    return home / "my clöne"
+
+
+@pytest.fixture
+def install_py(codex, clone, offline):
+    del codex.env["HOOKLINE_HOME"]
+    codex.env |= offline
+    codex.env["PATH"] += f"{os.pathsep}{codex.home / '.local' / 'bin'}"
+
+    def install_py(*args, check=True):
+        return codex.command(sys.executable, "-S", clone / "install.py", *args, check=check)
+
+    return install_py
+
+
+def files_in(folder):
+    names = ("config.toml", "hooks.json", "AGENTS.md")
+    return {name: (folder / name).read_bytes() for name in names if (folder / name).exists()}
+
+
+def assert_a_reset_is_denied(codex):
+    codex.commit({"work.txt": "saved\n"})
+    codex.write({"work.txt": "unsaved\n"})
+    run = codex.run(shell("git reset --hard"), shell("git status --short"), bypass_trust=False)
+    assert "blocked by PreToolUse hook" in run.outputs[0]
+    assert " M work.txt" in run.outputs[1]
+
+
+def test_it_installs_upgrades_and_keeps_the_approval(codex, clone, install_py):
+    assert "git push --force" in install_py("safety-gate").stdout
+    assert git(clone, "rev-parse", "HEAD")[:7] in codex.command("safety-gate", "status").stdout
+    assert git(clone, "status", "--porcelain") == ""
+    codex.approve_hooks()
+    approved = files_in(codex.codex_home)
+
+    version_file = clone / "packages/safety-gate/src/codex_safety_gate/__init__.py"
+    version_file.write_text(version_file.read_text().replace('__version__ = "', '__version__ = "9'))
+    install_py("safety-gate")
+    assert '"version": "9' in codex.command("safety-gate", "status", "--json").stdout
+    assert files_in(codex.codex_home) == approved
+    shutil.rmtree(clone)
+    assert_a_reset_is_denied(codex)
+
+
+def test_it_installs_and_removes_all_of_them(codex, install_py):
+    before = files_in(codex.codex_home)
+    install_py(*PACKAGES)
+    assert codex.command("advisor-config", "--help").stdout
+    assert files_in(codex.codex_home) != before
+    install_py("--uninstall", *PACKAGES)
+    assert files_in(codex.codex_home) == before
+    assert list(codex.home.glob(".local/bin/*")) == []
+    assert list(codex.home.glob("**/pyvenv.cfg")) == []
+
+
+def test_it_passes_flags_on_and_keeps_what_another_scope_needs(codex, install_py):
+    install_py("safety-gate", "--repo", ".", "--hooks")
+    assert set(files_in(codex.project / ".codex")) == {"hooks.json"}
+    codex.command("safety-gate", "install")
+    install_py("safety-gate", "--uninstall", "--repo", ".")
+    assert files_in(codex.project / ".codex") == {}
+    codex.approve_hooks()
+    assert_a_reset_is_denied(codex)
+
+
+def test_a_dry_run_leaves_nothing(codex, install_py):
+    before = files_in(codex.codex_home)
+    assert "PreToolUse" in install_py("safety-gate", "--dry-run").stdout
+    assert files_in(codex.codex_home) == before
+    assert not (codex.home / ".local").exists()
+
+
+def test_it_repairs_its_environment_and_spares_another_program(codex, install_py):
+    stranger = codex.home / ".local" / "bin" / "safety-gate"
+    stranger.parent.mkdir(parents=True)
+    stranger.write_text("someone else's")
+    assert "is another program" in install_py("safety-gate").stdout
+    (marker,) = codex.home.glob("**/pyvenv.cfg")
+    (marker.parent / "bin" / "python").unlink()
+    install_py("safety-gate", "--uninstall")
+    assert "hooks.json" not in files_in(codex.codex_home)
+    assert stranger.read_text() == "someone else's"
+
+
+def test_without_an_index_it_says_so_and_leaves_codex_alone(codex, install_py):
+    before = files_in(codex.codex_home)
+    del codex.env["PIP_FIND_LINKS"]
+    done = install_py("safety-gate", check=False)
+    assert done.returncode == 1
+    assert done.stderr.endswith("pip could not install safety-gate; its reasons are above.\n")
+    assert files_in(codex.codex_home) == before
