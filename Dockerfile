@@ -14,7 +14,6 @@ RUN python3 -m venv /opt/runner \
 
 FROM runner AS build
 RUN /opt/runner/bin/pip install --quiet hatchling
-COPY LICENSE ./
 COPY shared/src shared/src
 ARG PACKAGE
 COPY packages/${PACKAGE} packages/${PACKAGE}

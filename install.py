@@ -27,7 +27,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 CLONE = Path(__file__).resolve().parent
-sys.path.insert(0, str(CLONE / "shared" / "src"))
+LIBRARIES = CLONE / "shared" / "src"
+sys.path.insert(0, str(LIBRARIES))
 
 from hookline.core import dirs  # noqa: E402
 from hookline.core.errors import HooklineError  # noqa: E402
@@ -106,14 +107,10 @@ def copy_package(name: str, parent: Path) -> Path:
     source = CLONE / "packages" / name
     leftovers = shutil.ignore_patterns("__pycache__", "dist", "tests")
     copy = Path(shutil.copytree(source, parent / name, ignore=leftovers))
-    for path in [*copy.glob("LICENSE"), *copy.glob("src/*/_hookline/*")]:
-        if path.is_file() and (text := path.read_text(encoding="utf-8")).startswith("../"):
-            target = ((source / path.relative_to(copy)).parent / text.strip()).resolve()
+    for path in copy.glob("src/*/_hookline/[a-z]*"):
+        if path.is_file():
             path.unlink()
-            if target.is_dir():
-                shutil.copytree(target, path, ignore=leftovers)
-            else:
-                shutil.copy(target, path)
+            shutil.copytree(LIBRARIES / "hookline" / path.name, path, ignore=leftovers)
     return copy
 
 

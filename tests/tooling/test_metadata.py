@@ -27,11 +27,11 @@ def test_a_package_repeats_the_requirements_of_its_libraries(name):
 
 
 @every_package
-def test_a_package_links_to_the_libraries_and_the_licence(name):
+def test_a_package_links_to_the_libraries_and_carries_the_licence(name):
     assert "core" in links(name)
     for library, link in links(name).items():
         assert link.readlink().as_posix() == f"../../../../../shared/src/hookline/{library}"
-    assert (ROOT / "packages" / name / "LICENSE").resolve() == ROOT / "LICENSE"
+    assert (ROOT / "packages" / name / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
 
 
 @pytest.mark.parametrize("member", ["shared", *(f"packages/{name}" for name in PACKAGES)])
@@ -50,6 +50,6 @@ def test_the_matrix_and_the_import_contracts_cover_a_package(name):
     linter = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
     assert f"codex_{module}" in linter["root_packages"]
     assert f"codex_{module}" in linter["contracts"][0]["modules"]
-    rows = re.findall(r"-\{(.*)\}", (ROOT / "tox.ini").read_text())
+    rows = re.findall(r"(?:container|\})-\{(.*)\}", (ROOT / "tox.ini").read_text())
     assert rows
     assert all(module in row.split(",") for row in rows)

@@ -1,4 +1,4 @@
-"""Installs here use a folder of third-party wheels and no index, so no name of ours is looked up."""
+"""Installs use a folder of third-party wheels and no index, so no name of ours is looked up."""
 
 import os
 import sys
