@@ -10,6 +10,7 @@ Where a language keeps several sets of names apart, prefix one with a word: "typ
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 Expr = tuple[Any, ...]
@@ -27,6 +28,7 @@ def symbol(key: str) -> Expr:
     return ("symbol", key)
 
 
+@lru_cache(4096)  # one object for all the uses of a name, so that it is resolved once
 def top(name: str) -> Expr:
     """A name at the top of this file, else in what the file opens, else in the prelude."""
     return ("top", name)
@@ -65,6 +67,7 @@ def class_of(value: Expr) -> Expr:
     return ("class_of", value)
 
 
+@lru_cache(256)
 def this(class_key: str) -> Expr:
     """`self` or `this`. As a return type, it stands for the receiver."""
     return ("this", class_key)
@@ -191,13 +194,13 @@ def result(function_type: Expr) -> Expr:
 def bounded(value: Expr, limit: int = 400) -> Expr:
     """`value`, unless it is too large: `x = x.f(x)` doubles it on every line."""
     waiting: list[Any] = [value]
-    for part in waiting:
-        if type(part) is tuple:
-            waiting += part
-        elif type(part) is dict:
-            waiting += part.values()
-        else:
-            continue
-        if len(waiting) > limit * 3:
+    for node in waiting:
+        for part in node:
+            kind = type(part)
+            if kind is tuple:
+                waiting.append(part)
+            elif kind is dict:
+                waiting.append(part.values())
+        if len(waiting) > limit:
             return UNKNOWN
     return value

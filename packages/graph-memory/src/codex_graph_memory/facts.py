@@ -37,7 +37,7 @@ _MAX_SIGNATURE = 200
 
 
 def text(node: Node | None) -> str:
-    return node.text.decode() if node is not None and node.text else ""
+    return "" if node is None else (node.text or b"").decode()
 
 
 def line_of(node: Node) -> int:
@@ -98,6 +98,8 @@ class Scope:
 
     def lookup(self, name: str) -> Expr:
         """What `name` means here: a local, an implicit member, or a name of the file."""
+        if name in self.names:
+            return self.names[name]
         options: list[Expr] = []
         scope: Scope | None = self
         while scope is not None and name not in scope.names:
@@ -125,6 +127,7 @@ class Facts:
         self.has_errors = False
         self.faults: list[str] = []
         self._hashes = {key_hash("")}
+        self._members_used: dict[tuple[int, str], Expr] = {}
         self._repeats: dict[str, int] = {}
         self._deferred: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
 
@@ -177,6 +180,14 @@ class Facts:
     def extend(self, extended: Expr, name: str, value: Expr) -> None:
         """Add a member to a type that is defined elsewhere, as a Rust `impl` block does."""
         self.publish(EXTENSIONS, name, ex.tuple_of([extended, value]))
+
+    def member(self, owner: Expr, name: str) -> Expr:
+        """`expressions.member`, as one object for all its uses, so that it is resolved once."""
+        key = (id(owner), name)
+        found = self._members_used.get(key)
+        if found is None:
+            found = self._members_used[key] = ex.member(owner, name)
+        return found
 
     def add_call(
         self,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..expressions import Expr
 from ..facts import BASES, EXTENSIONS
@@ -16,6 +16,7 @@ from .values import (
     Missing,
     Outside,
     Record,
+    Space,
     Tuple,
     Type,
     Union,
@@ -35,6 +36,17 @@ if TYPE_CHECKING:
 
 # For each extended type: the file that extends it, the type as written there, and the member.
 Extensions = dict[tuple[str, str], list[tuple[str, Value, Expr]]]
+
+
+class Ancestor(NamedTuple):
+    """A class in a line of descent. Type arguments are in terms of the line's first class."""
+
+    value: Value
+    bindings: Bindings
+    names: dict[str, Expr] | None = None  # None if it is no class of ours
+    space: Space | None = None
+    is_open: bool = False  # to extensions
+    is_builtin: bool = False
 
 
 def instance(ev: Evaluator, named: Value, arguments: tuple[Value, ...]) -> Value:
@@ -68,37 +80,68 @@ def variables_in(value: Value) -> list[Value]:
 
 def generic_instance(ev: Evaluator, path: str, key: str) -> Instance:
     """The class as its own methods see it, with its type parameters as arguments."""
-    return ev.once(("generic", path, key), Instance(path, key), _generic_instance, path, key)
+    return ev.once_for_all(path, None, _generic_instance, key) or Instance(path, key)
 
 
-def _generic_instance(ev: Evaluator, path: str, key: str) -> Instance:
+def _generic_instance(ev: Evaluator, path: str, key: str) -> Instance | None:
     declared = ev.values(path, ev.tables.definition(path, key).type_parameters)
     return Instance(path, key, tuple(variables_in(Tuple(declared))) if declared else ())
 
 
 def bindings_of(ev: Evaluator, value: Instance) -> Bindings:
-    return bind(generic_instance(ev, value.path, value.key).arguments, value.arguments)
+    parameters = generic_instance(ev, value.path, value.key).arguments
+    return bind(parameters, value.arguments) if parameters else {}
 
 
-def ancestors(ev: Evaluator, value: Instance) -> list[Value]:
-    """The class and its bases in the order of member lookup, with `value`'s type arguments."""
-    key = ("ancestors", value.path, value.key)
-    line: list[Value] = ev.once(key, [], _linearize, value.path, value.key)
-    bindings = bindings_of(ev, value)
-    return [value, *(substitute(base, bindings) for base in line)] if bindings else [value, *line]
+def lineage(ev: Evaluator, value: Instance) -> tuple[Ancestor, ...]:
+    """The class and its bases, in the order in which members are looked up."""
+    none: tuple[Ancestor, ...] = ()
+    line = ev.once_for_all(value.path, none, _lineage, value.key)
+    return line or (_ancestor(ev, value.path, value.key),)
 
 
-def _linearize(ev: Evaluator, path: str, key: str) -> list[Value]:
-    line: list[Value] = []
+def _ancestor(ev: Evaluator, path: str, key: str) -> Ancestor:
+    language, space = ev.tables.language(path), ev.tables.definition(path, key).space
+    return Ancestor(
+        Instance(path, key),
+        {},
+        ev.tables.interface(path).members.get(key, {}),
+        None if space is None else Space(language.family, space),
+        language.extensions,
+        is_prelude(path),
+    )
+
+
+def _lineage(ev: Evaluator, path: str, key: str) -> tuple[Ancestor, ...]:
+    line: list[Ancestor] = []
     for base in bases(ev, path, key):
-        line += ancestors(ev, base) if isinstance(base, Instance) else [base]
+        if not isinstance(base, Instance):
+            line.append(Ancestor(base, {}))
+            continue
+        nearest, *further = lineage(ev, base)
+        if bindings := bindings_of(ev, base):
+            nearest = nearest._replace(value=base, bindings=bindings)
+            further = [_specialized(ancestor, bindings) for ancestor in further]
+        line += [nearest, *further]
     # Keeping the last of each repeat puts a shared base after all that inherit it, as C3 does.
-    last = {_identity(base) or position: position for position, base in enumerate(line)}
+    last = {_identity(a.value) or position: position for position, a in enumerate(line)}
     last.pop((path, key), None)
-    return [line[position] for position in sorted(last.values())]
+    return (_ancestor(ev, path, key), *(line[position] for position in sorted(last.values())))
+
+
+def _specialized(ancestor: Ancestor, bindings: Bindings) -> Ancestor:
+    return ancestor._replace(
+        value=substitute(ancestor.value, bindings),
+        bindings={name: substitute(value, bindings) for name, value in ancestor.bindings.items()},
+    )
 
 
 def bases(ev: Evaluator, path: str, key: str) -> list[Value]:
+    none: list[Value] = []
+    return ev.once(("bases", path, key), none, _bases, path, key)
+
+
+def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     definition = ev.tables.definition(path, key)
     found = list(ev.values(path, definition.bases))
     for extender, _, base in extensions(ev, path, BASES).get((path, key), ()):
@@ -137,8 +180,15 @@ def _identity(value: Value) -> tuple[str, str] | None:
 def view_as(ev: Evaluator, value: Value, wanted: Value) -> Value | None:
     """`value` as an instance of `wanted`'s class, if it is one."""
     value, identity = upper_bound(value), _identity(wanted)
-    line = ancestors(ev, value) if isinstance(value, Instance) else [value]
-    return next((base for base in line if identity and _identity(base) == identity), None)
+    if identity is None:
+        return None
+    if _identity(value) == identity:
+        return value
+    if isinstance(value, Instance):
+        for ancestor in lineage(ev, value):
+            if _identity(ancestor.value) == identity:
+                return substitute(ancestor.value, bindings_of(ev, value))
+    return None
 
 
 def narrowed(ev: Evaluator, value: Value, tested: Value) -> Value:

@@ -1,7 +1,7 @@
 """Evaluates expressions on behalf of one file.
 
-Nothing is remembered from one file to the next. Cycles and depth limits cut evaluation short, and
-a shared memory would make the outcome depend on the order in which files were resolved.
+Cycles and depth limits cut evaluation short, so a memory shared between files would make the
+outcome depend on their order. What files do share is worked out by an evaluator of its own.
 """
 
 from __future__ import annotations
@@ -46,8 +46,9 @@ _MAX_DEPTH = 60
 
 
 class Evaluator:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, user: str | None) -> None:
         self.tables = tables
+        self._user = user
         self._memory: dict[Hashable, Any] = {}
         self._kept: list[object] = []
         self._depth = 0
@@ -65,6 +66,16 @@ class Evaluator:
             result = self._memory[key] = work(self, *arguments)
         finally:
             self._depth -= 1
+        return result
+
+    def once_for_all(self, path: str, cut: T, work: Callable[..., T], *arguments: str) -> T:
+        """Like `once` with `path` as the first argument, but shared with other files."""
+        key = (work, path, *arguments)
+        result: T | None = self._memory.get(key)
+        if result is None:
+            if self._user is None or path == self._user:
+                return self.once(key, cut, work, path, *arguments)
+            result = self._memory[key] = self.tables.cached(_afresh, cut, *key)
         return result
 
     def keep(self, remembered: object) -> None:
@@ -148,6 +159,10 @@ class Evaluator:
         # much as evaluating it.
         self.keep(expr)
         return self.once((path, id(expr)), UNKNOWN, work, path, expr)
+
+
+def _afresh(tables: Tables, cut: T, work: Callable[..., T], path: str, *arguments: str) -> T:
+    return Evaluator(tables, None).once_for_all(path, cut, work, *arguments)
 
 
 def _one(apply: Callable[[Evaluator, Value], Value]) -> Callable[[Evaluator, str, Expr], Value]:

@@ -67,14 +67,15 @@ def from_prelude(ev: Evaluator, path: str, name: str) -> Value | None:
 
 def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> Value:
     """`owner.name`, as the file at `user` sees it."""
+    if owner is UNKNOWN or owner is NOTHING:
+        return owner
     match owner:
-        case Namespace():
-            key = ("member", owner.path, owner.key, name)
-            return ev.once(key, _ABSENT, _in_namespace, owner.path, owner.key, name)
-        case Instance():
-            return _in_class(ev, classes.ancestors(ev, owner), owner, name)
         case Variable(bound=Instance() as bound):
-            return _in_class(ev, classes.ancestors(ev, bound), owner, name)
+            return _in_class(ev, bound, owner, name)
+        case Namespace():
+            return ev.once_for_all(owner.path, _ABSENT, _in_namespace, owner.key, name)
+        case Instance():
+            return _in_class(ev, owner, owner, name)
         case Variable():
             return member(ev, owner.bound, name, user)
         case Outside():
@@ -82,11 +83,7 @@ def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> V
         case Type():
             return _in_type(ev, owner, name)
         case Super():
-            line = classes.ancestors(ev, owner.of)[1:]
-            found = _in_class(ev, line, Variable(SELF, owner.of), name) if line else OUTSIDE
-            if isinstance(found, Missing):
-                found = _in_class(ev, line, Variable(SELF, owner.of), name, static=True)
-            return found
+            return _in_parent(ev, owner.of, name)
         case Space():
             return ev.once(("space", owner.family, owner.name, name), _ABSENT, _shared, owner, name)
         case Record():
@@ -105,7 +102,7 @@ def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> V
             return UNKNOWN if expr is None else ev.locate(owner.path, expr)
         case Missing():
             return Outside(name)
-    return owner if owner is NOTHING else UNKNOWN
+    return UNKNOWN
 
 
 def _in_record(ev: Evaluator, record: Record, name: str) -> Value:
@@ -131,7 +128,7 @@ def _in_namespace(ev: Evaluator, path: str, key: str, name: str) -> Value:
 
 def _in_opened(ev: Evaluator, path: str, key: str, name: str) -> Value | None:
     none: tuple[Value, ...] = ()
-    opened = ev.once(("opens", path, key), none, _opened, path, key)
+    opened = ev.once_for_all(path, none, _opened, key)
     if not opened or not ev.tables.language(path).opens_name(name):
         return None
     elsewhere = None
@@ -171,66 +168,81 @@ def _in_type(ev: Evaluator, owner: Type, name: str) -> Value:
     for receiver in options(owner.of):
         of = upper_bound(receiver)
         if isinstance(of, Instance):
-            found.append(_in_class(ev, classes.ancestors(ev, of), receiver, name, static=True))
+            found.append(_in_class(ev, of, receiver, name, static=True))
         else:
             found.append(Outside(name) if isinstance(of, Outside) else UNKNOWN)
     return union(found)
 
 
+def _in_parent(ev: Evaluator, of: Instance, name: str) -> Value:
+    found = _in_class(ev, of, Variable(SELF, of), name, skip=1)
+    if isinstance(found, Missing):
+        found = _in_class(ev, of, Variable(SELF, of), name, static=True, skip=1)
+    return OUTSIDE if len(classes.lineage(ev, of)) == 1 else found
+
+
 def _in_class(
-    ev: Evaluator, line: list[Value], receiver: Value, name: str, static: bool = False
+    ev: Evaluator, of: Instance, receiver: Value, name: str, static: bool = False, skip: int = 0
 ) -> Value:
-    """The first member called `name` in a line of ancestors, with its overloads further up."""
+    """The nearest member called `name` in a class and its ancestors, with its overloads."""
     fallback: Value | None = None
     overloads: list[Value] = []
-    for base in line:
-        if not isinstance(base, Instance):
+    for ancestor in classes.lineage(ev, of)[skip:]:
+        base = ancestor.value
+        if ancestor.names is None:
             if isinstance(base, Record) and name in base.members:
-                return substitute(member(ev, base, name), {SELF: receiver})
+                return _as_seen_from(ev, of, receiver, member(ev, base, name))
             fallback = fallback or (Outside(name) if isinstance(base, Outside) else UNKNOWN)
             # Every class has the special methods, so a base that we cannot see may well supply it.
             if name == CONSTRUCTOR or name.startswith("__"):
                 break
             continue
-        found = (static and own_member(ev, base, STATIC + name)) or own_member(ev, base, name)
+        found = (static and _own(ev, ancestor, STATIC + name)) or _own(ev, ancestor, name)
         if not found:
-            if is_prelude(base.path):
+            if ancestor.is_builtin:
                 fallback = fallback or Outside(name)
-            continue
-        if found is UNKNOWN or found is NOTHING:
+        elif found is UNKNOWN or found is NOTHING:
             fallback = UNKNOWN  # assigned here, but perhaps declared further up
-            continue
-        found = substitute(found, classes.bindings_of(ev, base) | {SELF: receiver})
-        if name == CONSTRUCTOR or not ev.tables.language(base.path).overloads:
-            return found
-        if not all(isinstance(option, Function) for option in options(found)):
-            return union(overloads or [found])
-        overloads += [f for f in options(found) if not inference.is_overridden(ev, f, overloads)]
+        else:
+            found = _as_seen_from(ev, of, receiver, found, ancestor.bindings)
+            if name == CONSTRUCTOR or not ev.tables.language(of.path).overloads:
+                return found
+            if not all(isinstance(option, Function) for option in options(found)):
+                return union(overloads or [found])
+            overloads += [
+                f for f in options(found) if not inference.is_overridden(ev, f, overloads)
+            ]
     if overloads:
         return union(overloads)
-    start = line[0]
-    return fallback or (
-        Missing(name, start.path, start.key) if isinstance(start, Instance) else UNKNOWN
-    )
+    return fallback or Missing(name, of.path, of.key)
 
 
-def own_member(ev: Evaluator, owner: Instance, name: str) -> Value | None:
+def _as_seen_from(
+    ev: Evaluator, of: Instance, receiver: Value, found: Value, inherited: Bindings | None = None
+) -> Value:
+    """Fill in a member's type variables: first from the class's bases, then from the receiver."""
+    own = classes.bindings_of(ev, of)
+    if inherited:
+        own |= {name: substitute(value, own) for name, value in inherited.items()}
+    own[SELF] = receiver
+    return substitute(found, own)
+
+
+def _own(ev: Evaluator, ancestor: classes.Ancestor, name: str) -> Value | None:
     """What the class itself, or an extension of it, defines as `name`."""
-    found = ev.once(("own", owner.path, owner.key, name), UNKNOWN, _own_member, owner, name)
-    if found is _ABSENT:
-        return _extension(ev, owner.path, (owner.path, owner.key), owner, name)
-    return found
-
-
-def _own_member(ev: Evaluator, owner: Instance, name: str) -> Value:
-    expr = ev.tables.entry(owner.path, owner.key, name)
-    if expr is not None:
-        return ev.locate(owner.path, expr)
-    space = ev.tables.definition(owner.path, owner.key).space
-    if space is None:
-        return _ABSENT
-    found = member(ev, Space(ev.tables.language(owner.path).family, space), name)
-    return _ABSENT if isinstance(found, Missing) else found
+    owner = ancestor.value
+    assert ancestor.names is not None and type(owner) is Instance
+    path, key = owner.path, owner.key
+    ev.tables.note(path, key, name)
+    if name in ancestor.names:
+        return ev.once(
+            ("own", path, key, name), UNKNOWN, type(ev).locate, path, ancestor.names[name]
+        )
+    if ancestor.space is not None:
+        found = member(ev, ancestor.space, name)
+        if not isinstance(found, Missing):
+            return found
+    return _extension(ev, path, (path, key), owner, name) if ancestor.is_open else None
 
 
 def _extension(

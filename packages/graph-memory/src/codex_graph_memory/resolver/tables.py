@@ -52,9 +52,12 @@ class Tables:
             self.lookups.add((interface.DEFINITION, key))
         return Definition._make(self.interface(path).definitions[key])
 
-    def entry(self, path: str, owner: str, name: str) -> Expr | None:
+    def note(self, path: str, owner: str, name: str) -> None:
         if path != self._current:
             self.lookups.add((owner, name))
+
+    def entry(self, path: str, owner: str, name: str) -> Expr | None:
+        self.note(path, owner, name)
         names = self.interface(path).members.get(owner)
         return names.get(name) if names else None
 
@@ -118,11 +121,12 @@ class Tables:
         return paths
 
     def _work_out(self, work: Callable[..., Any], *arguments: Hashable) -> tuple[Any, set[Lookup]]:
-        outer, self.lookups = self.lookups, set()
+        outer = self.lookups, self._current
+        self.lookups, self._current = set(), ""
         try:
             return work(self, *arguments), self.lookups
         finally:
-            self.lookups = outer
+            self.lookups, self._current = outer
 
     def _load(self, path: str) -> Interface:
         if is_prelude(path):

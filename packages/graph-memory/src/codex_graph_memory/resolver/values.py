@@ -31,7 +31,7 @@ class Outside(Value):
 OUTSIDE = Outside()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Missing(Value):
     """A name that is not where the code expects it: in the file or class at `path` and `key`."""
 

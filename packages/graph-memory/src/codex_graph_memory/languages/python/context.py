@@ -89,9 +89,6 @@ class Context:
             self.scope.names[_HAS_PATHS] = ex.UNKNOWN
         self.scope.bind(path, value)
 
-    def has_paths(self) -> bool:
-        return _HAS_PATHS in self.scope.names
-
     def fork(self) -> Names:
         return dict(self.scope.names)
 

@@ -44,9 +44,9 @@ def _apply_decorators(cx: Context, symbol: Symbol, decorators: list[Node]) -> No
     outer, cx.scope.symbol = cx.scope.symbol, symbol
     for node in (node for decorator in decorators for node in operands(decorator)):
         if node.type == "identifier" or node.type == "attribute":
-            name_node = node.child_by_field_name("attribute") or node
-            if text(name_node) not in _ACCESSORS:
-                cx.facts.add_call(cx.scope, name_node, values.path(cx, node))
+            callee, name = values.path(cx, node)
+            if name not in _ACCESSORS:
+                values.record_call(cx, node, callee, name)
         else:
             values.value(cx, node)
     cx.scope.symbol = outer
@@ -124,7 +124,7 @@ def _add_base(cx: Context, attributes: Attributes, node: Node) -> None:
         symbol.type_parameters[:0] = arguments
     else:
         symbol.type_parameters += arguments
-        symbol.bases.append(ex.instance(values.path(cx, head), arguments))
+        symbol.bases.append(ex.instance(values.path(cx, head)[0], arguments))
 
 
 def _function(cx: Context, node: Node, name_node: Node, decorators: set[str]) -> Symbol:

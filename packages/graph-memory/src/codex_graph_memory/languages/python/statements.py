@@ -31,6 +31,12 @@ def block(cx: Context, node: Node | None) -> bool:
     return reaches_end
 
 
+def _expression(cx: Context, node: Node) -> bool:
+    for child in node.named_children:
+        values.value(cx, child)
+    return True
+
+
 def _return(cx: Context, node: Node) -> bool:
     cx.returned += [values.value(cx, child) for child in operands(node)]
     return False
@@ -187,6 +193,7 @@ _READERS: dict[str, Callable[[Context, Node], bool]] = {
     "decorated_definition": lambda cx, node: definitions.definition(cx, node),
     "import_statement": imports.plain_import,
     "import_from_statement": imports.from_import,
+    "expression_statement": _expression,
     "return_statement": _return,
     "raise_statement": _leave,
     "continue_statement": _leave,

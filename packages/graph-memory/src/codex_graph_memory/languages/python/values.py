@@ -31,6 +31,7 @@ _COMPREHENSIONS = {
 }
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__"}
 _OPERATORS |= {"|": "__or__", "&": "__and__"}
+_CONSTANTS = ("None", "True", "False")
 _SAMPLED_ITEMS = 4
 
 
@@ -38,9 +39,7 @@ def value(cx: Context, node: Node | None) -> Expr:
     if node is None:
         return UNKNOWN
     kind = node.type
-    if kind in _LITERALS:
-        return _LITERALS[kind]
-    return _READERS.get(kind, _other)(cx, node)
+    return _LITERALS.get(kind) or _READERS.get(kind, _other)(cx, node)
 
 
 def _other(cx: Context, node: Node) -> Expr:
@@ -51,34 +50,47 @@ def _other(cx: Context, node: Node) -> Expr:
 
 def _used(cx: Context, node: Node) -> Expr:
     """A name or attribute whose value is used for something other than calling it."""
-    found = path(cx, node)
-    if _may_be_definition(found):
-        cx.facts.add_reference(cx.scope, node.child_by_field_name("attribute") or node, found)
+    found = path(cx, node)[0]
+    _refer(cx, node, found)
     return found
 
 
-def _may_be_definition(found: Expr) -> bool:
-    if found[0] == "member":
-        return found[1] is not UNKNOWN
-    return found[0] in ("top", "symbol")
+def _refer(cx: Context, node: Node, found: Expr) -> None:
+    form = found[0]
+    if form == "top" or form == "symbol" or (form == "member" and found[1] is not UNKNOWN):
+        cx.facts.uses.append(("references", cx.scope.symbol.key, last_line(node), "", found, None))
 
 
-def path(cx: Context, node: Node) -> Expr:
-    """Like `value`, but a name or attribute does not count as a reference."""
-    kind = node.type
-    if kind == "identifier":
-        return cx.scope.lookup(text(node))
-    if kind != "attribute":
-        return value(cx, node)
-    owner = value(cx, node.child_by_field_name("object"))
-    if cx.has_paths() and (known := cx.scope.names.get(text(node))):
-        return known
-    name = text(node.child_by_field_name("attribute"))
-    return ex.class_of(owner) if name == "__class__" else ex.member(owner, name)
+def last_line(node: Node) -> int:
+    return node.end_point[0] + 1
+
+
+def path(cx: Context, node: Node) -> tuple[Expr, str]:
+    """The value of a name or attribute, with its last name. It does not count as a reference."""
+    # Most of a file's nodes are in plain dotted names, and text is cheaper to split than a tree.
+    written = cx.facts.source[node.start_byte : node.end_byte].decode()
+    if written.isidentifier() and written not in _CONSTANTS:
+        return cx.scope.lookup(written), written
+    if node.type != "attribute":
+        return value(cx, node), ""
+    names = written.split(".")
+    if not all(map(str.isidentifier, names)):
+        name = text(node.child_by_field_name("attribute"))
+        return _attribute(cx, value(cx, node.child_by_field_name("object")), name), name
+    found, so_far = cx.scope.lookup(names[0]), names[0]
+    for name in names[1:]:
+        _refer(cx, node, found)
+        so_far = f"{so_far}.{name}"
+        found = cx.scope.names.get(so_far) or _attribute(cx, found, name)
+    return found, names[-1]
+
+
+def _attribute(cx: Context, owner: Expr, name: str) -> Expr:
+    return ex.class_of(owner) if name == "__class__" else cx.facts.member(owner, name)
 
 
 def _string(cx: Context, node: Node) -> Expr:
-    if node.child_count > 3 or cx.facts.source[node.start_byte] not in b"\"'":
+    if cx.facts.source[node.start_byte] not in b"\"'":  # with a prefix, it may be an f-string
         for child in node.named_children:
             if child.type in ("interpolation", "string"):
                 value(cx, child)
@@ -94,17 +106,22 @@ def _call(cx: Context, node: Node) -> Expr:
     function, given = node.child_by_field_name("function"), node.child_by_field_name("arguments")
     if function is None or given is None:
         return _other(cx, node)
-    callee = path(cx, function)
-    nodes = given.named_children if given.type == "argument_list" else [given]
-    name_node = function.child_by_field_name("value") or function  # `Box[int]()`
-    name_node = name_node.child_by_field_name("attribute") or name_node
-    name = text(name_node) if name_node.type == "identifier" else ""
+    callee, name = path(cx, function)
     if name in _SPECIAL_CALLS and (special := _SPECIAL_CALLS[name](cx, function, operands(given))):
         return special
+    if not name and function.type == "subscript":  # `Box[int]()`
+        function = function.named_children[0]
+        name = last_name(function) if last_name(function)[:1].isupper() else ""
     if name and name != "__class__":
-        cx.facts.add_call(cx.scope, name_node, callee)
-    arguments = _arguments(cx, callee, nodes)
+        record_call(cx, function, callee, name)
+    arguments = _arguments(
+        cx, callee, given.named_children if given.type == "argument_list" else [given]
+    )
     return UNKNOWN if callee is UNKNOWN else ex.call(callee, arguments)
+
+
+def record_call(cx: Context, function: Node, callee: Expr, name: str) -> None:
+    cx.facts.uses.append(("calls", cx.scope.symbol.key, last_line(function), name, callee, None))
 
 
 def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
@@ -119,7 +136,7 @@ def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
             wanted = ex.expected(callee, arguments, len(arguments))
             arguments.append(_lambda(cx, node, wanted))
         elif kind != "comment":
-            arguments.append(value(cx, node))
+            arguments.append(_LITERALS.get(kind) or _READERS.get(kind, _other)(cx, node))
     return arguments
 
 

@@ -59,7 +59,7 @@ def path(cx: Context, node: Node) -> Expr:
         return scope.names[text(node)]
     if name == "prototype":
         return ex.instance(owner)
-    return ex.class_of(owner) if name == "constructor" else ex.member(owner, name)
+    return ex.class_of(owner) if name == "constructor" else cx.facts.member(owner, name)
 
 
 def _call(cx: Context, node: Node, wanted: Expr | None) -> Expr:
