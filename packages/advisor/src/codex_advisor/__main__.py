@@ -26,10 +26,10 @@ INTEGRATION = Integration(
         "CODEX_ADVISOR_SESSION_INDEX",
         "CODEX_ADVISOR_SESSION_ROOT",
     ),
-    programs=("codex", "git", "node"),  # Codex from npm is a script that node runs
     commands={
         "init": "commands.wizard:init",
         "preview": "commands.preview:preview",
+        "ping": "commands.preview:ping",
         "usage": "commands.usage:usage",
     },
     extension="extension:AdvisorExtension",

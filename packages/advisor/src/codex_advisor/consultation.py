@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 
 from . import config as configuration
@@ -26,9 +27,10 @@ _REUSED = "Reused: nothing has happened since this review."
 def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
     _refuse_recursion()
     config = configuration.load()
-    _require_model(config)
-    deadline = Deadline.after(config.timeout, is_cancelled)
+    require_model(config)
+    ends_at = time.monotonic() + config.timeout
     session = _open_session(config, caller)
+    deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
     prompt = Prompt(config, session, mode)
     panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode})
 
@@ -54,7 +56,7 @@ def _refuse_recursion() -> None:
         )
 
 
-def _require_model(config: Config) -> None:
+def require_model(config: Config) -> None:
     if not config.reviewers:
         raise Failure(
             Code.NO_MODEL,

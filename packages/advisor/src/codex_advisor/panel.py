@@ -73,14 +73,15 @@ class Panel:
         text = prompt.text(self._config.max_chars)
         for _ in range(_SHORTER_RETRIES):
             try:
-                return self._ask_twice_if_empty(reviewer, text, deadline)
+                return self.ask_one(reviewer, text, deadline)
             except Failure as failure:
                 if failure.code is not Code.CONTEXT_OVERFLOW:
                     raise
             text = prompt.text(len(text) * 2 // 5)
-        return self._ask_twice_if_empty(reviewer, text, deadline)
+        return self.ask_one(reviewer, text, deadline)
 
-    def _ask_twice_if_empty(self, reviewer: Reviewer, text: str, deadline: Deadline) -> str:
+    def ask_one(self, reviewer: Reviewer, text: str, deadline: Deadline) -> str:
+        """An empty answer is the one failure that is worth an identical second try."""
         for _ in range(2):
             if answer := self._attempt(reviewer, text, deadline):
                 return answer

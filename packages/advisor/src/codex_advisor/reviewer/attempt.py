@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
 import shutil
@@ -13,9 +14,9 @@ from .._hookline.core.redaction import MASK, redact
 from ..failures import Code, Failure
 from ..models import Choice
 from . import catalog, isolation
-from .credentials import find_credentials
+from .credentials import Credentials, find_credentials
 from .events import is_overflow, read_events
-from .provider import UserCodex
+from .provider import Provider, UserCodex
 from .scratch import Deadline, Finished, Scratch
 
 _FLAGS = ("--ephemeral", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check")
@@ -34,15 +35,22 @@ class Reviewer:
     def __init__(self, choice: Choice, codex: str | None) -> None:
         self.choice = choice
         self._user = UserCodex()
-        self._provider, self._model = self._user.resolve(choice.key)
-        self._credentials = find_credentials(self._user, self._provider)
+        self.provider, self._model = self._user.resolve(choice.key)
+        self._credentials = find_credentials(self._user, self.provider)
         self._codex = find_codex(codex)
+
+    def redirected(self, base_url: str) -> Reviewer:
+        """The same model behind another address, which gets none of the credentials."""
+        other = copy.copy(self)
+        other.provider = Provider("stand-in", {"name": "stand-in", "base_url": base_url})
+        other._credentials = Credentials({"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"})
+        return other
 
     def ask(self, instructions: str, prompt: str, deadline: Deadline) -> Answer:
         """The answer's text is empty when the model said nothing."""
         with Scratch() as scratch:
             self._furnish(scratch, instructions, deadline)
-            environment = {**self._credentials.variables, **isolation.environment(scratch)}
+            environment = {**isolation.environment(scratch), **self._credentials.variables}
             command = [self._codex, "exec", *_FLAGS, "--json", "--model", self._model, "-"]
             finished = scratch.run(command, environment, deadline, prompt, watch=read_events)
         events = read_events(finished.stdout)
@@ -58,7 +66,7 @@ class Reviewer:
         instructions_file = scratch.codex_home / "instructions.md"
         instructions_file.write_text(instructions, encoding="utf-8")
 
-        config = isolation.codex_config(self._user, self._provider)
+        config = isolation.codex_config(self._user, self.provider)
         config["model_catalog_json"] = str(catalog_file)
         config["model_instructions_file"] = str(instructions_file)
         if self.choice.effort:
@@ -73,7 +81,7 @@ class Reviewer:
                 f"The session is too long for {self.choice.key}. Lower maxTranscriptChars in"
                 " advisor.json.",
             )
-        if key := self._credentials.variables.get(self._provider.key_variable or "CODEX_API_KEY"):
+        if key := self._credentials.variables.get(self.provider.key_variable or "CODEX_API_KEY"):
             error = error.replace(key, MASK)  # providers quote the key that they refuse
         cause = " ".join(redact(error).split())[:_ERROR_CHARS].rstrip(".")
         return Failure(

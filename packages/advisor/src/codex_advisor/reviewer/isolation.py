@@ -10,6 +10,7 @@ from .provider import Provider, UserCodex
 from .scratch import Scratch
 
 DEPTH_VARIABLE = "CODEX_ADVISOR_DEPTH"
+DEVELOPER_INSTRUCTIONS = "Review only. Use no tools, web search, files or outside actions."
 NETWORK_VARIABLES = (
     *("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"),
     *("https_proxy", "http_proxy", "all_proxy", "no_proxy"),
@@ -28,7 +29,7 @@ _ISOLATED: dict[str, Any] = {
     "approval_policy": "never",
     "check_for_update_on_startup": False,
     "cli_auth_credentials_store": "file",
-    "developer_instructions": "Review only. Use no tools, web search, files or outside actions.",
+    "developer_instructions": DEVELOPER_INSTRUCTIONS,
     "include_environment_context": False,
     "include_permissions_instructions": False,
     "project_doc_max_bytes": 0,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,6 +75,9 @@ class UserCodex:
     def default_provider(self) -> str:
         return self.named_default or OPENAI
 
+    def provider(self, name: str) -> Provider:
+        return Provider(name, table(self.tables.get(name)))
+
     def split(self, key: str) -> tuple[str | None, str]:
         return split_key(key, {*self.tables, *BUILT_IN})
 
@@ -89,11 +91,11 @@ class UserCodex:
                 f"{self.home / 'config.toml'} has no [model_providers.{name}]. Add it, or run"
                 " `advisor-config set PROVIDER/MODEL` with a provider that it has.",
             )
-        return Provider(name, table(self.tables.get(name))), model
+        return self.provider(name), model
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
-    if not os.path.exists(path):
+    if not path.exists():
         return {}
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))

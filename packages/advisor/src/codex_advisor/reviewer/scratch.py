@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from typing import Self
 from ..failures import Code, Failure
 from . import janitor
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,8 @@ class Scratch:
             if watch and (size := out.stat().st_size) > seen:
                 seen = size
                 watch(out.read_bytes())
-            time.sleep(_POLL_SECONDS)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
         janitor.end_process_tree(process.pid)
         self._track(None)
         return Finished(process.returncode, out.read_bytes(), err.read_bytes())

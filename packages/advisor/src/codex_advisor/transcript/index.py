@@ -70,7 +70,7 @@ class Index:
         self.open_calls: dict[str, Entry] = {}  # call id -> call that may reach the advisor
         self.commands: dict[str, array[int]] = {}  # path -> offsets of finished shell calls
         self._answered: set[str] = set()  # open calls whose advice an event already gave
-        self._offset = 0
+        self.offset = 0
 
         *earlier, _ = segments = rollout.segments()
         if Rollout(segments[0].path).thread.base_id:
@@ -79,7 +79,7 @@ class Index:
             self._scan(segment, 0)
 
     def update(self) -> None:
-        self._offset = self._scan(Segment(self.rollout.path, None), self._offset)
+        self.offset = self._scan(Segment(self.rollout.path, None), self.offset)
 
     def _scan(self, segment: Segment, offset: int) -> int:
         path, end = segment.path, offset

@@ -76,10 +76,9 @@ def is_failure(result: str) -> bool:
 
 
 def is_injected(message: Item) -> bool:
-    if message.get("role") in ("developer", "system"):
-        return True
-    kinds = _kinds(message)
-    if "user.text" in kinds:
+    if message.get("role") != "user":
+        return message.get("role") in ("developer", "system")
+    if "user.text" in _kinds(message):
         return False
     return text_of(message.get("content")).lstrip().startswith((*_INJECTED_TAGS, *_SETUP_TAGS))
 

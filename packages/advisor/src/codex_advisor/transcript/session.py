@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from .._hookline.core.rollout import FileChange, McpCall, Record, Rollout, ShellCall
+from .._hookline.core.rollout import FileChange, McpCall, Record, Rollout, ShellCall, TurnEnded
 from .._hookline.core.rollout.fields import table
 from .._hookline.core.rollout.lines import CHUNK, parse, read_lines
 from ..names import TOOL
@@ -19,6 +20,9 @@ class Session:
 
     def __init__(self, caller: Caller) -> None:
         self._index: Index = open_index(caller)
+        self._turn = caller.turn
+        self._read_to = self._index.offset
+        self._interrupted = False
         self.thread = self._index.rollout.thread
         self.provider = self._index.provider
         self.entries = self._index.entries
@@ -38,6 +42,16 @@ class Session:
             if entry.kind not in (Kind.ADVICE, Kind.CONSULTATION):
                 return f"{entry.path}:{entry.end} {self.describe(entry)}"
         return ""
+
+    def is_interrupted(self) -> bool:
+        """Whether the user has broken the turn off, of which Codex tells a server nothing."""
+        rollout = self._index.rollout
+        with contextlib.suppress(OSError):  # an archived rollout has moved
+            for record in rollout.read(self._read_to):
+                if isinstance(record, TurnEnded) and record.turn == self._turn:
+                    self._interrupted = record.interrupted
+            self._read_to = rollout.offset
+        return self._interrupted
 
     def commands_newest_first(self) -> Iterator[ShellCall]:
         for path, offsets in reversed(self._index.commands.items()):

@@ -1,0 +1,78 @@
+"""`preview` and `ping`: see what a reviewer would be sent, and whether it answers."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from .. import config as configuration
+from .._hookline.core.errors import HooklineError
+from .._hookline.core.project import find_project
+from .._hookline.core.rollout import Rollout
+from ..consultation import require_model
+from ..failures import Failure
+from ..names import MODES
+from ..panel import Panel
+from ..prompt import INSTRUCTIONS, Prompt
+from ..reviewer.attempt import Reviewer
+from ..reviewer.isolation import DEVELOPER_INSTRUCTIONS
+from ..reviewer.scratch import Deadline
+from ..transcript.blocks import block
+from ..transcript.locate import Caller, session_root
+from ..transcript.session import Session
+
+
+@click.command()
+@click.option("--mode", type=click.Choice(MODES), help="The review's mode.  [default: automatic]")
+@click.option(
+    "--thread",
+    envvar="CODEX_THREAD_ID",
+    metavar="ID",
+    help="The thread to show.  [default: this project's latest]",
+)
+def preview(mode: str | None, thread: str | None) -> None:
+    """Print exactly what a reviewer would be sent, and send nothing."""
+    config = configuration.load()
+    session = Session(Caller(thread or _latest_thread()))
+    prompt = Prompt(config, session, mode or "").text(config.max_chars)
+    click.echo(f"{INSTRUCTIONS}\n{DEVELOPER_INSTRUCTIONS}\n\n{prompt}", nl=False, color=_is_piped())
+    click.echo(f"Thread {session.thread.id}: {len(prompt):,} characters.", err=True)
+
+
+@click.command()
+def ping() -> None:
+    """Send each reviewer one short line, to prove that it answers."""
+    config = configuration.load()
+    require_model(config)
+    panel = Panel(config, {"thread": "", "turn": "", "mode": "ping"})
+    request = block("request", "This is a connection test. Answer with a verdict alone.")
+    failed = False
+    for choice in config.reviewers:
+        try:
+            reviewer = Reviewer(choice, config.codex_bin)
+            panel.ask_one(reviewer, request, Deadline.after(config.timeout))
+            click.echo(f"{choice}: answers")
+        except Failure as failure:
+            click.echo(f"{choice}: [{failure.code}] {failure}")
+            failed = True
+    raise click.exceptions.Exit(int(failed))
+
+
+def _is_piped() -> bool:
+    """Colour codes in tool output are kept for a file, and kept away from a terminal."""
+    return not sys.stdout.isatty()
+
+
+def _latest_thread() -> str:
+    if (named := os.environ.get("CODEX_ADVISOR_SESSION_FILE")) and "%THREAD_ID%" not in named:
+        return Rollout(named).thread.id
+    root, project = Path(session_root()), find_project()
+    folder = root / "sessions" if (root / "sessions").is_dir() else root
+    for path in sorted(folder.rglob("rollout-*.jsonl"), key=os.path.getmtime, reverse=True):
+        thread = Rollout(path).thread
+        if thread.by_user and thread.cwd and find_project(thread.cwd).id == project.id:
+            return thread.id
+    raise HooklineError(f"{folder} holds no session of this project; name one with --thread.")

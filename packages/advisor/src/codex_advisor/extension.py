@@ -1,0 +1,116 @@
+"""What the advisor adds to `install`, `uninstall`, `status` and `doctor`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+
+from . import config as configuration
+from . import health
+from ._hookline.core import files
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
+from ._hookline.core.install import origin
+from ._hookline.core.install.codex import Codex
+from ._hookline.core.install.plugin import Plugin
+from ._hookline.core.install.receipt import Receipt
+from ._hookline.core.project import Project
+from .commands import wizard
+from .setup import marketplace, package, policy, settings
+
+# Codex must never give up on a call before the advisor's own deadline does.
+_TOOL_TIMEOUT_SECONDS = configuration.MAX_TIMEOUT_SECONDS + 60
+
+
+class AdvisorExtension(Extension):
+    rivals = ("@iidamie/codex-advisor", "plugins/local/codex-advisor")
+
+    def codex_program(self) -> str | None:
+        named = os.environ.get("CODEX_ADVISOR_CODEX_CLI")
+        return os.path.abspath(shutil.which(named) or named) if named else None
+
+    def before_install(self, request: Request) -> None:
+        if "plugin" in request.parts:
+            marketplace.removals(Plugin(self.integration, request.scope))
+
+    def shape(self, request: Request, layout: Layout) -> None:
+        if policy.is_on(request.scope):
+            layout.guidance = policy.text(configuration.load())
+        if layout.server is not None:
+            own = [] if request.portable else settings.provider_variables()
+            variables = [*layout.server["env_vars"], *settings.COMMON_VARIABLES, *own]
+            layout.server["env_vars"] = list(dict.fromkeys(variables))
+            layout.server["tool_timeout_sec"] = _TOOL_TIMEOUT_SECONDS
+
+    def before_plugin(self, request: Request) -> Iterator[str]:
+        programs = origin.programs(self.integration, {})
+        codex = Codex({**programs, "codex": self.codex_program() or programs.get("codex", "codex")})
+        for arguments in marketplace.removals(Plugin(self.integration, request.scope)):
+            codex.run("plugin", *arguments)
+            yield f"  ran      codex plugin {' '.join(arguments)}"
+
+    def after_install(self, request: Request) -> Iterator[str]:
+        if os.path.lexists(configuration.config_path()):
+            yield from health.config_problems()
+        elif request.interactive:
+            yield from wizard.run(self.integration, request.scope)
+        else:
+            yield "Next: run `codex-advisor init` to choose the reviewer. Until then it is off."
+
+    def uninstall_options(self) -> list[click.Option]:
+        return [
+            click.Option(["--remove-config"], is_flag=True, help="Delete advisor.json."),
+            click.Option(["--keep-config"], is_flag=True, help="Keep advisor.json, unasked."),
+            click.Option(["--keep-package"], is_flag=True, help="Leave the package installed."),
+        ]
+
+    def before_uninstall(self, removal: Removal) -> None:
+        receipt = Receipt(self.integration.name)
+        has_plugin = any(receipt.record(scope).get("plugin") for scope in removal.scopes)
+        if has_plugin and not shutil.which(self.codex_program() or "codex"):
+            raise HooklineError(
+                "The advisor is installed as a plugin, and Codex was not found; put it on PATH or"
+                " set CODEX_ADVISOR_CODEX_CLI. Nothing was removed."
+            )
+        removal.options["remove_config"] = _should_remove_config(removal)
+
+    def after_uninstall(self, removal: Removal) -> Iterator[str]:
+        path = configuration.config_path()
+        if os.path.lexists(path) and removal.options["remove_config"]:
+            files.remove(path)
+            yield f"  removed  {path}"
+        elif os.path.lexists(path):
+            yield f"{path} is kept for a later install."
+        if not removal.remaining and not removal.options.get("keep_package"):
+            yield from package.remove(Path(sys.prefix))
+
+    def purge_paths(self) -> list[Path]:
+        path = Path(configuration.config_path())
+        return [path] if os.environ.get("CODEX_ADVISOR_CONFIG") else [path.parent]
+
+    def status(self, project: Project) -> dict[str, object]:
+        return health.status()
+
+    def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
+        return health.samples(project, env)
+
+    def checks(self, project: Project) -> Iterable[Check]:
+        return health.checks()
+
+
+def _should_remove_config(removal: Removal) -> bool:
+    keep, remove = removal.options.get("keep_config"), removal.options.get("remove_config")
+    if keep and (remove or removal.purge):
+        raise click.UsageError("--keep-config goes with neither --remove-config nor --purge.")
+    if keep or removal.purge:
+        return False
+    if remove or os.environ.get("CODEX_ADVISOR_REMOVE_CONFIG") == "1":
+        return True
+    path = configuration.config_path()
+    can_ask = removal.interactive and os.path.lexists(path)
+    return can_ask and not click.confirm(f"Keep {path} for a later install?", default=True)

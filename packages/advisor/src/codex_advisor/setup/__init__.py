@@ -1,0 +1,1 @@
+"""Changes to what the user has set up: settings, AGENTS.md, the plugin and the package."""

@@ -1,0 +1,63 @@
+"""The block in AGENTS.md that asks the executor to consult the advisor by itself."""
+
+from __future__ import annotations
+
+from .._hookline.core.install import guidance, transaction
+from .._hookline.core.install.originals import Originals
+from .._hookline.core.install.plan import Plan
+from .._hookline.core.install.scope import Scope
+from .._hookline.core.install.user_files import UserFile
+from ..config import Config
+from ..names import NAME
+
+_SNIPPET = (
+    "The MCP tool `advisor` (`mcp__advisor__advisor`; search for it if it is not listed) has a"
+    " second model review this whole session."
+)
+_WHEN = (
+    'Call `advisor({ mode: "plan" })` after looking around, before the first substantive change.',
+    'Call `advisor({ mode: "blocked" })` when stuck, when evidence conflicts, or when a failure'
+    " repeats.",
+    'Save the work so that it lasts, then call `advisor({ mode: "completion" })` before the final'
+    " response.",
+    "Call `advisor()` when no mode clearly fits.",
+)
+_GUIDELINES = (
+    "A long task deserves two reviews, and a short one seldom needs any.",
+    "Follow the advice unless your evidence refutes it. Settle a conflict with one more call.",
+    "Repeat the key advice in your next message to the user.",
+    "If the tool reports that it is unavailable, go on without it.",
+)
+
+
+def text(config: Config) -> str:
+    rules = [f"- {_one_line(rule)}" for rule in (*_WHEN, *(config.guidelines or _GUIDELINES))]
+    return "\n".join(["## Advisor", "", _one_line(config.snippet or _SNIPPET), "", *rules])
+
+
+def is_on(scope: Scope) -> bool:
+    """Incomplete markers raise an error."""
+    file = UserFile(scope.guidance_file)
+    if NAME.encode() not in (file.content or b""):
+        return False  # whatever its encoding, the file is none of our business
+    with file.explaining():
+        return _without(file.text) != file.text
+
+
+def write(scope: Scope, block: str | None) -> None:
+    """Set the block, or remove it with None."""
+    with transaction.exclusive():
+        plan, originals = Plan(), Originals()
+        file = UserFile(scope.guidance_file, plan)
+        file.edit(lambda old: guidance.register(old, NAME, block), _without, originals)
+        originals.save(plan)
+        transaction.apply(plan.changes)
+
+
+def _without(agents_md: str) -> str:
+    return guidance.register(agents_md, NAME, None)
+
+
+def _one_line(value: str) -> str:
+    # The user's text must not close the block, or open a comment that hides the rest of it.
+    return " ".join(value.split()).replace("<!--", "&lt;!--")

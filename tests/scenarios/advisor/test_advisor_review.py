@@ -1,0 +1,174 @@
+"""Codex is both the executor and the reviewer, each on a scripted model."""
+
+import json
+import os
+
+import pytest
+
+from rig import code, compaction, http_error, mcp, say, shell, subagent, wait_for
+
+TOKEN = "ghp_" + "Zq7" * 12
+FINDING = "1. Handle the empty list."
+
+
+def ask(mode=""):
+    return mcp("advisor", "advisor", {"mode": mode})
+
+
+def tools_in(request):
+    added = [tool for item in request.items for tool in item.get("tools", [])]
+    return [*request.body.get("tools", []), *added]
+
+
+def leftovers(codex):
+    return [name for name in os.listdir(codex.env["TMPDIR"]) if name.startswith("codex-advisor")]
+
+
+def test_the_reviewer_sees_the_session_and_the_executor_gets_its_advice(codex, configure):
+    configure(effort="high")
+    codex.write({"notes.txt": f"the port is 8123\nPAY_TOKEN={TOKEN}\n"})
+
+    run = codex.run(shell("cat notes.txt"), ask("plan"), prompt="修复 the sorting 🙂")
+
+    [review] = codex.model.outside_requests
+    assert "修复 the sorting 🙂" in review.text
+    assert "the port is 8123" in review.text
+    assert "mcp__advisor" not in review.text
+    assert TOKEN not in json.dumps(review.body)
+    assert (review.body["model"], tools_in(review)) == ("gpt-6-astra", [])
+    assert FINDING in run.outputs[-1]
+    assert leftovers(codex) == []
+    assert "gpt-6-astra" in codex.command("codex-advisor", "usage").stdout
+
+
+def test_a_failing_provider_leaves_the_turn_running(codex, configure):
+    codex.model.outsider = http_error(400, "no such model")
+    run = codex.run(ask(), shell("echo still here"))
+    assert "[provider_error]" in run.outputs[0]
+    assert "no such model" in run.outputs[0]
+    assert "still here" in run.outputs[1]
+
+
+@pytest.mark.real_codex
+def test_nothing_of_the_users_setup_reaches_the_reviewer(codex, configure):
+    skill = codex.home / ".agents/skills/deploy-helper/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: deploy-helper\ndescription: Deploys.\n---\nSKILL BODY\n")
+    guidance = codex.codex_home / "AGENTS.md"
+    guidance.write_text("RULE IN THE TRANSCRIPT")
+    codex.add_config('[mcp_servers.billing]\ncommand = "codex-advisor"\nargs = ["serve"]')
+    configure(effort="ultra")
+
+    run = codex.run(
+        shell("echo '$deploy''-helper and $skill''-creator'"),
+        lambda _: guidance.write_text("RULE ADDED LATER") and None,
+        ask(),
+    )
+
+    [review] = codex.model.outside_requests
+    sent = json.dumps(review.body)
+    assert "$deploy-helper and $skill-creator" in sent
+    assert sent.count("RULE IN THE TRANSCRIPT") == 1
+    for private in ("RULE ADDED LATER", "SKILL BODY", "SKILL.md", "billing"):
+        assert private not in sent
+    assert tools_in(review) == []
+    assert len(review.messages("user")) == 1
+    assert FINDING in run.outputs[-1]
+
+
+@pytest.mark.real_codex
+def test_no_kind_of_model_has_tools_and_a_tool_call_does_nothing(codex, configure):
+    planted = codex.home / "planted"
+    steps = iter([shell(f"touch '{planted}'"), http_error(400), http_error(400), say(FINDING)])
+    codex.model.outsider = lambda _: next(steps)
+    configure(modelKey="gpt-5.5", fallbackModels=["scripted/vendor/gpt-5.6-sol-mini", "qwen3:8b"])
+
+    run = codex.run(ask())
+
+    reviews = codex.model.outside_requests
+    models = [review.body["model"] for review in reviews]
+    assert models == ["gpt-5.5", "gpt-5.5", "vendor/gpt-5.6-sol-mini", "qwen3:8b"]
+    assert not any(map(tools_in, reviews))
+    assert not planted.exists()
+    assert FINDING in run.outputs[0]
+
+
+@pytest.mark.real_codex
+def test_code_mode_and_subagents(codex, configure):
+    run = codex.run(
+        code(shell("echo first $((40 + 2))")),
+        code(shell("echo second $((50 + 2))"), ask("plan")),
+        code(ask("completion")),
+        code(ask("completion")),
+        subagent("look around", code(shell("echo child $((60 + 2))")), code(ask())),
+    )
+
+    plan, completion, child = (review.text for review in codex.model.outside_requests)
+    assert "first 42" in plan
+    assert "second 52" in plan
+    assert "mcp__advisor" not in plan
+    assert "Finding 1: Handle the empty list." in completion
+    assert "Reused" in run.outputs[3]
+    assert "child 62" in child
+    assert "first 42" not in child
+    assert FINDING in run.subagents[0].outputs[-1]
+
+
+@pytest.mark.real_codex
+def test_resume_fork_revert_and_compaction(codex, configure):
+    def reviewed(session, *steps, prompt):
+        session.run(*steps, ask(), prompt=prompt)
+        return codex.model.outside_requests[-1].text
+
+    first = codex.run(shell("echo early $((40 + 2))"), prompt="PROMPT ONE")
+    with codex.session(approve=False) as session:
+        session.thread_id = first.thread_id
+        thread = {"threadId": first.thread_id}
+        session.app.call("thread/resume", thread)
+        resumed = reviewed(session, prompt="PROMPT TWO")
+        second_turn = next(
+            note["params"]["turn"]["id"]
+            for note in reversed(session.app.notifications)
+            if note["method"] == "turn/completed"
+        )
+        fork = session.app.call("thread/fork", thread)["thread"]["id"]
+
+        session.app.call("thread/revert", {**thread, "beforeTurnId": second_turn})
+        reverted = reviewed(session, prompt="PROMPT THREE")
+
+        session.thread_id = fork
+        forked = reviewed(session, prompt="PROMPT FOUR")
+        compacted = reviewed(session, compaction("THE SUMMARY"), prompt="PROMPT FIVE")
+
+    def prompts(text):
+        return [word for word in ("ONE", "TWO", "THREE", "FOUR") if f"PROMPT {word}" in text]
+
+    assert prompts(resumed) == ["ONE", "TWO"]
+    assert prompts(reverted) == ["ONE", "THREE"]
+    assert prompts(forked) == ["ONE", "TWO", "FOUR"]
+    assert all("early 42" in text for text in (resumed, reverted, forked))
+    assert FINDING in forked
+    assert FINDING not in reverted
+    assert "THE SUMMARY" in compacted
+    assert FINDING in compacted
+    assert "early 42" not in compacted
+
+
+@pytest.mark.real_codex
+@pytest.mark.linux_only
+def test_interrupting_the_turn_ends_the_reviewer(codex, configure):
+    def interrupt(_):
+        started = next(n for n in session.app.notifications if n["method"] == "turn/started")
+        turn = {"threadId": session.thread_id, "turnId": started["params"]["turn"]["id"]}
+        assert leftovers(codex)
+        session.app._send({"id": "stop", "method": "turn/interrupt", "params": turn})
+        wait_for(lambda: not leftovers(codex))
+        ended.append(True)
+        return say("too late")
+
+    ended = []
+    codex.model.outsider = interrupt
+    with codex.session(approve=False) as session:
+        session.run(ask())
+        wait_for(lambda: ended)
+        wait_for(lambda: "cancelled" in codex.command("codex-advisor", "usage").stdout)
