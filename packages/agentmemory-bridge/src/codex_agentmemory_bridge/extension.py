@@ -1,0 +1,66 @@
+"""The bridge's install options, and its `sync` command."""
+
+from collections.abc import Iterable
+
+import click
+
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.extension import Layout, Request
+from ._hookline.memory.replica.addresses import problem_with
+from ._hookline.memory.replica.extension import MemoryExtension
+from ._hookline.memory.replica.sync import sync_command
+from .profile import PROFILE
+from .settings import SETTINGS
+
+_SETUP = "to use a server, run `agentmemory-bridge install --url URL`"
+_UPSTREAM_WARNING = (
+    "Warning: the memory tools now come from agentmemory's own MCP server. What the model saves"
+    " or searches for through them bypasses redaction, exclusions and the local store."
+)
+
+SYNC = sync_command(PROFILE, _SETUP)
+
+
+class BridgeExtension(MemoryExtension):
+    profile = PROFILE
+    setup = _SETUP
+    remembered = ("upstream_mcp",)
+    rivals = ("agentmemory-codex-hook", "@agentmemory/agentmemory", "agentmemory/plugin/scripts")
+
+    def install_options(self) -> list[click.Option]:
+        return [
+            click.Option(["--url"], metavar="URL", help="Also keep memories on this server."),
+            click.Option(
+                ["--upstream-mcp/--no-upstream-mcp"],
+                default=None,
+                help="Register agentmemory's own MCP server in place of ours.",
+            ),
+        ]
+
+    def before_install(self, request: Request) -> None:
+        if (url := request.options.get("url")) and (problem := problem_with(url.strip())):
+            raise HooklineError(problem)
+
+    def shape(self, request: Request, layout: Layout) -> None:
+        if not request.options.get("upstream_mcp"):
+            return
+        variables = {"AGENTMEMORY_TOOLS": "all"}
+        settings = SETTINGS.load()
+        saved = settings.text("url") if settings.sources["url"] == SETTINGS.path else ""
+        if url := request.options.get("url") or saved:
+            variables["AGENTMEMORY_URL"] = url
+        layout.server = {
+            "command": "npx",
+            "args": ["-y", "@agentmemory/mcp"],
+            "env": variables,
+            "env_vars": ["AGENTMEMORY_SECRET", "AGENTMEMORY_URL"],
+            "startup_timeout_sec": 30,
+            "tool_timeout_sec": 60,
+        }
+
+    def after_install(self, request: Request) -> Iterable[str]:
+        if (url := request.options.get("url")) is not None:
+            SETTINGS.save("url", url or None)
+        yield from super().after_install(request)
+        if request.options.get("upstream_mcp"):
+            yield _UPSTREAM_WARNING

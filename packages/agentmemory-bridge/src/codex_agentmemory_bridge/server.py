@@ -1,0 +1,48 @@
+"""Where the user's agentmemory server is, and its secret."""
+
+from __future__ import annotations
+
+import os
+
+from ._hookline.memory.replica.addresses import base_of, is_loopback
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._hookline.core.settings import Values
+
+_DEFAULT_PORT = "3111"
+
+
+def address(settings: Values) -> str:
+    if url := settings.text("url"):
+        return base_of(url, "/agentmemory")
+    return f"http://localhost:{_server_variable('III_REST_PORT') or _DEFAULT_PORT}"
+
+
+def secret(settings: Values, url: str) -> str:
+    """A secret in the local server's own files is never sent to another machine."""
+    if given := settings.text("secret"):
+        return given
+    if not is_loopback(url):
+        return ""
+    return _server_variable("AGENTMEMORY_SECRET") or _read("secret").strip()
+
+
+def _server_variable(name: str) -> str:
+    """A value from the .env file of the server on this machine."""
+    found = ""
+    for line in _read(".env").splitlines():
+        key, _, value = (part.strip() for part in line.partition("="))
+        if key.removeprefix("export ").strip() == name:
+            is_quoted = value.startswith(("'", '"'))
+            found = value[1:].partition(value[0])[0] if is_quoted else value.partition(" #")[0]
+    return found.strip()
+
+
+def _read(name: str) -> str:
+    path = os.path.join(os.path.expanduser("~/.agentmemory"), name)
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""

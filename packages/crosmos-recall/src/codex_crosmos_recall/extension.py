@@ -1,0 +1,75 @@
+"""The key at install, the rows of `status`, and the `sync` command."""
+
+from collections.abc import Iterable
+
+import click
+
+from . import spaces
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.extension import Check, Request
+from ._hookline.core.project import Project
+from ._hookline.memory.replica.extension import MemoryExtension
+from ._hookline.memory.replica.sync import sync_command
+from .credentials import VARIABLE, Credentials
+from .profile import PROFILE
+from .replica import CrosmosReplica
+
+_SETUP = f"to use crosmos, set {VARIABLE} or run `crosmos-recall install` at a terminal"
+_QUESTION = "crosmos API key from console.crosmos.dev (Enter keeps memories on this machine)"
+
+SYNC = sync_command(PROFILE, _SETUP)
+
+
+class CrosmosExtension(MemoryExtension):
+    profile = PROFILE
+    setup = _SETUP
+    rivals = ("crosmos/cli.mjs", "@crosmos/codex")
+    _entered = ""
+
+    def install_options(self) -> list[click.Option]:
+        help = "Ask for an API key even if there is one already."
+        return [click.Option(["--new-key"], is_flag=True, help=help)]
+
+    def before_install(self, request: Request) -> None:
+        credentials, renew = Credentials(), request.options.get("new_key")
+        if renew and not request.interactive:
+            raise HooklineError(f"--new-key needs a terminal and no --yes; or set {VARIABLE}.")
+        if request.interactive and not request.dry_run and (renew or not credentials.key):
+            self._entered = click.prompt(
+                _QUESTION, default="", hide_input=True, show_default=False, value_proc=_checked
+            )
+        if self._entered and credentials.problem:
+            raise HooklineError(credentials.problem)
+
+    def after_install(self, request: Request) -> Iterable[str]:
+        if self._entered:
+            credentials = Credentials()
+            credentials.save_key(self._entered)
+            yield f"Saved the key in {credentials.path}."
+        yield from super().after_install(request)
+
+    def status(self, project: Project) -> dict[str, object]:
+        credentials, replica = Credentials(), PROFILE.backend()
+        rows = {"key": credentials.problem or "none", "space": "none"}
+        if isinstance(replica, CrosmosReplica):
+            rows = {"key": f"set, from {credentials.source}", "space": _describe_space(replica)}
+        return {**rows, **super().status(project)}
+
+    def checks(self, project: Project) -> Iterable[Check]:
+        if problem := Credentials().problem:
+            yield Check("The credentials file can be read", fix=problem)
+        yield from super().checks(project)
+
+
+def _checked(entered: str) -> str:
+    key = entered.strip().strip("'\"")
+    if key and not (key.startswith("csk_") and key.isascii() and len(key.split()) == 1):
+        raise click.UsageError("A crosmos key is one word that starts with csk_.")
+    return key
+
+
+def _describe_space(replica: CrosmosReplica) -> str:
+    if replica.space_id:
+        return replica.space_id
+    choice = replica.space_name or "the first one"
+    return f"{choice} ({spaces.remembered(replica) or 'not looked up yet'})"

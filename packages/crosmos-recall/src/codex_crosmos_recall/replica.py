@@ -1,0 +1,86 @@
+"""What is queued for crosmos, and when a batch is let go."""
+
+from __future__ import annotations
+
+import os
+
+from ._hookline.memory.records import ASSISTANT, NOTE, USER
+from ._hookline.memory.replica.addresses import base_of, shown
+from ._hookline.memory.replica.backend import Replica
+from ._hookline.memory.replica.outbox import HELD, RECORD
+from ._hookline.memory.text import digest
+from .declaration import INTEGRATION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._hookline.core.settings import Values
+    from ._hookline.memory.records import Record, Session
+    from ._hookline.memory.replica.outbox import Outbox
+    from ._hookline.memory.store import Store
+    from .api import CrosmosApi
+    from .credentials import Credentials
+
+HOSTED = "https://api.crosmos.dev"
+
+_MEANINGFUL_WORDS = 4
+# A session that has said nothing for this long may have been killed, and will not end itself.
+_ABANDONED = 600
+
+
+class CrosmosReplica(Replica):
+    """Of `space_id` and `space_name` at most one is set. With neither, the first space is used."""
+
+    def __init__(self, settings: Values, credentials: Credentials) -> None:
+        self._key = credentials.key
+        self._batch = settings.number("captureTurns")
+        self._url = base_of(settings.text("baseUrl") or credentials.url or HOSTED, "/api/v1")
+        self.space_id, self.space_name = _chosen_space(settings, credentials)
+        place = shown(self._url)
+        # Each key belongs to one organisation. 32 bits of a checksum tell two apart, and no more.
+        target = f"{place} {digest(self._key)[:8]} {self.space_id} {self.space_name}"
+        super().__init__(INTEGRATION, place, target)
+
+    def connect(self, timeout: float) -> CrosmosApi:
+        from .api import CrosmosApi
+
+        return CrosmosApi(self._url, self._key, timeout, self)
+
+    def label(self, session: Session) -> str:
+        return os.path.basename(session.project) or session.project
+
+    def open_session(self, store: Store, session: Session) -> None:
+        """crosmos knows a session only by its messages."""
+
+    def add(self, outbox: Outbox, session: Session, label: str, record: Record) -> None:
+        if record.role == NOTE:
+            self.put(outbox, RECORD, session, label, record)
+        elif record.role in (USER, ASSISTANT) and record.details.get("final") is not False:
+            weight = int(_is_meaningful(record.text))
+            self.put(outbox, RECORD, session, label, record, state=HELD, weight=weight)
+            # Only an answer lets a batch go, so that exchanges stay whole.
+            if record.role == ASSISTANT and outbox.held_weight(session) >= self._batch:
+                outbox.release(session)
+
+    def close_session(self, store: Store, session: Session) -> None:
+        self.outbox(store).release(session)
+
+    def deliver(self, store: Store, trigger: str) -> None:
+        is_urgent = trigger in ("PreCompact", "SessionStart")
+        self.outbox(store).release_idle(0 if is_urgent else _ABANDONED)
+        super().deliver(store, trigger)
+
+
+def _chosen_space(settings: Values, credentials: Credentials) -> tuple[str, str]:
+    """An id beats a name from the same place, but a variable beats the file."""
+    id, name = settings.text("spaceId"), settings.text("spaceName")
+    by_variable = {key for key, source in settings.sources.items() if source.startswith("CROSMOS_")}
+    if name and (not id or ("spaceName" in by_variable and "spaceId" not in by_variable)):
+        return "", name
+    return id or credentials.space_id, ""
+
+
+def _is_meaningful(text: str) -> bool:
+    """In scripts that use no spaces, a word has about two characters."""
+    opening = text[:400]
+    unspaced = sum(character >= "\u0e00" and character.isalpha() for character in opening)
+    return len(opening.split()) + unspaced // 2 >= _MEANINGFUL_WORDS

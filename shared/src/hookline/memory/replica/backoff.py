@@ -1,0 +1,72 @@
+"""How long to leave a failing backend alone. Sending and recall each keep their own count."""
+
+from __future__ import annotations
+
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .faults import BackendError
+    from .outbox import Outbox
+
+SEND = "send"
+RECALL = "recall"
+
+# The first and the longest interval, in seconds. A failed recall has cost the user a wait,
+# while a failed delivery has cost nobody anything.
+_INTERVALS = {SEND: (1, 30), RECALL: (30, 600)}
+_LONGEST_WHEN_BLOCKED = 300
+
+
+class Backoff:
+    """One lane's state, as it was when this object was made or last changed it."""
+
+    def __init__(self, outbox: Outbox, lane: str) -> None:
+        self._db = outbox.store.db
+        self._lane = lane
+        self._key = (outbox.package, outbox.target, lane)
+        row = self._db.execute(
+            "SELECT failures, since, until, cause, message FROM backoffs"
+            " WHERE package = ? AND target = ? AND lane = ?",
+            self._key,
+        ).fetchone()
+        self.failures: int = row[0] if row else 0
+        self.since: float = row[1] if row else 0
+        self.until: float = row[2] if row else 0
+        self.cause: str = row[3] if row else ""
+        self.message: str = row[4] if row else ""
+
+    @property
+    def remaining(self) -> float:
+        return max(0, self.until - time.time())
+
+    def fail(self, fault: BackendError) -> None:
+        now = time.time()
+        self.failures += 1
+        self.since = self.since or now
+        self.until = now + (fault.wait or self._interval(fault))
+        self.cause, self.message = fault.cause, str(fault)
+        self._db.execute(
+            "REPLACE INTO backoffs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*self._key, self.failures, self.since, self.until, self.cause, self.message),
+        )
+
+    def clear(self) -> None:
+        if self.failures:
+            self._db.execute(
+                "DELETE FROM backoffs WHERE package = ? AND target = ? AND lane = ?", self._key
+            )
+        self.failures, self.since, self.until, self.cause, self.message = 0, 0, 0, "", ""
+
+    def _interval(self, fault: BackendError) -> float:
+        first, longest = _INTERVALS[self._lane]
+        if fault.cause == "blocked":
+            longest = max(longest, _LONGEST_WHEN_BLOCKED)
+        return min(first << min(self.failures - 1, 16), longest)
+
+
+def record_fault(outbox: Outbox, lane: str, fault: BackendError) -> None:
+    """A rate limit covers all of a client's requests, so its pause holds for both lanes."""
+    shared = fault.cause == "busy" and fault.status == 429
+    for affected in (SEND, RECALL) if shared else (lane,):
+        Backoff(outbox, affected).fail(fault)

@@ -1,0 +1,64 @@
+"""What both memory packages add to `install`, `status` and `doctor`."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ...core.extension import Check, Extension, Request, Sample
+from ...core.project import Project
+from .. import status as store_status
+from ..profile import Profile
+from ..records import now
+from . import status
+from .backend import Replica
+
+_EARLIER_SESSION = "00000000-0000-7000-8000-000000000001"
+_FACT = "The staging database listens on port 6543."
+_ANSWER = "Understood. I will use port 6543 for staging."
+_QUESTION = "Which port does the staging database listen on?"
+
+
+class MemoryExtension(Extension):
+    """`setup` tells a user without a backend how to get one."""
+
+    profile: Profile
+    setup: str
+
+    def after_install(self, request: Request) -> Iterable[str]:
+        replica = self.profile.backend()
+        if not isinstance(replica, Replica):
+            yield f"Memories stay on this machine; {self.setup}."
+            return
+        yield f"Memories are kept on this machine, and sent to {replica.place}."
+        if earlier := status.rows(self.profile).get("awaiting_sync_all"):
+            yield f"`{self.integration.command} sync --all` sends the {earlier} from before."
+
+    def status(self, project: Project) -> dict[str, object]:
+        return status.rows(self.profile) | store_status.rows(project)
+
+    def checks(self, project: Project) -> Iterable[Check]:
+        if problem := store_status.rows(project).get("memory_error"):
+            yield Check("The memory store can be read", fix=str(problem))
+        yield from status.checks(self.profile)
+
+    def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
+        rollout = project.parent / f"rollout-{_EARLIER_SESSION}.jsonl"
+        lines = [json.dumps({"timestamp": now(), **entry}) for entry in _earlier_session(project)]
+        rollout.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        earlier = {"session_id": _EARLIER_SESSION, "transcript_path": str(rollout)}
+        return [
+            Sample("Stop", f'one session is told "{_FACT}"', earlier),
+            Sample(
+                "UserPromptSubmit", f'the next asks "{_QUESTION}"', {"prompt": _QUESTION}, _FACT
+            ),
+        ]
+
+
+def _earlier_session(project: Path) -> list[dict[str, Any]]:
+    events = [
+        {"type": "item_completed", "item": {"type": kind, "content": [{"text": text}]}}
+        for kind, text in (("UserMessage", _FACT), ("AgentMessage", _ANSWER))
+    ]
+    header = {"type": "session_meta", "payload": {"id": _EARLIER_SESSION, "cwd": str(project)}}
+    return [header, *({"type": "event_msg", "payload": event} for event in events)]

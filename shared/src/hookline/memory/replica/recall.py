@@ -1,0 +1,108 @@
+"""Asks a backend while a prompt waits: for 1.5 s at most, and not at all while it is failing."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import threading
+import time
+
+from ..backend import RemoteHit
+from .backoff import RECALL, Backoff, record_fault
+from .faults import BackendError, Failed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import TypeVar
+
+    from ..records import Session
+    from ..store import Store
+    from .api import Api, Found
+    from .backend import Replica
+
+    Answer = TypeVar("Answer")
+
+DEADLINE = 1.5
+
+
+def search(
+    replica: Replica, store: Store, session: Session, query: str, limit: int
+) -> Callable[[], Sequence[RemoteHit]]:
+    if not query.strip():
+        return tuple
+    label = replica.label(session)
+    wait = _ask(replica, store, lambda api: api.search(session, label, query, limit))
+
+    def hits() -> list[RemoteHit]:
+        traced = (_trace(store, session, found) for found in wait() or ())
+        return [hit for hit in traced if hit]
+
+    return hits
+
+
+def summary(replica: Replica, store: Store, session: Session) -> str:
+    forgotten = "SELECT 1 FROM deliveries WHERE forgotten AND project = ? AND package = ?"
+    if store.number(forgotten, session.project, replica.outbox(store).package):
+        return ""  # A summary has no ids by which to leave those records out.
+    label = replica.label(session)
+    return _ask(replica, store, lambda api: api.summary(session, label))() or ""
+
+
+def _ask(
+    replica: Replica, store: Store, question: Callable[[Api], Answer]
+) -> Callable[[], Answer | None]:
+    """Start a request in a thread. The function that is returned waits for its answer."""
+    outbox = replica.outbox(store)
+    if Backoff(outbox, RECALL).remaining:
+        return lambda: None
+    deadline = time.monotonic() + DEADLINE
+    outcomes: list[Answer | BackendError] = []
+    thread = threading.Thread(target=lambda: outcomes.append(_put(replica, question)), daemon=True)
+    thread.start()
+
+    def wait() -> Answer | None:
+        thread.join(max(0, deadline - time.monotonic()))
+        late = Failed(f"{replica.place} did not answer in {DEADLINE} s.")
+        outcome = outcomes[0] if outcomes else late
+        try:
+            if isinstance(outcome, BackendError):
+                record_fault(outbox, RECALL, outcome)
+            else:
+                Backoff(outbox, RECALL).clear()
+        except sqlite3.OperationalError:
+            pass  # The store is busy, and the local hits still stand.
+        return None if isinstance(outcome, BackendError) else outcome
+
+    return wait
+
+
+def _put(replica: Replica, question: Callable[[Api], Answer]) -> Answer | BackendError:
+    try:
+        with replica.connect(DEADLINE) as api:
+            return question(api)
+    except BackendError as fault:
+        return fault
+    except Exception as fault:  # The thread's entry point: recall fails open, on local hits.
+        from ...core import log
+
+        return Failed(log.exception(replica.integration.name, "asking the backend", fault))
+
+
+def _trace(store: Store, session: Session, found: Found) -> RemoteHit | None:
+    """Follow a hit back to the records that it came from, where this store sent them."""
+    origins = store.db.execute(
+        "SELECT project, id, forgotten FROM deliveries"
+        " WHERE mark IN (SELECT value FROM json_each(?))",
+        (json.dumps([*found.marks]),),
+    ).fetchall()
+    if any(forgotten for _, _, forgotten in origins):
+        return None
+    slots = [store.slot_of(session.project, id) for _, id, _ in origins]
+    local = list(store.fetch(slots).values())
+    for record in local:
+        if found.copy or found.record.text in record.text:
+            return RemoteHit(record, sure=found.sure)
+    if any(record.session == session.id for record in local):
+        return None  # The model has the words that this was drawn from.
+    return RemoteHit(found.record, sure=found.sure)
