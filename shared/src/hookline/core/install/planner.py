@@ -52,9 +52,8 @@ class Planner:
         if not self.plan.changes:
             return
         backup = backups.back_up(self._integration.name, visible)
-        transaction.apply(self.plan.changes)
         removed = (change.path for change in visible if change.after is None)
-        transaction.remove_if_empty(self.originals.folders_above(removed))
+        transaction.apply(self.plan.changes, tidy=self.originals.folders_above(removed))
         yield from _summary(visible)
         if backup:
             yield f"  backup   {backup}"

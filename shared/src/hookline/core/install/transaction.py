@@ -38,13 +38,13 @@ def exclusive() -> Iterator[None]:
         lock.release()
 
 
-def apply(changes: Sequence[Change]) -> None:
-    """Call inside `exclusive`."""
+def apply(changes: Sequence[Change], tidy: Sequence[str] = ()) -> None:
+    """Call inside `exclusive`. The folders in `tidy` go too if they end up empty."""
     entries = [
         {"path": str(c.path), "before": nodes.digest(c.before), "after": nodes.digest(c.after)}
         for c in changes
     ]
-    folders = [str(folder) for folder in missing_folders(changes)]
+    folders = [*map(str, missing_folders(changes)), *tidy]
     files.write_json(str(_journal()), {"format": 1, "changes": entries, "folders": folders})
     try:
         for step in (_stage, _swap):
@@ -62,7 +62,7 @@ def missing_folders(changes: Sequence[Change]) -> list[Path]:
     return sorted(parent for parent in parents if not os.path.lexists(parent))
 
 
-def remove_if_empty(folders: Sequence[str]) -> None:
+def _remove_if_empty(folders: Sequence[str]) -> None:
     for folder in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
             os.rmdir(folder)
@@ -119,7 +119,7 @@ def _settle() -> None:
                 _undo(entry)
             nodes.delete(_new(Path(entry["path"])))
             nodes.delete(_old(Path(entry["path"])))
-        remove_if_empty(journal.get("folders", []))
+        _remove_if_empty(journal.get("folders", []))
         path.unlink(missing_ok=True)
 
 

@@ -1,0 +1,298 @@
+import codecs
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+USERS_HOOK = {"type": "command", "command": "notify-send done"}
+CONFIG = b"""\
+# My settings
+model = "gpt-5.5"   # the good one
+
+[features]
+memories = true
+
+[mcp_servers.other]
+command = "other"
+env = { OTHER_API_KEY = "%s" }
+""" % (b"k9Tz4" * 6)
+HOOKS = b"""\
+{
+\t"description": "mine \\u00e9",
+\t"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}],
+\t\t"PreToolUse": []}
+}"""
+
+
+def server(sample):
+    return tomllib.loads(sample.config_file.read_text("utf-8-sig"))["mcp_servers"]["sample"]
+
+
+def write_users_files(sample, convert=bytes):
+    sample.config_file.write_bytes(convert(CONFIG))
+    sample.hooks_file.write_bytes(convert(HOOKS))
+    sample.agents_file.write_bytes(convert(b"# Rules\n\nBe brief.\n"))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        bytes,
+        bytes.rstrip,
+        lambda content: content.replace(b"\n", b"\r\n"),
+        lambda content: codecs.BOM_UTF8 + content,
+        lambda content: content + b"\n\n  \n",
+        lambda content: b"",
+        lambda content: b" \n",
+    ],
+    ids=["plain", "no final newline", "CRLF", "BOM", "blank lines", "empty", "blank"],
+)
+def test_install_is_repeatable_and_uninstall_restores_every_byte(sample, snapshot, convert):
+    write_users_files(sample, convert)
+    sample.config_file.chmod(0o640)
+    before = snapshot(sample.codex_home)
+    sample.run("install")
+    assert server(sample)["args"] == ["serve"]
+    assert len(json.loads(sample.hooks_file.read_text("utf-8"))["hooks"]["PreToolUse"]) == 1
+    assert sample.config_file.stat().st_mode & 0o777 == 0o640
+    installed = snapshot(sample.home)
+    sample.run("install")
+    assert snapshot(sample.home) == installed
+    sample.run("uninstall")
+    assert snapshot(sample.codex_home) == before
+
+
+def test_uninstall_removes_a_codex_home_that_install_made(sample):
+    sample.codex_home.rmdir()
+    assert "Codex was not found" in sample.run("install")
+    sample.run("uninstall")
+    assert not sample.codex_home.exists()
+    assert not list(sample.data.glob("bin/*"))
+
+
+def test_edited_files_are_backed_up_in_private(sample):
+    write_users_files(sample)
+    output = sample.run("install")
+    [backup] = (sample.data / "sample/backups").iterdir()
+    assert str(backup) in output
+    assert (backup / "config.toml").read_bytes() == CONFIG
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_dry_run_prints_a_diff_without_secrets_and_writes_nothing(sample, snapshot):
+    write_users_files(sample)
+    before = snapshot(sample.home)
+    output = sample.run("install", "--dry-run")
+    assert "+[mcp_servers.sample]" in output
+    assert "OTHER_API_KEY" in output
+    assert "k9Tz4" not in output
+    assert snapshot(sample.home) == before
+
+
+def test_entry_that_codex_rewrote_is_still_ours_and_keeps_the_users_keys(sample):
+    sample.run("install")
+    command = server(sample)["command"]
+    sample.config_file.write_text(
+        f"[mcp_servers.'sample']\nargs = [\n  'serve',\n]\ncommand = '{command}'\n"
+        'env_vars = ["MINE"] # keep\n\n# about other\n[mcp_servers.other]\ncommand = "x"\n\n'
+        '[hooks.state."a:stop:0:0"]\ntrusted_hash = "sha256:0"\n\n'
+        '[mcp_servers.sample.env]\nA = "1"\n'
+    )
+    sample.run("install")
+    assert server(sample)["env"] == {"A": "1"}
+    assert {"MINE", "HOOKLINE_HOME", "SAMPLE_GREETING"} < set(server(sample)["env_vars"])
+    assert "# keep" in sample.config_file.read_text()
+    sample.run("uninstall")
+    assert sample.config_file.read_text().strip() == (
+        '# about other\n[mcp_servers.other]\ncommand = "x"\n\n'
+        '[hooks.state."a:stop:0:0"]\ntrusted_hash = "sha256:0"'
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("config.toml", b"a = 1\n[features\n", "line 2"),
+        ("config.toml", b"mcp_servers = 3\n", "mcp_servers is not a table"),
+        ("config.toml", "a = 1\n".encode("utf-16"), "not UTF-8"),
+        ("config.toml", b"a = 1\n# caf\xe9\n", "not UTF-8 (line 2)"),
+        ("hooks.json", b'{"hooks": {\n"Stop": [],\n}}', "line"),
+        ("hooks.json", b'// mine\n{"hooks": {}}', "line 1"),
+        ("hooks.json", b"[]", "must be an object"),
+        ("hooks.json", b'{"$schema": "x", "hooks": {}}', '"$schema"'),
+        ("hooks.json", b'{"hooks": {"Stop": [], "Stop": []}}', "twice"),
+        ("hooks.json", b'{"hooks": {"Stop": {}}}', "list of objects"),
+        ("hooks.json", b'{"hooks": {"Stop": [{"hooks": [{"type": "http"}]}]}}', '"http"'),
+        ("AGENTS.md", b"x\n<!-- hookline:sample begin -->\nmine\n", "incomplete at line 2"),
+    ],
+)
+def test_unusable_file_is_named_and_nothing_is_written(sample, snapshot, name, content, cause):
+    (sample.codex_home / name).write_bytes(content)
+    before = snapshot(sample.home)
+    for command in ("install", "uninstall"):
+        output = sample.run(command, status=1)
+        assert name in output
+        assert cause in output
+        assert snapshot(sample.home) == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (Path.mkdir, "is a folder"),
+        (lambda path: path.symlink_to(path.name), "loop of links"),
+        (lambda path: path.touch(0o444), "read-only"),
+    ],
+)
+def test_file_that_cannot_be_replaced_stops_the_install(sample, snapshot, spoil, cause):
+    spoil(sample.hooks_file)
+    before = snapshot(sample.home)
+    assert cause in sample.run("install", status=1)
+    assert snapshot(sample.home) == before
+
+
+def test_force_replaces_what_is_in_the_way_after_a_backup(sample):
+    sample.hooks_file.write_text("{,}")
+    sample.config_file.write_text('[mcp_servers.sample]\ncommand = "theirs"\n')
+    (skill := sample.codex_home / "skills/sample-help").mkdir(parents=True)
+    (skill / "SKILL.md").write_text("theirs")
+    for part in ("--hooks", "--mcp", "--skills"):
+        sample.run("install", part, status=1)
+    sample.run("install", "--force")
+    assert server(sample)["args"] == ["serve"]
+    [backup] = (sample.data / "sample/backups").iterdir()
+    assert (backup / "hooks.json").read_text() == "{,}"
+    assert (backup / "sample-help/SKILL.md").read_text() == "theirs"
+
+
+def test_anothers_server_of_our_name_is_neither_replaced_nor_removed(sample):
+    sample.config_file.write_text(text := '[mcp_servers.sample]\ncommand = "theirs"\n')
+    assert "--force" in sample.run("install", status=1)
+    sample.run("install", "--hooks")
+    sample.run("uninstall")
+    assert sample.config_file.read_text() == text
+
+
+def test_users_hook_in_our_group_outlives_us(sample):
+    sample.run("install")
+    hooks = sample.hooks()
+    hooks["PreToolUse"][0]["hooks"].append(USERS_HOOK)
+    sample.hooks_file.write_text(text := json.dumps({"hooks": hooks}))
+    sample.run("install")
+    assert sample.hooks_file.read_text() == text
+    assert "notify-send done" in sample.run("uninstall")
+    assert sample.hooks() == {"PreToolUse": [{"matcher": "Bash", "hooks": [USERS_HOOK]}]}
+
+
+def test_links_into_dotfiles_stay_links(sample, snapshot, tmp_path):
+    (dotfiles := tmp_path / "dotfiles").mkdir()
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (dotfiles / "config.toml").write_bytes(CONFIG)
+    for name in ("config.toml", "hooks.json", "AGENTS.md"):  # Two of the links dangle.
+        (elsewhere / name).symlink_to(f"../dotfiles/{name}")
+    sample.env["CODEX_HOME"] = str(elsewhere)
+    before = snapshot(dotfiles), snapshot(elsewhere)
+    sample.run("install")
+    assert all(path.is_symlink() for path in elsewhere.glob("*.*"))
+    assert "SessionStart" in sample.hooks(dotfiles / "hooks.json")
+    assert not list(sample.codex_home.iterdir())
+    sample.run("uninstall")
+    assert (snapshot(dotfiles), snapshot(elsewhere)) == before
+
+
+def test_parts_add_up_and_choices_are_remembered(sample):
+    sample.run("install", "--hooks", "--flavour", "plain", "--strict")
+    assert [path.name for path in sample.codex_home.iterdir()] == ["hooks.json"]
+    sample.run("install", "--skills", "--mode", "symlink")
+    assert (sample.codex_home / "skills/sample-help").is_symlink()
+    assert not (sample.codex_home / "agents").exists()
+    assert "--strict" in sample.hooks_file.read_text()
+    sample.run("install", "--mode", "copy", "--flavour", "full", "--no-strict")
+    assert not (sample.codex_home / "skills/sample-help").is_symlink()
+    assert (sample.package / "assets/skills/sample-help/SKILL.md").exists()
+    assert (sample.codex_home / "agents/sample-agent.toml").exists()
+    assert "--strict" not in sample.hooks_file.read_text()
+
+
+def test_upgrade_keeps_the_hooks_and_drops_files_no_longer_shipped(sample):
+    sample.run("install")
+    hooks = sample.hooks_file.read_bytes()
+    shutil.rmtree(sample.package / "assets/agents")
+    (sample.package / "assets/guidance.md").write_text("New words.")
+    sample.agents_file.write_text(sample.agents_file.read_text() + "\nMine, below.\n")
+    sample.env["SAMPLE_VERSION"] = "2.0"
+    assert "version 1.0" in sample.status()["problems"][0]
+    sample.run("install")
+    assert sample.hooks_file.read_bytes() == hooks
+    assert not (sample.codex_home / "agents").exists()
+    assert sample.agents_file.read_text().splitlines()[1::3] == ["New words.", "Mine, below."]
+
+
+def test_skill_that_the_user_changed_is_never_lost(sample):
+    sample.run("install")
+    (skill := sample.codex_home / "skills/sample-help/SKILL.md").write_text("my version")
+    assert "you have changed" in sample.run("install")
+    assert "you have changed" in sample.run("uninstall")
+    assert skill.read_text() == "my version"
+
+
+def test_uninstall_works_without_a_receipt(sample):
+    sample.run("install")
+    (sample.data / "sample/install.json").unlink()
+    sample.run("uninstall")
+    assert not list(sample.codex_home.iterdir())
+
+
+def test_uninstall_all_covers_every_scope_and_a_deleted_project(sample):
+    (gone := sample.home / "gone").mkdir()
+    for scope in (["--home"], ["--repo", "."], ["--repo", gone]):
+        sample.run("install", *scope)
+    shutil.rmtree(gone)
+    assert "stays installed" in sample.run("uninstall")
+    assert (sample.data / "bin/sample").exists()
+    sample.run("uninstall", "--all")
+    assert not list(sample.project.iterdir())
+    assert not sample.status()["installed"]
+
+
+def test_purge_spares_what_another_integration_uses(sample, make_sample):
+    other = make_sample("other")
+    for integration in (sample, other):
+        integration.run("install")
+        integration.run("settings", "limit", "3")
+    (shared := sample.data / "common").mkdir()
+    sample.run("uninstall")
+    assert "limit = 3" in sample.run("settings")
+    assert "config/sample" in sample.run("uninstall", "--purge")
+    assert "limit = 5" in sample.run("settings")
+    assert shared.exists()
+    other.run("uninstall", "--purge")
+    assert not shared.exists()
+
+
+def test_receipt_of_the_first_format_opens_and_newer_keys_survive(sample):
+    text = Path(__file__).with_name("formats").joinpath("install-1.json").read_text()
+    stored = json.loads(text.replace("/home/user", str(sample.home))) | {"later": [1]}
+    (receipt := sample.data / "sample/install.json").parent.mkdir(parents=True)
+    receipt.write_text(json.dumps(stored))
+    sample.run("install")
+    assert sample.hooks()["PreToolUse"][0]["hooks"][0]["onFailure"] == "block"
+    assert not (sample.codex_home / "agents").exists()
+    assert json.loads(receipt.read_text())["later"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["install", "--home", "--repo", "."], 2),
+        (["uninstall", "--all", "--home"], 2),
+        (["install", "--repo", "missing"], 1),
+        (["install", "--repo", ".."], 1),
+        (["install", "--portable", "--mode", "symlink"], 1),
+        (["pause", "--for", "soon"], 2),
+    ],
+)
+def test_wrong_arguments_are_refused(sample, arguments, status):
+    assert "Error" in sample.run(*arguments, status=status)
