@@ -34,6 +34,7 @@ from hookline.core import dirs  # noqa: E402
 from hookline.core.errors import HooklineError  # noqa: E402
 
 WINDOWS = os.name == "nt"
+LOOK_ONLY = {"--dry-run", "--help", "-h"}
 NAMES = sorted(path.parent.name for path in CLONE.glob("packages/*/pyproject.toml"))
 
 
@@ -155,7 +156,7 @@ def locked() -> Iterator[None]:
 
 
 def install(name: str, flags: list[str]) -> None:
-    if "--dry-run" in flags or "--help" in flags:
+    if not LOOK_ONLY.isdisjoint(flags):
         with tempfile.TemporaryDirectory() as scratch:
             environment = Environment(name, scratch)
             environment.build()
@@ -178,8 +179,8 @@ def uninstall(name: str, flags: list[str]) -> None:
     with locked():
         environment.repair()
         environment.run("uninstall", *([] if one_scope else ["--all"]), *flags)
-        if one_scope or "--dry-run" in flags or "--help" in flags:
-            return  # another scope's hooks may still need the environment
+        if one_scope or not {"--keep-package", *LOOK_ONLY}.isdisjoint(flags):
+            return  # the user, or another scope's hooks, still need the environment
         for command in environment.commands:
             if is_ours(link := bin_folder() / command.name, command):
                 link.unlink()
