@@ -1,0 +1,1 @@
+"""The graph in other forms: call edges, diagrams and a map in HTML."""

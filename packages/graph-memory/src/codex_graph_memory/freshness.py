@@ -1,0 +1,91 @@
+"""Answering from an index that is up to date, or saying that it is not."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from _thread import allocate_lock
+
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.project import find_project
+from .index import Index, NotIndexed, is_too_broad, stamps
+from .queries.graph import Graph, first
+from .queries.targets import TargetError
+from .settings import SETTINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from .queries.graph import Data
+
+    Question = Callable[[Graph], Data]
+
+SCAN_SECONDS = 2.0
+_STALE_FILES_SHOWN = 5
+
+_scanned_at: dict[str, float] = {}
+_catching_up = allocate_lock()
+
+
+def auto_index_limit(root: str) -> int | None:
+    """How many files a folder may have to be indexed unasked. None if it must not be."""
+    values = SETTINGS.load()
+    project = find_project(root)
+    is_worktree = project.git_dir and project.root == root and not is_too_broad(root)
+    if is_worktree and values.flag("auto_index"):
+        return values.number("auto_index_max_files")
+    return None
+
+
+def ask(index: Index, question: Question, fresh: bool, cwd: str | None = None) -> Data:
+    """One answer from one snapshot. Unless `fresh`, it says so, and so does a TargetError."""
+    try:
+        with Graph(index, cwd) as graph:
+            notice = {} if fresh else _stale_notice(graph)
+            try:
+                return {**question(graph), **notice}
+            except TargetError as error:
+                error.data |= notice
+                raise
+    except sqlite3.DatabaseError as error:
+        if isinstance(error, sqlite3.ProgrammingError) or error.sqlite_errorname == "SQLITE_ERROR":
+            raise
+        cause = f"The index of {index.root} cannot be read ({error})"
+        raise NotIndexed(f"{cause}: run `graph-memory index --rebuild` there.") from error
+
+
+def ask_in_server(index: Index, question: Question, wait: float, cwd: str | None = None) -> Data:
+    """For a process that answers often. A child does any update, for up to `wait` seconds.
+
+    Soon after a full scan, it checks only the files in the answer and the marks of edits.
+    """
+    if time.monotonic() - _scanned_at.get(index.root, -SCAN_SECONDS) < SCAN_SECONDS:
+        try:
+            answer = ask(index, question, True, cwd)
+            if not index.is_stale(set(_paths_in(answer))):
+                return answer
+        except (HooklineError, OSError):
+            pass  # The name may be one that was just written, or the file one that is just gone.
+    with _catching_up:
+        started = time.monotonic()
+        fresh = index.catch_up(child_timeout=wait) if index.exists() else False
+        _scanned_at[index.root] = started if fresh else -SCAN_SECONDS
+    return ask(index, question, fresh, cwd)
+
+
+def _stale_notice(graph: Graph) -> Data:
+    changed = list(stamps.changes(graph.db, graph.root))
+    files = [path for path in changed if not path.endswith("/")]
+    folders = [path if path != "/" else "./" for path in changed if path.endswith("/")]
+    return {"stale": True, "staleFiles": first(files + folders, _STALE_FILES_SHOWN)}
+
+
+def _paths_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        if isinstance(path := value.get("path") or value.get("file"), str):
+            yield path
+        value = [item for item in value.values() if isinstance(item, dict | list)]
+    if isinstance(value, list):
+        for item in value:
+            yield from _paths_in(item)

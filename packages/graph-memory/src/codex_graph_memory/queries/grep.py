@@ -1,0 +1,49 @@
+"""Searches files for a regular expression. Run as a script, with its request as JSON on stdin.
+
+It has a process of its own because a pattern can take for ever, and `re` cannot be interrupted.
+"""
+
+import json
+import os
+import re
+import stat
+import sys
+
+_LARGEST_FILE = 2_000_000
+_LONGEST_SNIPPET = 200
+
+
+def search(pattern: str, flags: int, paths: list[str], most: int) -> dict[str, object]:
+    compiled = re.compile(pattern, flags | re.MULTILINE)
+    hits: list[tuple[str, int, str]] = []
+    total = files = 0
+    for path in paths:
+        text = _text_of(path)
+        if not compiled.search(text):
+            continue
+        before = total
+        for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
+            if match := compiled.search(line):
+                total += 1
+                if total <= most:
+                    start = max(match.start() - 80, 0) if len(line) > _LONGEST_SNIPPET else 0
+                    hits.append((path, number, line[start : start + _LONGEST_SNIPPET].strip()))
+        files += total > before
+    return {"hits": hits, "total": total, "files": files}
+
+
+def _text_of(path: str) -> str:
+    """Nothing for links, which may leave the project, and for binary, huge or vanished files."""
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_FILE:
+            return ""
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError:
+        return ""
+    return "" if b"\0" in data else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+if __name__ == "__main__":
+    json.dump(search(**json.load(sys.stdin)), sys.stdout)

@@ -1,0 +1,146 @@
+"""Dividing a project into systems, subsystems and modules.
+
+Folders are the authors' own statement of the structure, and give names that people know, so
+regions follow them. Where one folder holds too many files to say anything, the graph divides it.
+"""
+
+from __future__ import annotations
+
+import posixpath
+
+from .communities import communities
+from .links import file_links
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .graph import Graph
+    from .links import Links
+
+MODULE, SUBSYSTEM, SYSTEM = 1, 2, 3
+
+# A folder with more than this share of the lines is divided into its subfolders.
+_LARGEST_SHARE = 0.2
+# A subfolder stays with its parent's own files if it is under both of these.
+_SMALLEST_SHARE, _SMALLEST_LINES = 0.005, 500
+# From how many files the graph divides a folder: any module, or a subsystem that is most of all.
+_FLAT_FILES = {MODULE: 12, SUBSYSTEM: 30}
+_FLAT_SHARE = 0.6
+
+
+class Region:
+    """`kind` is "folder", "rest" for what is left of a divided folder, or "cluster"."""
+
+    def __init__(self, label: str, kind: str, paths: list[str]) -> None:
+        self.label = label
+        self.kind = kind
+        self.paths = paths
+
+
+class Layout:
+    def __init__(self, graph: Graph, include_tests: bool = False) -> None:
+        self._graph = graph
+        self.has_tests = include_tests or not graph.rows(
+            "SELECT 1 FROM files WHERE NOT is_test LIMIT 1"
+        )
+        sql = "SELECT path, lines FROM files WHERE is_test <= ? ORDER BY path"
+        self.lines: dict[str, int] = dict(graph.rows(sql, self.has_tests))
+        self._total = sum(self.lines.values())
+        self._links: Links | None = None
+        self._labels: dict[str, str] = {}
+
+    @property
+    def links(self) -> Links:
+        if self._links is None:
+            self._links = file_links(self._graph, self.has_tests)
+        return self._links
+
+    def size(self, paths: list[str]) -> int:
+        return sum(self.lines[path] for path in paths)
+
+    def regions(self, level: int = SUBSYSTEM) -> list[Region]:
+        """The largest first. Each lies within one region of the level above."""
+        paths = list(self.lines)
+        if not paths:
+            return []
+        if level == SYSTEM:
+            found = self._systems(paths)
+        else:
+            found = [part for top in self._systems(paths) for part in self._subsystems(top)]
+        if level == MODULE:
+            found = [part for region in found for part in self._modules(region)]
+        return sorted(found, key=lambda region: (-self.size(region.paths), region.label))
+
+    def label_of(self, path: str) -> str:
+        """The subsystem of a file."""
+        if not self._labels:
+            self._labels = {path: part.label for part in self.regions() for path in part.paths}
+        return self._labels.get(path, "tests")
+
+    def _systems(self, paths: list[str]) -> list[Region]:
+        own, subfolders = _divide(paths)
+        regions = [Region(_folder_of(inside), "folder", inside) for inside in subfolders]
+        if own:
+            regions.append(Region(_folder_of(paths), "rest" if subfolders else "folder", own))
+        return regions
+
+    def _subsystems(self, region: Region) -> list[Region]:
+        if self.size(region.paths) <= _LARGEST_SHARE * self._total:
+            return [region]
+        own, subfolders = _divide(region.paths)
+        found = []
+        for inside in subfolders:
+            if self.size(inside) < min(_SMALLEST_SHARE * self._total, _SMALLEST_LINES):
+                own += inside
+            else:
+                found += self._subsystems(Region(_folder_of(inside), "folder", inside))
+        if not own:
+            return found
+        rest = Region(region.label, "rest" if found else region.kind, sorted(own))
+        is_flat = len(own) > _FLAT_FILES[SUBSYSTEM] and self.size(own) > _FLAT_SHARE * self._total
+        return found + (self._clusters(rest) if is_flat else [rest])
+
+    def _modules(self, region: Region) -> list[Region]:
+        if region.kind == "cluster":
+            return [region]
+        folders: dict[str, list[str]] = {}
+        for path in region.paths:
+            folders.setdefault(_folder_of([path]), []).append(path)
+        found = []
+        for label, paths in folders.items():
+            module = Region(label, "folder", paths)
+            found += self._clusters(module) if len(paths) > _FLAT_FILES[MODULE] else [module]
+        return found
+
+    def _clusters(self, region: Region) -> list[Region]:
+        """Each cluster is named after its largest file. Files with no ties stay together."""
+        inside = set(region.paths)
+        # Damped, so that one pair of files with hundreds of calls does not decide alone.
+        links = {
+            (source, target): count.bit_length()
+            for (source, target), count in self.links.items()
+            if source in inside and target in inside
+        }
+        groups = [group for group in communities(region.paths, links) if len(group) > 1]
+        if len(groups) < 2:
+            return [region]
+        found = [Region(f"{max(g, key=self.lines.__getitem__)}+", "cluster", g) for g in groups]
+        if loose := inside.difference(*groups):
+            found.append(Region(region.label, "rest", sorted(loose)))
+        return found
+
+
+def _folder_of(paths: list[str]) -> str:
+    """The deepest folder that holds all the paths."""
+    extremes = [posixpath.dirname(min(paths)), posixpath.dirname(max(paths))]
+    return posixpath.commonpath(extremes) or "."
+
+
+def _divide(paths: list[str]) -> tuple[list[str], list[list[str]]]:
+    """The files that lie directly in their common folder, and those of each subfolder."""
+    common = _folder_of(paths)
+    start = 0 if common == "." else len(common) + 1
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        folder, slash, _ = path[start:].partition("/")
+        groups.setdefault(folder if slash else "", []).append(path)
+    return groups.pop("", []), list(groups.values())

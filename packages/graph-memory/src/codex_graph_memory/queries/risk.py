@@ -1,0 +1,104 @@
+"""How risky a change is, from what depends on the symbol. Names play no part."""
+
+from __future__ import annotations
+
+from .graph import IDS, id_list
+from .uses import calls_by_name, imports_of, possible_calls
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from .graph import Data, Graph, Symbol
+
+LEVELS = ("low", "medium", "high", "critical")
+USES = ("calls", "references", "inherits", "overrides")
+
+# The count outside tests from which a change is medium, high and critical. The highest one wins.
+THRESHOLDS = {"dependents": (3, 10, 50), "files": (3, 5, 20), "reach": (25, 100)}
+REACH_STEPS = 3
+
+_CODE_USING = f"""
+    SELECT DISTINCT source_id FROM edges JOIN files ON files.id = source_id >> 32
+    WHERE target_id IN {IDS} AND kind != 'imports' AND known AND NOT is_test"""
+
+
+def risk(graph: Graph, symbol: Symbol) -> Data:
+    """`riskLevel`, the `reasons` for it, and their counts in `summary`. Tests are not counted."""
+    inside = set(graph.subtree(symbol))
+    direct = set(graph.column(_CODE_USING, id_list(inside))) - inside
+    indirect = _in_code(graph, *possible_calls(graph, symbol, by_name=False)) - inside - direct
+    importers = _in_code(graph, *imports_of(symbol))
+    files = {user >> 32 for user in (*direct, *importers)} - {symbol.file_id}
+    summary = {
+        "directDependents": len(direct),
+        "possibleDependents": len(indirect),
+        "callersByNameOnly": _calls_by_name(graph, symbol),
+        "directImporters": len(importers),
+        "dependentFiles": len(files),
+        "subtypes": _subtypes(graph, symbol),
+        "reach": _reach(graph, direct | indirect, inside),
+    }
+    counts = {
+        "dependents": len(direct) + len(indirect),
+        "files": len(files),
+        "reach": summary["reach"],
+    }
+    steps = max(sum(counts[name] >= bar for bar in bars) for name, bars in THRESHOLDS.items())
+    return {"riskLevel": LEVELS[steps], "reasons": _reasons(summary), "summary": summary}
+
+
+def highest(levels: Iterable[str]) -> str:
+    return max(levels, key=LEVELS.index, default=LEVELS[0])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _in_code(graph: Graph, uses: str, parameters: Iterable[object]) -> set[int]:
+    sql = f"""WITH uses (other, line, how) AS ({uses})
+              SELECT other FROM uses JOIN files ON id = other >> 32 WHERE NOT is_test"""
+    return set(graph.column(sql, *parameters))
+
+
+def _calls_by_name(graph: Graph, symbol: Symbol) -> int:
+    """These are told but not weighed: most calls of an unknown `x.get()` are a dictionary's."""
+    return len(_in_code(graph, *calls_by_name(symbol)))
+
+
+def _subtypes(graph: Graph, symbol: Symbol) -> int:
+    sql = """SELECT source_id, line, kind FROM edges
+             WHERE target_id = ? AND kind IN ('inherits', 'overrides')"""
+    return len(_in_code(graph, sql, [symbol.id]))
+
+
+def _reach(graph: Graph, nearest: set[int], inside: set[int]) -> int:
+    """How many definitions are a few steps away, counted as far as the last threshold."""
+    enough = THRESHOLDS["reach"][-1]
+    reached = frontier = nearest
+    for _ in range(REACH_STEPS - 1):
+        if not frontier or len(reached) >= enough:
+            break
+        most = enough + len(inside)
+        found = graph.column(f"{_CODE_USING} LIMIT ?", id_list(frontier), most)
+        frontier = set(found) - reached - inside
+        reached = reached | frontier
+    return min(len(reached), enough)
+
+
+def _reasons(summary: dict[str, int]) -> list[str]:
+    direct, possible = summary["directDependents"], summary["possibleDependents"]
+    reasons = [f"{counted(direct, 'direct dependent')} outside tests"]
+    if files := summary["dependentFiles"]:
+        reasons.append(f"used or imported by {counted(files, 'other file')}")
+    if possible:
+        reasons.append(f"{counted(possible, 'possible caller')} through a base or an overload")
+    if guesses := summary["callersByNameOnly"]:
+        reasons.append(f"not weighed: {counted(guesses, 'possible caller')} by name alone")
+    if subtypes := summary["subtypes"]:
+        reasons.append(f"extended or overridden {counted(subtypes, 'time')}")
+    if (reach := summary["reach"]) > direct + possible:
+        at_least = "at least " if reach == THRESHOLDS["reach"][-1] else ""
+        reasons.append(f"{at_least}{reach} dependents within {REACH_STEPS} steps")
+    return reasons

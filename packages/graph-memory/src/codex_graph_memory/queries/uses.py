@@ -1,0 +1,176 @@
+"""Direct neighbours: who calls or imports a symbol, and what it calls or imports."""
+
+from __future__ import annotations
+
+from .graph import IDS, Listing, first, id_list
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from .graph import Data, Graph, Symbol
+
+    # A SELECT of (the other symbol's id, line, how it was resolved), and its parameters.
+    Uses = tuple[str, Sequence[object]]
+
+_FAMILIES = (("javascript", "typescript"), ("c", "cpp"))
+_MOST_POSSIBLE = 10
+
+
+def callers(graph: Graph, symbol: Symbol, limit: int = 50, offset: int = 0) -> Data:
+    """Known callers, and apart from them possible ones and uses that are not calls."""
+    ids = graph.subtree(symbol) if symbol.is_file else [symbol.id]
+    outside = ids if symbol.is_file else []
+    fewer = limit if limit > 50 or offset else min(limit, _MOST_POSSIBLE)
+    return {
+        "resolvedTarget": symbol.record(),
+        "resultSource": "graph",
+        "results": users(graph, edges_into(ids, ["calls"], outside), limit, offset),
+        "possible": users(graph, possible_calls(graph, symbol), fewer, offset),
+        "references": users(graph, edges_into(ids, ["references"], outside), fewer, offset),
+    }
+
+
+def callees(graph: Graph, symbol: Symbol, limit: int = 50, offset: int = 0) -> Data:
+    """What a symbol and the definitions inside it call, in the order of the calls."""
+    ids = id_list(graph.subtree(symbol))
+    calls = f"FROM edges WHERE source_id IN {IDS} AND kind = 'calls'"
+    known = f"SELECT target_id, line, resolution {calls} AND known"
+    possible = f"""
+        SELECT target_id, line, resolution {calls} AND NOT known
+        UNION SELECT o.source_id, c.line, 'override'
+        FROM (SELECT target_id, line {calls}) c
+        JOIN edges o ON o.target_id = c.target_id AND o.kind = 'overrides'"""
+    sql = f"SELECT name, line, reason FROM unresolved WHERE source_id IN {IDS} ORDER BY line, name"
+    unresolved: dict[str, list[Data]] = {}
+    for name, line, reason in graph.rows(sql, ids):
+        unresolved.setdefault(name, []).append({"line": line, "resolution": reason})
+    names = [{"name": name, "sites": sites} for name, sites in unresolved.items()]
+    return {
+        "resolvedTarget": symbol.record(),
+        "resultSource": "graph",
+        "results": users(graph, (known, [ids]), limit, offset, by_line=True),
+        "possible": users(graph, (possible, [ids, ids]), limit, offset, by_line=True),
+        "unresolved": first(names, limit, offset),
+    }
+
+
+def imports(graph: Graph, symbol: Symbol, limit: int = 50, offset: int = 0) -> Data:
+    """The project's files that a symbol's file imports, and the modules from outside."""
+    inside = """SELECT target_file_id << 32, line, 'import' FROM imports
+                WHERE file_id = ? AND target_file_id NOT NULL"""
+    outside = """SELECT module, min(line) FROM imports WHERE file_id = ? AND target_file_id IS NULL
+                 GROUP BY module ORDER BY 2, 1"""
+    external = [{"name": name, "line": line} for name, line in graph.rows(outside, symbol.file_id)]
+    return {
+        "resolvedTarget": symbol.record(),
+        "resultSource": "graph",
+        "results": users(graph, (inside, [symbol.file_id]), limit, offset, by_line=True),
+        "external": first(external, limit, offset),
+    }
+
+
+def imported_by(graph: Graph, symbol: Symbol, limit: int = 50, offset: int = 0) -> Data:
+    return {
+        "resolvedTarget": symbol.record(),
+        "resultSource": "graph",
+        "results": users(graph, imports_of(symbol), limit, offset),
+    }
+
+
+def left_behind(graph: Graph, path: str, names: Iterable[str], limit: int = 10) -> list[Data]:
+    """For each of these names that the file at `path` no longer defines, who still uses it."""
+    found = []
+    for name in sorted(set(names)):
+        sql = "SELECT DISTINCT owner_id FROM unresolved WHERE name = ? AND reason = 'missing'"
+        owners = [owner for owner in graph.column(sql, name) if _leads_to(graph, owner, path)]
+        if owners:
+            sql = f"""SELECT source_id, line, reason FROM unresolved
+                      WHERE name = ? AND reason = 'missing' AND owner_id IN {IDS}"""
+            stranded = users(graph, (sql, [name, id_list(owners)]), limit)
+            found.append({"name": name, "path": path, "callers": stranded})
+    return found
+
+
+def edges_into(ids: Sequence[int], kinds: Sequence[str], outside: Sequence[int] = ()) -> Uses:
+    """The known edges into `ids`, but for those that start at one of `outside`."""
+    sql = f"""
+        SELECT source_id, line, resolution FROM edges
+        WHERE target_id IN {IDS} AND kind IN ({", ".join("?" * len(kinds))})
+        AND known AND source_id NOT IN {IDS}"""
+    return sql, [id_list(ids), *kinds, id_list(outside)]
+
+
+def imports_of(symbol: Symbol) -> Uses:
+    if not symbol.is_file:
+        return edges_into([symbol.id], ["imports"])
+    sql = "SELECT file_id << 32, line, 'import' FROM imports WHERE target_file_id = ?"
+    return sql, [symbol.file_id]
+
+
+def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
+    """Calls of an overload that fits too, of a method that it overrides, or of its name alone."""
+    calls = "SELECT source_id, line, {} FROM edges WHERE kind = 'calls' AND target_id"
+    sql = f"{calls.format('resolution')} = ? AND NOT known"
+    parameters: list[object] = [symbol.id]
+    if bases := overridden(graph, [symbol.id]):
+        # `super().run()` inside an override is a call of the base alone.
+        sql += f""" UNION ALL {calls.format("'override'")} IN {IDS} AND NOT EXISTS (
+            SELECT 1 FROM edges o WHERE o.source_id = edges.source_id AND o.kind = 'overrides'
+            AND o.target_id = edges.target_id)"""
+        parameters.append(id_list(bases))
+    if by_name:
+        guesses, more = calls_by_name(symbol)
+        return f"{sql} UNION ALL {guesses}", [*parameters, *more]
+    return sql, parameters
+
+
+def calls_by_name(symbol: Symbol) -> Uses:
+    """Calls of a method of this name on something of unknown type, in the same language."""
+    family = next((f for f in _FAMILIES if symbol.language in f), (symbol.language,) * 2)
+    sql = """SELECT source_id, line, 'name' FROM unresolved JOIN files ON files.id = source_id >> 32
+             WHERE name = ? AND reason = 'receiver' AND language IN (?, ?)"""
+    return sql, [symbol.name if symbol.kind == "method" else None, *family]
+
+
+def overridden(graph: Graph, ids: Iterable[int]) -> list[int]:
+    """The methods that these override, at any distance."""
+    sql = f"""
+        WITH RECURSIVE bases (id) AS (
+            SELECT target_id FROM edges WHERE source_id IN {IDS} AND kind = 'overrides'
+            UNION SELECT target_id FROM bases JOIN edges ON source_id = id AND kind = 'overrides'
+        ) SELECT id FROM bases"""
+    return graph.column(sql, id_list(ids))
+
+
+def users(graph: Graph, uses: Uses, limit: int, offset: int = 0, by_line: bool = False) -> Listing:
+    """One record for each symbol, with its `sites`. Code comes before tests."""
+    order = "min(line), path" if by_line else "is_test, path, min(line)"
+    sql = f"""
+        WITH uses (other, line, how) AS ({uses[0]})
+        SELECT other, group_concat(line || ' ' || how) FROM uses JOIN files ON id = other >> 32
+        GROUP BY other ORDER BY {order}, other"""
+    rows = graph.rows(sql, *uses[1])
+    shown = rows[offset : offset + limit]
+    symbols = graph.by_id(other for other, _ in shown)
+    found = (symbols[other].record(sites=_sites(sites)) for other, sites in shown)
+    return Listing(found, len(rows))
+
+
+def _sites(packed: str) -> list[Data]:
+    sites = {int(line): how for line, how in map(str.split, sorted(packed.split(",")))}
+    return [{"line": line, "resolution": sites[line]} for line in sorted(sites)]
+
+
+def _leads_to(graph: Graph, owner: int | None, path: str) -> bool:
+    """Whether a name looked for in a class or module could have come from the file at `path`."""
+    if owner is None:
+        return False
+    sql = """
+        WITH RECURSIVE homes (id) AS (
+            VALUES (?)
+            UNION SELECT target_id FROM homes JOIN edges ON source_id = id AND kind = 'inherits'
+            UNION SELECT target_file_id << 32 FROM homes
+                  JOIN imports ON file_id = id >> 32 AND id = file_id << 32 AND name = '*'
+        ) SELECT 1 FROM homes JOIN files ON files.id = homes.id >> 32 WHERE path = ?"""
+    return bool(graph.rows(sql, owner, path))
