@@ -78,6 +78,12 @@ def test_a_failure_is_a_short_result_with_a_code(advisor, settings, code):
     wait_for(lambda: nothing_is_left(advisor))
 
 
+def test_a_providers_key_is_masked_even_when_it_looks_like_words(advisor, log):
+    log.shell("echo $ACME_KEY", "acme-credential")
+    advisor.ask()
+    assert "acme-credential" not in advisor.calls[0]["prompt"]
+
+
 def test_a_broken_config_names_the_line(advisor):
     advisor.config_file.write_text('{\n"modelKey": "big",\n}')
     result = advisor.ask()

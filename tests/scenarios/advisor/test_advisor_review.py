@@ -109,6 +109,7 @@ def test_code_mode_and_subagents(codex, configure):
     assert "mcp__advisor" not in plan
     assert "Finding 1: Handle the empty list." in completion
     assert "Reused" in run.outputs[3]
+    assert "look around" in child
     assert "child 62" in child
     assert "first 42" not in child
     assert FINDING in run.subagents[0].outputs[-1]

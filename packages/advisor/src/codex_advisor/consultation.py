@@ -14,6 +14,7 @@ from .names import ADVICE_HEADING, FOLLOW_UP, NAME
 from .panel import Advice, Panel
 from .prompt import Prompt
 from .reuse import StoredAdvice
+from .reviewer.credentials import known_secrets
 from .reviewer.isolation import DEPTH_VARIABLE
 from .reviewer.provider import UserCodex
 from .reviewer.scratch import Deadline
@@ -65,13 +66,14 @@ def require_model(config: Config) -> None:
 
 
 def _open_session(config: Config, caller: Caller) -> Session:
+    user = UserCodex()
     try:
-        session = Session(caller)
+        session = Session(caller, known_secrets(user))
     except Failure:
         # A blocked executor should hear that, and not be sent to mend something else.
-        _refuse_blocked(config, caller, UserCodex().default_provider)
+        _refuse_blocked(config, caller, user.default_provider)
         raise
-    _refuse_blocked(config, caller, session.provider or UserCodex().default_provider)
+    _refuse_blocked(config, caller, session.provider or user.default_provider)
     return session
 
 

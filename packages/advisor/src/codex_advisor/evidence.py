@@ -33,12 +33,15 @@ _TEST_COMMAND = re.compile(
 
 
 def gather(config: Config, session: Session) -> str:
-    blocks = []
+    found = []
     if config.include_diff:
-        blocks.append(block("evidence: uncommitted changes", _changes(session.thread.cwd)))
+        found.append(("uncommitted changes", _changes(session.thread.cwd), MAX_DIFF_CHARS))
     if config.include_test_result:
-        blocks.append(block("evidence: last test run", _last_test_run(session)))
-    return "".join(blocks)
+        found.append(("last test run", _last_test_run(session), MAX_TEST_CHARS))
+    return "".join(
+        block(f"evidence: {name}", shorten(redact(session.conceal(text)), limit))
+        for name, text, limit in found
+    )
 
 
 def is_test_command(command: str) -> bool:
@@ -48,8 +51,7 @@ def is_test_command(command: str) -> bool:
 def _last_test_run(session: Session) -> str:
     for call in itertools.islice(session.commands_newest_first(), _COMMANDS_SEARCHED):
         if is_test_command(call.command):
-            run = f"$ {call.command}\nexit code {call.exit_code}, at {call.time}\n{call.output}"
-            return shorten(redact(run), MAX_TEST_CHARS)
+            return f"$ {call.command}\nexit code {call.exit_code}, at {call.time}\n{call.output}"
     return "No test command was found in this session."
 
 
@@ -62,8 +64,7 @@ def _changes(folder: str) -> str:
     patch = _git(folder, *diff, "HEAD", *paths)
     if patch is None:  # no commit yet
         patch = _git(folder, *diff, "--cached", *paths)
-    changes = f"$ git status --short\n{status}$ git diff HEAD\n{patch or ''}"
-    return shorten(redact(changes), MAX_DIFF_CHARS)
+    return f"$ git status --short\n{status}$ git diff HEAD\n{patch or ''}"
 
 
 def _git(folder: str, *arguments: str) -> str | None:

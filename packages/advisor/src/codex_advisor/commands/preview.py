@@ -18,7 +18,9 @@ from ..names import MODES
 from ..panel import Panel
 from ..prompt import INSTRUCTIONS, Prompt
 from ..reviewer.attempt import Reviewer
+from ..reviewer.credentials import known_secrets
 from ..reviewer.isolation import DEVELOPER_INSTRUCTIONS
+from ..reviewer.provider import UserCodex
 from ..reviewer.scratch import Deadline
 from ..transcript.blocks import block
 from ..transcript.locate import Caller, session_root
@@ -36,7 +38,7 @@ from ..transcript.session import Session
 def preview(mode: str | None, thread: str | None) -> None:
     """Print exactly what a reviewer would be sent, and send nothing."""
     config = configuration.load()
-    session = Session(Caller(thread or _latest_thread()))
+    session = Session(Caller(thread or _latest_thread()), known_secrets(UserCodex()))
     prompt = Prompt(config, session, mode or "").text(config.max_chars)
     click.echo(f"{INSTRUCTIONS}\n{DEVELOPER_INSTRUCTIONS}\n\n{prompt}", nl=False, color=_is_piped())
     click.echo(f"Thread {session.thread.id}: {len(prompt):,} characters.", err=True)

@@ -6,10 +6,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from dotenv import dotenv_values
+
 from ..failures import Code, Failure
 from .provider import Provider, UserCodex
 
 LOGIN_FILE = "auth.json"
+_SHORTEST_KEY = 10
 LOGIN_VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_REFRESH_TOKEN_URL_OVERRIDE")
 
 
@@ -33,7 +36,7 @@ class Credentials:
 
 
 def find_credentials(user: UserCodex, provider: Provider) -> Credentials:
-    available = {**_dotenv(user.home / ".env"), **os.environ}
+    available = _available(user)
     names = [*provider.variables, *(LOGIN_VARIABLES if provider.uses_login else ())]
     variables = {name: value for name in names if (value := available.get(name))}
     if provider.key_variable and provider.key_variable not in variables:
@@ -45,6 +48,17 @@ def find_credentials(user: UserCodex, provider: Provider) -> Credentials:
     if not provider.uses_login or "CODEX_API_KEY" in variables:
         return Credentials(variables)
     return _login(user, variables)
+
+
+def known_secrets(user: UserCodex) -> list[str]:
+    """The keys of all the user's providers, longest first, since one may contain another."""
+    available, providers = _available(user), [user.provider(name) for name in user.tables]
+    names = ["CODEX_API_KEY", "OPENAI_API_KEY", *(provider.key_variable for provider in providers)]
+    values = [available.get(name) for name in names]
+    values += [provider.table.get("experimental_bearer_token") for provider in providers]
+    # Local servers are given words such as "ollama" for a key, and those are no secret.
+    keys = {value for value in values if isinstance(value, str) and len(value) >= _SHORTEST_KEY}
+    return sorted(keys, key=len, reverse=True)
 
 
 def _login(user: UserCodex, variables: dict[str, str]) -> Credentials:
@@ -67,8 +81,6 @@ def _login(user: UserCodex, variables: dict[str, str]) -> Credentials:
     )
 
 
-def _dotenv(path: Path) -> dict[str, str | None]:
-    """Codex also takes variables from `.env` in its home."""
-    from dotenv import dotenv_values
-
-    return dotenv_values(path, encoding="utf-8-sig") if path.is_file() else {}
+def _available(user: UserCodex) -> dict[str, str | None]:
+    """Our environment, over the `.env` file that Codex reads from its home."""
+    return {**dotenv_values(user.home / ".env", encoding="utf-8-sig"), **os.environ}

@@ -18,10 +18,11 @@ _ANSWER = {
     "role": "assistant",
     "content": [{"type": "output_text", "text": "Verdict: plan"}],
 }
+_USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
 _EVENTS: list[dict[str, Any]] = [
     {"type": "response.created", "response": {"id": "rehearsal"}},
     {"type": "response.output_item.done", "item": _ANSWER},
-    {"type": "response.completed", "response": {"id": "rehearsal"}},
+    {"type": "response.completed", "response": {"id": "rehearsal", "usage": _USAGE}},
 ]
 
 

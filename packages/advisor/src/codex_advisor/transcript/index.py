@@ -69,7 +69,7 @@ class Index:
         self.turns: set[str] = set()
         self.open_calls: dict[str, Entry] = {}  # call id -> call that may reach the advisor
         self.commands: dict[str, array[int]] = {}  # path -> offsets of finished shell calls
-        self._answered: set[str] = set()  # open calls whose advice an event already gave
+        self._answered: set[Entry] = set()  # calls whose result an event already gave
         self.offset = 0
 
         *earlier, _ = segments = rollout.segments()
@@ -133,35 +133,46 @@ class Index:
 
     def _take_item(self, item: dict[str, Any], entry: Entry) -> None:
         item_type, call_id = string(item.get("type")), string(item.get("call_id"))
+        kind = None
         if item_type in ("message", "agent_message"):
-            entry.kind = _message_kind(item)
+            kind = _message_kind(item)
         elif item_type.endswith("_call"):
-            entry.kind = Kind.CONSULTATION if items.only_consults(item) else Kind.CALL
-            if entry.kind is Kind.CONSULTATION or TOOL in string(item.get("input")):
+            kind = Kind.CONSULTATION if items.only_consults(item) else Kind.CALL
+            if kind is Kind.CONSULTATION or TOOL in string(item.get("input")):
                 entry.item = item
                 self.open_calls[call_id] = entry
         elif item_type.endswith("_output"):
-            entry.kind = Kind.RESULT
-            call = self.open_calls.pop(call_id, None)
-            if call and call.kind is Kind.CONSULTATION:
-                if call_id in self._answered:
-                    return self._answered.remove(call_id)
-                entry.kind = _result_kind(items.output_text(item), call)
-        else:
+            kind = self._close_call(call_id, item)
+        if kind:
+            entry.kind = kind
+            self.entries.append(entry)
+
+    def _close_call(self, call_id: str, output: dict[str, Any]) -> Kind | None:
+        """The kind of a call's output, or None when it only repeats an event."""
+        call = self.open_calls.pop(call_id, None)
+        if call is None or call.kind is not Kind.CONSULTATION:
+            return Kind.RESULT
+        if call in self._answered:
             return None
-        return self.entries.append(entry)
+        text, is_direct = items.output_text(output), table(call.item).get("name") != "exec"
+        is_advice = ADVICE_HEADING in text or (is_direct and not items.is_failure(text))
+        return Kind.ADVICE if is_advice else Kind.CONSULTATION
 
     def _take_event(self, item: dict[str, Any], entry: Entry) -> None:
-        """Take advice from Codex's event, since a code-mode cell need not print its result."""
+        """Take the advisor's results from events, since a code-mode cell need not print them."""
         if item.get("type") == "CommandExecution":
             self.commands[entry.path].append(entry.start)
-        text = text_of(table(item.get("result")).get("content"))
-        if item.get("tool") == TOOL and text.startswith(ADVICE_HEADING):
-            entry.kind, entry.item = Kind.ADVICE, {"type": "function_call_output", "output": text}
-            self.entries.append(entry)
-            call_id = string(item.get("id"))
-            caller = call_id if call_id in self.open_calls else next(reversed(self.open_calls), "")
-            self._answered.add(caller)
+        result = table(item.get("result"))
+        text = text_of(result.get("content"))
+        if item.get("tool") != TOOL or not text:
+            return
+        failed = result.get("isError") or item.get("status") == "failed" or items.is_failure(text)
+        entry.kind = Kind.CONSULTATION if failed else Kind.ADVICE
+        entry.item = {"type": "function_call_output", "output": text}
+        self.entries.append(entry)
+        latest = next(reversed(self.open_calls.values()), None)
+        if call := self.open_calls.get(string(item.get("id")), latest):
+            self._answered.add(call)
 
     def _compact(self, compaction: dict[str, Any], at: Entry) -> None:
         summary = string(compaction.get("message"))
@@ -190,10 +201,3 @@ def _message_kind(message: dict[str, Any]) -> Kind:
     if message.get("role") == "assistant":
         return Kind.ASSISTANT
     return Kind.CONTEXT if items.is_injected(message) else Kind.USER
-
-
-def _result_kind(text: str, call: Entry) -> Kind:
-    is_direct = table(call.item).get("name") != "exec"
-    if ADVICE_HEADING in text or (is_direct and not items.is_failure(text)):
-        return Kind.ADVICE
-    return Kind.CONSULTATION

@@ -35,6 +35,7 @@ _INJECTED_TAGS = (
     "<user_shell_command>",
 )
 _ADVISOR_CALL = re.compile(rf"(?:mcp__\w*{TOOL}\w*?_*)?{TOOL}")
+_CIPHERTEXT = re.compile(r"gAAAA\S*|[\w+/=.-]{60,}")
 _CELL_CALL = re.compile(r"\btools(?:\.(\w+)|\[)")
 
 
@@ -72,7 +73,7 @@ def only_consults(call: Item) -> bool:
 
 
 def is_failure(result: str) -> bool:
-    return FAILURE_HEADING in result[:100]
+    return FAILURE_HEADING in result[:100] or "aborted by user" in result[:100]
 
 
 def is_injected(message: Item) -> bool:
@@ -135,6 +136,10 @@ def _is_setup(text: str, kind: str) -> bool:
 def _part_text(part: Item) -> str:
     if "text" in part:
         return string(part["text"])
+    # A subagent's task comes in this field, which only OpenAI's own service really encrypts.
+    content = string(part.get("encrypted_content"))
+    if content and not _CIPHERTEXT.fullmatch(content):
+        return content
     return f"[{string(part.get('type')).removeprefix('input_').replace('_', ' ')} not shown]"
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .._hookline.core.redaction import MASK
 from .._hookline.core.rollout import FileChange, McpCall, Record, Rollout, ShellCall, TurnEnded
 from .._hookline.core.rollout.fields import table
 from .._hookline.core.rollout.lines import CHUNK, parse, read_lines
@@ -16,9 +17,13 @@ from .locate import Caller, in_flight, open_index
 
 
 class Session:
-    """A thread's effective history, without the call that is being answered."""
+    """A thread's effective history, without the call that is being answered.
 
-    def __init__(self, caller: Caller) -> None:
+    `secrets` are masked by value, which also works for a key that redaction would not recognise.
+    """
+
+    def __init__(self, caller: Caller, secrets: Sequence[str] = ()) -> None:
+        self._secrets = secrets
         self._index: Index = open_index(caller)
         self._turn = caller.turn
         self._read_to = self._index.offset
@@ -31,7 +36,12 @@ class Session:
 
     def describe(self, entry: Entry) -> tuple[str, str]:
         label, text = items.describe(entry.item or _read_item(entry))
-        return ("earlier advice" if entry.kind is Kind.ADVICE else label), text
+        return ("earlier advice" if entry.kind is Kind.ADVICE else label), self.conceal(text)
+
+    def conceal(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, MASK)
+        return text
 
     def earlier_advice(self) -> list[str]:
         return [self.describe(entry)[1] for entry in self.entries if entry.kind is Kind.ADVICE]
