@@ -23,7 +23,7 @@ def clone(repository, home):
 def install_py(codex, clone, offline):
     del codex.env["HOOKLINE_HOME"]
     codex.env |= offline
-    codex.env["PATH"] += f"{os.pathsep}{codex.home / '.local' / 'bin'}"
+    codex.env["PATH"] = os.pathsep.join([str(codex.home / ".local" / "bin"), codex.env["PATH"]])
 
     def install_py(*args, check=True):
         return codex.command(sys.executable, "-S", clone / "install.py", *args, check=check)
