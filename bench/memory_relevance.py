@@ -1,6 +1,6 @@
 """Whether a prompt gets its memory, and an unrelated one gets nothing.
 
-python bench/memory_relevance.py [--misses] [PROJECT...]
+python bench/memory_relevance.py [--misses] [--padded] [PROJECT...]
 """
 
 import argparse
@@ -16,6 +16,7 @@ from hookline.memory.store import Store
 
 DATA = Path(__file__).parent / "data" / "recall"
 PROJECTS = ("billing", "mobile", "pipeline", "proxy", "game", "portal")
+PADDING = "I am back from lunch. {} Keep the diff small, and tell me what you did."
 ROLES = {"U": USER, "A": ASSISTANT, "T": TOOL, "N": NOTE}
 
 
@@ -37,13 +38,14 @@ def load(store: Store, project: str) -> Iterator[tuple[str, set[str]]]:
             exchange = set()
 
 
-def measure(project: str, *, show_misses: bool) -> Counter[str]:
+def measure(project: str, *, show_misses: bool, padded: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     with Store() as store:
         with store.transaction():
             prompts = list(load(store, project))
         for prompt, wanted in prompts:
-            memories = Recall(store, project, prompt, lambda record: False).local(5)
+            text = PADDING.format(prompt.removesuffix(".") + ".") if padded else prompt
+            memories = Recall(store, project, text, lambda record: False).local(5)
             told = [record for memory in memories for record, _ in memory.parts]
             kind = "related" if wanted else "unrelated"
             is_right = any(record.id in wanted for record in told) if wanted else not told
@@ -64,6 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="*", default=PROJECTS)
     parser.add_argument("--misses", action="store_true", help="print each prompt that went wrong")
+    parser.add_argument("--padded", action="store_true", help="put small talk around each prompt")
     arguments = parser.parse_args()
     print("| Project | Related, got its memory | Unrelated, got nothing | Memories per related |")
     print("|---|---|---|---|")
@@ -71,7 +74,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOOKLINE_HOME"] = home
         for project in arguments.projects:
-            counts = measure(project, show_misses=arguments.misses)
+            counts = measure(project, show_misses=arguments.misses, padded=arguments.padded)
             print_row(project, counts)
             total += counts
     print_row("all", total)

@@ -6,6 +6,7 @@ from . import slots
 from .ranking import Hit
 from .records import NOTE, TOOL, USER
 from .terms import content_words
+from .text import is_question
 from .vocabulary import EVERYDAY_WORDS, announces_change
 from .words import stem
 
@@ -32,9 +33,10 @@ _RETRACTIONS = (
 
 
 class Corrections:
-    def __init__(self, store: Store, query: Query) -> None:
+    def __init__(self, store: Store, query: Query, ranked: list[Hit]) -> None:
         self._store = store
         self._query = query
+        self._rivals = ranked[:_RIVALS]
         self._topics: dict[str, dict[str, str]] = {}
 
     def applied(self, hits: list[Hit]) -> list[Hit]:
@@ -42,15 +44,15 @@ class Corrections:
         ordered: dict[int, Hit] = {}
         for place, hit in enumerate(hits):
             if place < _CHECKED and hit.record.role != TOOL:
-                hit.corrections = self._corrections_of(hit, hits[:_RIVALS])
+                hit.corrections = self._corrections_of(hit)
                 ordered |= {each.slot: each for each in hit.corrections}
             ordered[hit.slot] = hit
         return list(ordered.values())
 
-    def _corrections_of(self, old: Hit, rivals: list[Hit]) -> list[Hit]:
-        if old.record.text.endswith(("?", "？")):
+    def _corrections_of(self, old: Hit) -> list[Hit]:
+        if is_question(old.record.text):
             return []
-        found = {each.slot: each for each in rivals if self._restates(old, each)}
+        found = {each.slot: each for each in self._rivals if self._restates(old, each)}
         for slot, record in self._announced_changes(old).items():
             if _is_later(slot, record, old) and self._takes_back(slot, record, old):
                 found.setdefault(slot, Hit(slot, record, old.score))
@@ -67,7 +69,7 @@ class Corrections:
         return self._store.fetch([*likely[-6:], old.slot + 1, old.slot + 2])
 
     def _takes_back(self, slot: int, new: Record, old: Hit) -> bool:
-        if new.text.endswith("?") or not _may_correct(new, old.record):
+        if is_question(new.text) or not _may_correct(new, old.record):
             return False
         is_next = slots.lane_of(slot) == slots.TALK and slot - old.slot in (1, 2)
         if is_next and new.role == USER and new.text.lower().startswith(_RETRACTIONS):
@@ -81,7 +83,7 @@ class Corrections:
         """Whether the same thing is said again with another value, and nothing to announce it."""
         if not _is_later(new.slot, new.record, old) or not _may_correct(new.record, old.record):
             return False
-        if new.record.text.endswith(("?", "？")):
+        if is_question(new.record.text):
             return False
         if any(old.slot in t.holders and new.slot not in t.holders for t in self._query.terms):
             return False  # the old one was asked for, by a word that only it holds

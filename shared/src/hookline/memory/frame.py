@@ -34,7 +34,7 @@ def entry(record: Record, text: str) -> str:
     who = record.details.get("backend") or record.role
     if record.details.get("subagent"):
         who = "subagent"
-    return f"- {inert(f'[{record.time[:10]}, {str(who)[:40]}, id {record.id[:80]}] {text}')}"
+    return f"- {inert(f'[{record.day}, {str(who)[:40]}, id {record.id[:80]}] {text}')}"
 
 
 def inert(text: str) -> str:

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from math import log
+from itertools import islice
 
 from . import slots
+from .terms import rarity
+from .text import is_question
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable
+
     from .records import Record
     from .store import Store
     from .terms import Query, Term
@@ -22,7 +26,8 @@ _SESSION_SHARE = 0.4
 _QUESTION = 0.8
 _LABELLED = 1.3
 _LANE_WEIGHTS = {slots.TALK: 1.0, slots.TOOLS: 0.6, slots.NOTES: 1.25}
-_CANDIDATES = 80
+_CANDIDATES = 60
+_SESSIONS = 200
 
 
 class Hit:
@@ -42,8 +47,7 @@ def rank(store: Store, query: Query, terms: list[Term], limit: int) -> list[Hit]
     sessions = _session_scores(query, terms)
     seeds = _seeds(terms, sessions, max(_CANDIDATES, limit))
     records = store.fetch({slot + step for slot in seeds for step in _reach(slot)})
-    lengths = _mean_lengths(query)
-    scores = {slot: _score(terms, slot, records, lengths) for slot in records}
+    scores = {slot: _score(terms, slot, records, query.mean_lengths) for slot in records}
     best = max(scores.values(), default=0) or 1
     hits = [
         Hit(slot, records[slot], _blend(slot, score / best, sessions))
@@ -67,19 +71,13 @@ def _reach(slot: int) -> tuple[int, ...]:
 
 def _seeds(terms: list[Term], sessions: dict[int, float], count: int) -> list[int]:
     """The records that are worth scoring in full, by a quick sum of their terms' weights."""
-    sums: dict[int, float] = {}
-    for term in terms:
-        weight = term.weight
-        shared = {slot: sums[slot] + weight for slot in term.holders.intersection(sums)}
-        sums.update(dict.fromkeys(term.holders, weight))
-        sums.update(shared)
-    ordered = sorted(sorted(sums, reverse=True), key=sums.__getitem__, reverse=True)
+    sums = _sums((term.holders, term.weight) for term in terms)
+    ordered = _best(sums)
     best = sums[ordered[0]]
     # Long tool output holds most words, and must not crowd out what was said.
     said = (slot for slot in ordered if slots.lane_of(slot) != slots.TOOLS)
-    likely = {*ordered[: 4 * count], *(slot for _, slot in zip(range(count), said, strict=False))}
-    blended = {slot: _blend(slot, sums[slot] / best, sessions) for slot in sorted(likely)[::-1]}
-    return sorted(blended, key=blended.__getitem__, reverse=True)[:count]
+    likely = {*ordered[: 4 * count], *islice(said, count)}
+    return _best({slot: _blend(slot, sums[slot] / best, sessions) for slot in likely})[:count]
 
 
 def _score(
@@ -101,7 +99,7 @@ def _score(
     label = text[:40].partition(": ")[0].lower()
     if any(term.word == label for term in terms):
         score *= _LABELLED
-    return score * _QUESTION if text.endswith(("?", "？")) else score
+    return score * _QUESTION if is_question(text) else score
 
 
 def _asks(text: str) -> bool:
@@ -110,23 +108,31 @@ def _asks(text: str) -> bool:
 
 def _session_scores(query: Query, terms: list[Term]) -> dict[int, float]:
     """BM25 with each block as one document, scaled so that the best has 1."""
-    blocks = len(query.sizes)
-    mean = query.records / blocks
-    scores: dict[int, float] = {}
-    for term in terms:
-        counts = Counter([slot >> slots.POSITION_BITS for slot in term.holders])
-        rarity = log(1 + (max(blocks - len(counts), 0) + 0.5) / (len(counts) + 0.5))
-        for block, count in counts.items():
-            length = 0.25 + 0.75 * query.sizes.get(block, (1, 0))[0] / mean
-            scores[block] = scores.get(block, 0) + rarity * count / (count + _SATURATION * length)
-    best = max(scores.values())
+    counts = [Counter([slot >> slots.POSITION_BITS for slot in term.holders]) for term in terms]
+    rarities = [rarity(len(each), query.blocks) for each in counts]
+    likely = _best(_sums(zip(counts, rarities, strict=True)))[:_SESSIONS]
+    scores = {}
+    for block, size in query.sizes_of(likely).items():
+        norm = _SATURATION * (0.25 + 0.75 * size * query.blocks / query.records)
+        scores[block] = sum(
+            weight * count / (count + norm)
+            for each, weight in zip(counts, rarities, strict=True)
+            if (count := each.get(block))
+        )
+    best = max(scores.values(), default=1)
     return {block: score / best for block, score in scores.items()}
 
 
-def _mean_lengths(query: Query) -> dict[int, float]:
-    records, characters = [1, 1, 1], [1, 1, 1]
-    for block, (count, length) in query.sizes.items():
-        lane = slots.lane_of(block << slots.POSITION_BITS)
-        records[lane] += count
-        characters[lane] += length
-    return {lane: characters[lane] / records[lane] for lane in _LANE_WEIGHTS}
+def _sums(groups: Iterable[tuple[Collection[int], float]]) -> dict[int, float]:
+    """Each member's sum of the weights of its groups. Only overlaps are walked in Python."""
+    sums: dict[int, float] = {}
+    for members, weight in groups:
+        shared = {member: sums[member] + weight for member in sums.keys() & members}
+        sums.update(dict.fromkeys(members, weight))
+        sums.update(shared)
+    return sums
+
+
+def _best(scores: dict[int, float]) -> list[int]:
+    """Highest first, and the later of two that score the same."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)

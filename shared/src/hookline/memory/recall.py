@@ -8,7 +8,7 @@ from .records import ASSISTANT, TOOL, USER
 from .relevance import Relevance
 from .search import find
 from .terms import Query
-from .text import clean, fingerprint, opening_fingerprint
+from .text import clean, fingerprint, is_question, opening_fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +23,9 @@ _CANDIDATES = 15
 _EXCERPT = 700
 _TOOL_EXCERPT = 400
 _REMARKS = 30
+_ASKINGS = 2
 # Tool output holds many words by chance, and is seldom what a prompt is after.
 _TOOL_DISCOUNT = 0.7
-# Beside a good hit, one that fits much less is noise.
-_NEAR_THE_BEST = 0.6
 
 
 class Memory:
@@ -49,20 +48,21 @@ class Recall:
         self._query = Query(store, project, prompt)
         self._relevance = Relevance(self._query)
         self._is_known = is_known
+        self._ranked: set[str] = set()
         self._taken = {fingerprint(prompt)}
         self._openings = {opening_fingerprint(prompt)}
 
     def local(self, limit: int) -> list[Memory]:
-        hits = find(self._store, self._query, _CANDIDATES + limit)
+        hits = find(self._store, self._query, _CANDIDATES + limit, self._is_news)
         judged = {hit.slot: self._judge(hit) for hit in hits}
-        least = max([1, *(_NEAR_THE_BEST * memory.fit for memory in judged.values())])
-        relevant = {slot for slot, memory in judged.items() if memory.fit >= least}
+        relevant = {slot for slot, memory in judged.items() if memory.fit >= 1}
         for hit in hits:
             if hit.slot in relevant and hit.corrections:
-                relevant |= {each.slot for each in hit.corrections if each.slot in judged}
+                relevant |= {each.slot for each in hit.corrections}
                 if any(self._is_known(each.record) for each in hit.corrections):
                     relevant.remove(hit.slot)  # alone, it would read as the latest word
-        return self._untold([memory for slot, memory in judged.items() if slot in relevant], limit)
+        memories = [memory for slot, memory in judged.items() if slot in relevant]
+        return self._untold(_varied(memories), limit)
 
     def remote(self, hits: Sequence[RemoteHit], session: str, limit: int) -> list[Memory]:
         """Call it after `local`, so that a backend's copies of local hits are left out."""
@@ -77,6 +77,13 @@ class Recall:
             if hit.sure or memory.fit >= 1:
                 memories.append(memory)
         return self._untold(memories, limit)
+
+    def _is_news(self, record: Record) -> bool:
+        """A question that was asked ten times before must not fill the list of candidates."""
+        key = fingerprint(record.text)
+        is_first = key not in self._ranked
+        self._ranked.add(key)
+        return is_first and not self._is_known(record)
 
     def _judge(self, hit: Hit) -> Memory:
         memory = self._memory(self._exchange(hit))
@@ -95,7 +102,8 @@ class Recall:
     def _exchange(self, hit: Hit) -> list[Record]:
         """A prompt with its final answer: either makes little sense without the other."""
         record = hit.record
-        if slots.lane_of(hit.slot) != slots.TALK or record.details.get("subagent"):
+        is_aside = record.details.get("subagent") or record.details.get("final") is False
+        if is_aside or slots.lane_of(hit.slot) != slots.TALK:
             return [record]
         if record.role == USER:
             answer = self._nearest(hit.slot + 1, hit.slot + _REMARKS, "ASC")
@@ -125,6 +133,12 @@ class Recall:
         self._taken.add(key)
         self._openings.add(opening_fingerprint(record.text))
         return is_new
+
+
+def _varied(memories: list[Memory]) -> list[Memory]:
+    """Earlier askings of the same question fit it best, but must leave room for plain facts."""
+    askings = [memory for memory in memories if is_question(memory.parts[0][0].text)]
+    return sorted(memories, key=lambda memory: memory in askings[_ASKINGS:])
 
 
 def as_remote(record: Record, project: str) -> Record:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,6 +73,10 @@ class Record:
     @property
     def moment(self) -> float:
         return to_seconds(self.time)
+
+    @property
+    def day(self) -> date:
+        return datetime.fromisoformat(self.time).date()
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in FIELDS}

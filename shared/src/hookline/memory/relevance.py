@@ -31,6 +31,9 @@ _BASE = 0.72
 _SHARE = 0.14
 _NEARLY_ALL = 0.7
 _LEAST_EVIDENCE = 0.45
+_LEAST_IN_A_PART = 0.8
+_PART = 0.9
+_LEAST_RARITY = 0.3
 _RARE_NAME = 0.5
 
 
@@ -39,8 +42,10 @@ class Relevance:
 
     def __init__(self, query: Query) -> None:
         self._query = query
-        self._requests = [self._weigh(request) for request in requests_in(query.text)]
-        self.weights = {key: weight for each in self._requests for key, weight in each.items()}
+        self._requests = [
+            (self._weigh(request), request != query.text) for request in requests_in(query.text)
+        ]
+        self.weights = {key: weight for each, _ in self._requests for key, weight in each.items()}
         self._names = {
             stem(name)
             for name in names_in(query.text)
@@ -51,7 +56,10 @@ class Relevance:
         """From 0 up. 1 and more is relevant."""
         stems = stems_of(text)
         held, phrases = Counter(stems), set(map(frozenset, pairwise(stems)))
-        best = max((_cover(request, held, phrases) for request in self._requests), default=0)
+        best = max(
+            _fit(_shared(request, held, phrases), sum(request.values()), is_part=is_part)
+            for request, is_part in self._requests
+        )
         return max(best, 1) if self._names & held.keys() else best
 
     def _weigh(self, request: str) -> dict[str, float]:
@@ -71,22 +79,24 @@ class Relevance:
     def _rarity(self, word: str) -> float:
         # The added records keep a young store, where every word is in most records, in scale.
         records = self._query.records + 50
-        return log(records / self._query.counts[word]) / log(records)
+        return max(log(records / self._query.counts[word]) / log(records), _LEAST_RARITY)
 
 
-def _cover(request: dict[str, float], held: Counter[str], phrases: set[frozenset[str]]) -> float:
-    total = sum(request.values())
+def _shared(request: dict[str, float], held: Counter[str], phrases: set[frozenset[str]]) -> float:
     # A word that the text repeats is its subject. Another may be there in passing.
-    shared = sum(
+    words = sum(
         weight * (_REPEATED if held[key] > 1 else 1) for key, weight in request.items() if held[key]
     )
-    shared += _PHRASE * sum(
+    return words + _PHRASE * sum(
         min(request[first], request[second])
         for first, second in pairwise(request)
         if frozenset((first, second)) in phrases
     )
-    if not shared:
-        return 0
-    # One word is evidence enough only when it is nearly all that the request is about.
-    alone = shared / total / _NEARLY_ALL if shared >= _LEAST_EVIDENCE else 0
-    return max(shared / (_BASE + _SHARE * total), min(alone, 1))
+
+
+def _fit(shared: float, total: float, *, is_part: bool) -> float:
+    """A part of a prompt has to show more, or any "Keep it simple." would recall something."""
+    fit = shared / (_BASE + _SHARE * total)
+    # Little evidence is enough only when it is nearly all that the request is about.
+    is_all = shared >= max(_NEARLY_ALL * total, _LEAST_IN_A_PART if is_part else _LEAST_EVIDENCE)
+    return max(fit * _PART if is_part else fit, float(is_all))

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from .corrections import Corrections
 from .ranking import rank
-from .terms import Query, requests_in
+from .terms import Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .ranking import Hit
     from .records import Record
     from .store import Store
 
-_LEAST = 15
+_DEPTH = 60
 
 
 def search(store: Store, project: str, text: str, limit: int) -> list[Record]:
@@ -22,12 +24,15 @@ def search(store: Store, project: str, text: str, limit: int) -> list[Record]:
     return [hit.record for hit in find(store, Query(store, project, text), limit)]
 
 
-def find(store: Store, query: Query, limit: int) -> list[Hit]:
-    depth = max(limit, _LEAST)
+def find(
+    store: Store, query: Query, limit: int, wanted: Callable[[Record], bool] = bool
+) -> list[Hit]:
+    depth = max(limit, _DEPTH)
     hits = rank(store, query, query.terms, depth)
     if query.is_long:
         # What was pasted above a request has many more words, and would drown it.
-        closing = rank(store, query, query.terms_of(requests_in(query.text)[-1]), depth)
+        closing = rank(store, query, query.closing_terms(), depth)
         both = (hit for pair in zip_longest(closing, hits) for hit in pair if hit)
         hits = list({hit.slot: hit for hit in both}.values())
-    return Corrections(store, query).applied(hits)[:limit]
+    best = list(islice((hit for hit in hits if wanted(hit.record)), limit))
+    return Corrections(store, query, hits).applied(best)[:limit]

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from .records import NOTE, TOOL
 
-TOOLS, TALK, NOTES = range(3)  # in rising order of worth
+LANES = TOOLS, TALK, NOTES = range(3)  # in rising order of worth
 
 POSITION_BITS = 22
 _SESSION_BITS = 20

@@ -19,7 +19,8 @@ _ENDS = 12_000  # characters read at each end of a query
 _LOOKUPS = 500
 _RARE = 100  # holders fetched at first, which is all of them for a rare word
 _TERMS = 32
-_HOLDERS = 120_000
+_HOLDERS = 40_000
+_COMPLETED = 6
 _LONG = 24  # words, past which a text is more than one request
 
 
@@ -35,21 +36,23 @@ class Term:
 class Query:
     """`terms` are the ones to rank by. `counts` has how many records hold each word looked up."""
 
-    __slots__ = ("_range", "_store", "counts", "project", "records", "sizes", "terms", "text")
-
     def __init__(self, store: Store, project: str, text: str) -> None:
         self.text = both_ends(text)
         self.project = project
         self._store = store
-        self._range = first, last = slots.project_range(store.project_number(project))
-        self.sizes: dict[int, tuple[int, int]] = {
-            block: (records, characters)
-            for block, records, characters in store.db.execute(
-                "SELECT * FROM sizes WHERE block BETWEEN ? AND ? AND records",
-                (slots.block_of(first), slots.block_of(last)),
-            )
-        }
-        self.records = sum(records for records, _ in self.sizes.values())
+        number = store.project_number(project)
+        self._range = slots.project_range(number)
+        self.records = self.blocks = 0
+        self.mean_lengths: dict[int, float] = {}
+        for lane in slots.LANES:
+            blocks, records, characters = store.db.execute(
+                "SELECT count(*), total(records), total(characters) FROM sizes"
+                " WHERE block BETWEEN ? AND ? AND records",
+                [slots.block_of(end) for end in slots.lane_range(number, lane)],
+            ).fetchone()
+            self.blocks += blocks
+            self.records += int(records)
+            self.mean_lengths[lane] = (max(characters, 0) + 1) / (records + 1)
         self.counts: dict[str, int] = {}
         self.terms = self._find_terms() if self.records else []
 
@@ -57,16 +60,22 @@ class Query:
     def is_long(self) -> bool:
         return len(self.counts) > _LONG or len(self.text) > 20 * _LONG
 
-    def terms_of(self, part: str) -> list[Term]:
-        words = set(split_words(part))
-        return [term for term in self.terms if term.word in words]
+    def closing_terms(self) -> list[Term]:
+        """The terms of the last request, each worth less than the one after it."""
+        terms = {term.word: term for term in self.terms}
+        words = [word for word in content_words(requests_in(self.text)[-1]) if word in terms]
+        return [
+            Term(word, terms[word].holders, terms[word].weight * max(0.55**place, 0.3))
+            for place, word in enumerate(reversed(words))
+        ]
+
+    def sizes_of(self, blocks: list[int]) -> dict[int, int]:
+        query = "SELECT block, records FROM sizes WHERE block IN (SELECT value FROM json_each(?))"
+        return dict(self._store.db.execute(query, (json.dumps(blocks),)))
 
     def changes_holding(self, word: str) -> set[int]:
         """The latest records that hold the word and announce a change."""
         return self.holders(f'"{CHANGE_MARK}" "{word}"', 2 * _RARE)
-
-    def rarity(self, holders: int) -> float:
-        return log(1 + (max(self.records - holders, 0) + 0.5) / (holders + 0.5))
 
     def holders(self, expression: str, limit: int) -> set[int]:
         """The slots that match an FTS5 expression. Past the limit, the newest notes and talk."""
@@ -85,10 +94,28 @@ class Query:
         at_the_ends = [word for word in list(found)[: _TERMS // 2] if found[word]]
         chosen = list(dict.fromkeys([*at_the_ends, *rarest]))[:_TERMS]
         common = [word for word in chosen if self.counts[word] == _RARE]
+        share = _HOLDERS // max(len(common), 2)
         for word in common:
-            found[word] = self.holders(f'"{word}"', _HOLDERS // len(common))
+            found[word] = self.holders(f'"{word}"', share)
             self.counts[word] = len(found[word])
-        return [Term(word, found[word], self.rarity(len(found[word]))) for word in chosen]
+        self._add_older_holders({word: found[word] for word in chosen}, share)
+        return [Term(word, found[word], rarity(self.counts[word], self.records)) for word in chosen]
+
+    def _add_older_holders(self, found: dict[str, set[int]], share: int) -> None:
+        """A common word has only its newest holders. Add those that hold more of the query."""
+        cut = [word for word in found if len(found[word]) == share][:_COMPLETED]
+        rarest = sorted(found.keys() - cut, key=lambda word: (len(found[word]), word))[:3]
+        either = " OR ".join(f'"{word}"' for word in rarest)
+        holding_all = self.holders(" ".join(f'"{w}"' for w in cut), _RARE) if cut[1:] else set()
+        for word in cut:
+            found[word] |= holding_all
+            if either:
+                found[word] |= self.holders(f'"{word}" AND ({either})', _RARE)
+
+
+def rarity(holders: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
 def both_ends(text: str) -> str:
@@ -103,7 +130,9 @@ def requests_in(prompt: str) -> list[str]:
     for sentence in sentences[:2] + sentences[2:][-3:]:
         words = sentence.split()
         if len(words) > _LONG:
-            requests += [" ".join(part) for part in (words[:12], words[-12:], words[-3:])]
+            requests += [
+                " ".join(part) for part in (words[:12], words[-12:], words[-1:], words[-3:])
+            ]
         else:
             requests.append(sentence[-1000:])
     return requests or [prompt[-1000:]]

@@ -43,3 +43,8 @@ def one_line(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_question(text: str) -> bool:
+    """Whether it ends in a question, give or take a "Thanks"."""
+    return "?" in text[-12:] or "？" in text[-12:]

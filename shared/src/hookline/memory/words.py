@@ -72,8 +72,8 @@ def indexed_words(record: Record) -> list[str]:
     words = split_words(record.text, characters=True)
     for label in ("concepts", "files"):
         words += split_words(str(record.details.get(label, "")))
-    if record.time[4:5] == "-" and record.time[5:7].isdigit():
-        words += [record.time[:4], MONTHS[int(record.time[5:7]) - 1]]
+    day = record.day
+    words += [str(day.year), MONTHS[day.month - 1]]
     if record.role != TOOL and announces_change(record.text):
         words.append(CHANGE_MARK)
     return list(dict.fromkeys(words))

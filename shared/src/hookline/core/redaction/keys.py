@@ -43,7 +43,13 @@ _PREFIXES = tuple((prefix, rest) for prefixes, rest in _FORMATS for prefix in pr
 # A key starts a word, or follows an escape such as `\n`, `%3D` or a terminal's colour code.
 _START = r"(?:(?<![A-Za-z\d])|(?<=\\[nrt])|(?<=%[\dA-F]{2})|(?<=[\d\[]m))"
 _JWT = r"eyJ[\w-]{8,}+(?P<signed>\.[\w-]*+(?:\.[\w-]++){1,3})?"
-_TELEGRAM = r"(?<!\d)\d{8,10}:AA[\w-]{30,}"
+# These have their mark in the middle. Each row has that mark, then the pattern.
+_MARKED_INSIDE = (
+    (":AA", r"(?<!\d)\d{8,10}:AA[\w-]{30,}"),  # Telegram
+    ("-us", r"[\da-f]{32}-us\d\d?(?!\d)"),  # Mailchimp
+    ("Q~", _START + r"[A-Za-z\d_.~-]{3}\dQ~[A-Za-z\d_.~-]{31,34}"),  # Azure
+    ("MT", _START + r"MT[\w-]{22,25}\.[\w-]{6}\.[A-Za-z\d_-]{27,}"),  # Discord
+)
 
 
 def redact_keys(text: str) -> str:
@@ -52,8 +58,9 @@ def redact_keys(text: str) -> str:
             text = re.sub(f"{_START}{re.escape(prefix)}(?P<rest>{rest})", _mask_key, text)
     if "eyJ" in text:
         text = re.sub(_JWT, lambda match: MASK if match["signed"] else match[0], text)
-    if ":AA" in text:
-        text = re.sub(_TELEGRAM, MASK, text)
+    for mark, pattern in _MARKED_INSIDE:
+        if mark in text:
+            text = re.sub(pattern, MASK, text)
     return text
 
 

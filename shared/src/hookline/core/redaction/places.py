@@ -9,20 +9,22 @@ from .values import has_digit, is_placeholder, looks_random, mask_group
 _QUOTE = r"\\?[\"']?"
 _ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"']{1,200}+|(?![-<>|&])[^\s\"'`]++))"
 _SAME_COMMAND = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
+_SECRET_VARIABLE = r"[A-Z\d_]{0,60}(?:PASSWORD|SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)"
 _SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|bot|key|ssws|oauth"
 
 # Each row has the lower-case hints, one of which the text must hold, then the pattern.
 _ALWAYS_SECRET = (
     (
         ("://",),
-        r"://[^\s/:@\"'<>\[]{0,100}+:(?!\d+[/?#])(?P<secret>[^\s/\"'<>]{1,200})@(?=[\w\[$<{])",
+        r"://[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
+        r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])",
     ),
     (("hooks.slack.com/",), r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
     (("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
     (
         ("authorization",),
         rf"(?i)authorization{_QUOTE}\]? ?[:=,] ?{_QUOTE}(?:{_SCHEMES}) +"
-        r"(?P<secret>(?!(?:token|key|credentials)\b)[^\s\"'`\\,;]++)",
+        r"(?P<secret>(?!(?:token|key|credentials|header|scheme|auth)\b)[^\s\"'`\\,;]++)",
     ),
     (
         ("cookie",),
@@ -41,6 +43,9 @@ _ALWAYS_SECRET = (
         ("identified", "password '"),
         r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) '(?P<secret>[^'\s]{1,200})'",
     ),
+    (("env ",), rf"\bENV {_SECRET_VARIABLE} +(?!=){_ARGUMENT}"),
+    (("getenv(", "environ."), rf"\([\"']{_SECRET_VARIABLE}[\"'], ?(?=[\"']){_ARGUMENT}"),
+    (("value:",), rf"name: {_SECRET_VARIABLE}\s{{1,40}}value: {_ARGUMENT}"),
     (("machine ",), r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (?P<secret>\S++)"),
     (
         ("password>", "secret>", "token>", "key>"),
@@ -89,7 +94,9 @@ def _mask_unless_a_word(match: re.Match[str]) -> str:
     is_option = match[0].startswith("--")
     if is_option and value.islower() and not re.match(r" [a-z]", match.string[match.end() :][:2]):
         return _mask(match)  # not followed by the rest of a sentence
-    is_code = re.fullmatch(r"[\w.]+[(\[].*|[./~].*|\d+-[a-z-]+|[a-z]+\d+-[a-z]+ed", value)
+    is_code = re.fullmatch(
+        r"[\w.]+[(\[].*|[./~].*|\d+-[a-z-]+|[a-z]+\d+-[a-z]+ed|[A-Z]{2,4}-\d{1,3}", value
+    )
     if looks_random(value) or (has_digit(value) and not is_code):
         return _mask(match)
     return match[0]

@@ -11,7 +11,7 @@ _REFERENCE = (
     r"|%\w+%$|<[\w |/-]+>|\[redacted|(?:op|vault|env|file|arn):"
 )
 _FILLER = (
-    r"(?i)[\W_]*$|x{3,}$|(?:your|my|insert|enter|replace)[-_ ][a-z_ -]+$|.*(?:\.\.\.|…|\*{3}|x{6})"
+    r"(?i)[\W_]*$|x{3,}$|(?:your|insert|enter|replace)[-_ ][a-z_ -]+$|.*(?:\.\.\.|…|\*{3}|x{6})"
 )
 _EMPTY = ("none", "null", "nil", "undefined", "true", "false", "redacted", "todo", "placeholder")
 
@@ -40,3 +40,7 @@ def mask_group(match: re.Match[str], group: str = "secret") -> str:
     """The whole match, with one group of it masked."""
     text = match.string
     return text[match.start() : match.start(group)] + MASK + text[match.end(group) : match.end()]
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -116,7 +116,7 @@ def view(project: Project, output: str | None, no_open: bool) -> None:
 
 def _print_record(record: Record, text: str) -> None:
     role = "subagent" if record.details.get("subagent") else record.role
-    _print_heading(record.id, record.time[:10], role, record.author, record.branch)
+    _print_heading(record.id, str(record.day), role, record.author, record.branch)
     click.echo(f"  {one_line(text)}")
 
 

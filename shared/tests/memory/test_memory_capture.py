@@ -1,0 +1,284 @@
+import json
+import shutil
+import subprocess
+import tracemalloc
+
+import pytest
+
+from hookline.core.pause import Pauses
+from hookline.memory import capture, visit
+from hookline.memory.keeping import queue_history
+from hookline.memory.store import Store, store_path
+
+
+def test_a_real_rollout_gives_the_conversation_and_its_calls(thread, stored, captures):
+    codex = thread()
+    shutil.copy(captures / "rollouts" / "plain.jsonl", codex.path)
+    codex.fire("Stop")
+    records = stored()
+    assert (records[0].role, records[0].text) == ("user", "Add a file named a.txt.")
+    calls = [record for record in records if record.role == "tool"]
+    assert [call.details["tool"] for call in calls] == ["Bash", "apply_patch", "mcp__demo__ro"]
+    assert (calls[0].details["input"], calls[0].output) == ("ls", "AGENTS.md\n")
+    assert not [record for record in records if "hook" in record.text and record.role == "user"]
+
+
+def test_records_carry_their_author_and_branch(thread, stored, monkeypatch):
+    monkeypatch.delenv("GIT_AUTHOR_NAME", raising=False)
+    subprocess.run(["git", "config", "user.name", "Zoë Ray"], check=True)
+    thread().exchange("hello")
+    assert {(each.author, each.branch) for each in stored()} == {("Zoë Ray", "trunk")}
+
+
+def test_a_session_stays_open_until_its_real_end(thread, bridge):
+    backend, codex = bridge.connect(), thread()
+    codex.fire("SessionStart", source="startup")
+    codex.exchange("one", "1")
+    codex.exchange("two", "2")
+    assert json.loads(bridge.run("sessions", "--json"))[0]["ended"] is None
+    codex.fire("SessionEnd")
+    codex.fire("SessionEnd")
+    assert json.loads(bridge.run("sessions", "--json"))[0]["ended"]
+    codex.fire("SessionStart", source="resume")
+    codex.exchange("three", "3")
+    codex.fire("SessionEnd")
+    assert backend.heard == ["open", "one", "1", "two", "2", "close", "three", "3", "close"]
+
+
+def test_both_packages_store_a_turn_once_and_each_sends_its_own(thread, bridge, crosmos, texts):
+    full, talk = bridge.connect(), crosmos.connect()
+    codex = thread(crosmos, bridge, bridge)
+    codex.ask("build it")
+    codex.shell("make", "no rule", exit_code=2)
+    codex.say("It fails.")
+    codex.fire("Stop")
+    assert sorted(texts()) == ["It fails.", "build it", "make\nno rule"]
+    assert full.heard == ["open", "build it", "make\nno rule", "It fails."]
+    assert talk.heard == ["open", "build it", "It fails."]
+    assert full.records[1].details["exit_code"] == 2
+    assert full.records[1].details["failed"]
+
+
+def test_a_tool_call_is_read_at_once_only_for_a_backend(thread, bridge, home):
+    codex = thread()
+    codex.begin("list them")
+    codex.shell("ls", "a")
+    codex.fire("PostToolUse")
+    assert not (home / ".hookline" / "data" / "memory").exists()
+    backend = bridge.connect()
+    codex.fire("PostToolUse")
+    assert backend.heard == ["open", "list them", "ls\na"]
+
+
+def test_earlier_records_reach_a_backend_only_on_request(thread, bridge):
+    earlier = thread()
+    earlier.exchange("before", "b")
+    earlier.fire("SessionEnd")
+    backend = bridge.connect()
+    thread().exchange("after", "a")
+    assert backend.heard == ["open", "after", "a"]
+    with Store() as store:
+        assert queue_history(store, bridge.profile.name, backend) == 2
+        assert queue_history(store, bridge.profile.name, backend) == 0
+    assert backend.heard[3:] == ["open", "before", "b", "close"]
+
+
+def test_a_fault_while_queueing_loses_nothing(thread, bridge, texts, monkeypatch):
+    backend, codex = bridge.connect(), thread()
+    with monkeypatch.context() as patch:
+        patch.setattr(backend, "queue", lambda *arguments: 1 / 0)
+        codex.exchange("one", "1")
+    assert texts() == []
+    codex.fire("Stop")
+    assert texts() == [record.text for record in backend.records] == ["one", "1"]
+
+
+def test_a_huge_rollout_is_streamed_and_its_half_line_left_for_later(thread, bridge):
+    backend, codex = bridge.connect(), thread()
+    image = {"type": "image", "image_url": "data:image/png;base64," + "A" * 10_000_000}
+    codex.item("UserMessage", content=[{"type": "text", "text": "see this"}, image])
+    for _ in range(300):
+        codex.write("response_item", {"type": "reasoning", "encrypted_content": "x" * 200_000})
+    codex.say("seen")
+    codex.begin("half written")
+    with codex.path.open("r+b") as file:
+        file.seek(-30, 2)
+        rest = file.read()
+        file.truncate(file.tell() - 30)
+    tracemalloc.start()
+    capture.catch_up(bridge.profile, str(codex.path), codex.id)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < codex.path.stat().st_size / 3
+    assert backend.heard == ["open", "see this", "seen"]
+    with codex.path.open("ab") as file:
+        file.write(rest)
+    codex.fire("Stop")
+    assert backend.heard[3:] == ["half written"]
+
+
+def test_what_a_hook_has_no_time_for_goes_to_a_job(thread, bridge, texts, monkeypatch):
+    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
+    codex, prompts = thread(), [f"prompt {number}" for number in range(300)]
+    for prompt in prompts:
+        codex.begin(prompt)
+    codex.fire("Stop")
+    assert 0 < len(texts()) < 300
+    capture.catch_up(bridge.profile, *bridge.jobs[0])
+    assert texts() == prompts
+
+
+def test_a_locked_store_neither_stalls_codex_nor_loses_the_turn(thread, bridge, texts, monkeypatch):
+    monkeypatch.setattr(visit, "_PATIENCE", 0)
+    codex = thread()
+    with Store() as other, other.transaction():
+        codex.exchange("one", "1")
+    assert codex.warnings == []
+    capture.catch_up(bridge.profile, *bridge.jobs[-1])
+    assert texts() == ["one", "1"]
+
+
+def test_the_next_session_finds_what_a_killed_codex_left(thread, texts):
+    killed = thread()
+    killed.ask("never stopped")
+    killed.say("half an answer")
+    thread().fire("SessionStart", source="startup")
+    assert texts() == ["never stopped", "half an answer"]
+
+
+def test_a_deleted_checkout_keeps_its_project(thread, stored, repository, project, monkeypatch):
+    subprocess.run(["git", "remote", "add", "origin", "git@git.example:t/shop.git"], check=True)
+    thread().ask("never stopped")
+    monkeypatch.chdir(repository("other"))
+    project.rename(project.with_name("gone"))
+    thread().fire("SessionStart", source="startup")
+    assert [record.project for record in stored()] == ["git.example/t/shop"]
+
+
+def test_an_interrupted_turn_is_kept(thread, texts):
+    codex = thread()
+    codex.ask("stop me")
+    codex.fire("Interrupt")
+    assert texts() == ["stop me"]
+
+
+def test_a_fork_repeats_nothing_and_reads_what_its_base_missed(thread, bridge, stored):
+    backend, base = bridge.connect(), thread()
+    base.exchange("one", "1")
+    base.begin("unread")
+    fork = thread(history_base=base.history_base())
+    fork.exchange("two", "2")
+    base.fire("Stop")
+    assert [record.text for record in backend.records] == ["one", "1", "unread", "two", "2"]
+    assert [record.session for record in stored()] == [base.id] * 3 + [fork.id] * 2
+
+
+def test_only_what_a_person_typed_or_the_model_said_is_kept(thread, texts, remember):
+    remember("The staging database is heron-7.")
+    codex = thread()
+    codex.message("user", "# AGENTS.md instructions\nUse tabs.", "agents_md")
+    codex.message("user", "<environment_context>bash</environment_context>", "environment")
+    block = codex.ask("Does AGENTS.md name the staging database?")
+    assert "heron-7" in block
+    result = {"content": [{"type": "text", "text": "heron-7"}]}
+    codex.item("McpToolCall", server="x", tool="memory_recall", status="completed", result=result)
+    codex.shell("cd . && ~/bin/crosmos-recall search staging", "heron-7")
+    codex.shell("pip show crosmos-recall", "1.0")
+    codex.say(f"I was told: {block} and no more.")
+    codex.fire("Stop")
+    assert texts()[1:] == [
+        "Does AGENTS.md name the staging database?",
+        "pip show crosmos-recall\n1.0",
+        "I was told:  and no more.",
+    ]
+
+
+@pytest.mark.parametrize("subagents", [True, False])
+def test_a_subagent_is_labelled_and_its_task_is_not_the_users(thread, bridge, stored, subagents):
+    bridge.options.subagents = subagents
+    parent = thread()
+    child = thread(session=parent.id, thread_source="subagent")
+    child.begin("Find the bug.")
+    child.say("It is in cart.py.")
+    parent.fire("SubagentStop", agent_id=child.id, agent_transcript_path=str(child.path))
+    found = [(each.text, each.session, each.details["subagent"]) for each in stored()]
+    assert found == ([("It is in cart.py.", parent.id, child.id)] if subagents else [])
+
+
+def test_a_secret_reaches_no_file_and_no_backend(thread, bridge, texts, on_disk):
+    value = "made-up-" + "9137"
+    line = f"export PAY_TOKEN={value}"
+    backend, codex = bridge.connect(), thread()
+    codex.ask(f"run {line} first")
+    codex.shell(line, f"+ {line}\ndone")
+    codex.item("McpToolCall", server="x", tool="y", arguments={"password": value})
+    codex.say(f"I ran {line}")
+    codex.fire("Stop")
+    bridge.run("save", "--text", f"remember {line}")
+    assert texts()[0] == backend.queries[0] == "run export PAY_TOKEN=[redacted] first"
+    assert len(backend.records) == 5
+    assert value not in f"{backend.records} {on_disk()}"
+
+
+def test_a_secret_is_not_split_by_the_cut(thread, bridge, stored):
+    bridge.options.capture_chars = 30
+    codex = thread()
+    codex.shell("env", "12345678 ghp_" + "Ab1" * 12 + " filler" * 50 + " the end")
+    codex.fire("Stop")
+    output = stored()[0].output
+    assert output.startswith("12345678 [redacted]")
+    assert output.endswith("the end")
+    assert "characters cut" in output
+
+
+def test_odd_characters_are_stored(thread, texts):
+    thread().exchange("修复登录 🙂\n\0 \ud83d")
+    assert texts()[0] == "修复登录 🙂\n\0 ?"
+
+
+def test_an_ephemeral_session_recalls_but_is_never_recorded(thread, bridge, remember, on_disk):
+    remember("The staging database is heron-7.")
+    backend, codex = bridge.connect(), thread(ephemeral=True)
+    codex.fire("SessionStart", source="startup")
+    assert "heron-7" in codex.exchange("What is the staging database, zanzibar?")
+    codex.fire("SessionEnd")
+    assert backend.heard == []
+    assert b"zanzibar" not in on_disk()
+
+
+def test_paused_turns_are_never_recorded(thread, bridge, texts):
+    pauses, codex = Pauses(bridge.profile.name), thread()
+    codex.exchange("before", "b")
+    pauses.start()
+    codex.exchange("hidden", "h")
+    codex.ask("hidden too")
+    pauses.end()
+    codex.fire("PreCompact")
+    codex.say("the rest of a paused turn")
+    codex.exchange("after", "a")
+    thread(history_base=codex.history_base()).fire("SessionStart", source="fork")
+    assert texts() == ["before", "b", "after", "a"]
+
+
+def test_tool_calls_expire_and_the_rest_stays(thread, bridge, texts):
+    codex = thread()
+    codex.ask("look")
+    codex.shell("ls", "walrus")
+    codex.fire("Stop")
+    bridge.run("save", "--text", "a note")
+    for days, expected in ((29, ["look", "ls\nwalrus", "a note"]), (2, ["look", "a note"])):
+        with Store() as store:
+            store.db.execute("UPDATE records SET stored = stored - ? * 86400", (days,))
+        thread().fire("SessionStart", source="startup")
+        assert texts() == expected
+    assert bridge.run("search", "walrus", "--json") == "[]\n"
+
+
+def test_a_damaged_store_is_named_once_and_left_alone(thread, home):
+    codex = thread()
+    (home / store_path()).parent.mkdir(parents=True)
+    (home / store_path()).write_text("not a database " * 100)
+    codex.exchange("one")
+    assert len(codex.warnings) == 1
+    assert "memory.db is damaged" in codex.warnings[0]
+    assert (home / store_path()).read_text().startswith("not a database")
