@@ -9,31 +9,35 @@ from .replies import Context, Deny, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from .integration import Hook, Integration
 
 MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+STRICT = "--strict"
 
 
-def answer(integration: Integration, payload: object, *, strict: bool = False) -> str:
-    """Run the handler for a payload. A fault lets the event pass, or with `strict` denies it."""
+def answer(integration: Integration, payload: object, flags: Sequence[str] = ()) -> str:
+    """Run the handler for a payload. A fault lets the event pass, or with --strict denies it."""
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
-        return answer_unreadable(integration, "it names no event", strict=strict)
+        return answer_unreadable(integration, "it names no event", flags)
     hook = integration.hooks.get(payload["hook_event_name"])
     if hook is None:
         return ""
     event = hook.event(payload, integration.name)
+    event.flags = flags
     try:
         reply = _handle(integration, hook, event)
     except (Exception, SystemExit) as fault:  # An exit with status 2 would be a denial.
-        reply = _report(integration, event, fault, deny=strict and hook.guard)
+        reply = _report(integration, event, fault, deny=hook.guard and STRICT in flags)
     return replies.encode(event.name, reply, event.notices)
 
 
-def answer_unreadable(integration: Integration, cause: str, *, strict: bool) -> str:
+def answer_unreadable(integration: Integration, cause: str, flags: Sequence[str]) -> str:
     from . import log
 
     log.error(integration.name, f"Passed over a hook payload: {cause}.")
-    if not strict:
+    if STRICT not in flags:
         return ""
     reason = f"{integration.name} could not read this call ({cause}), and is set to fail closed."
     return replies.encode("PreToolUse", Deny(reason))

@@ -10,7 +10,7 @@ from .replies import Context, Continue, Deny, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any, ClassVar
 
 
@@ -36,6 +36,7 @@ class Event:
         self.transcript_path = self._text("transcript_path") or None  # None with --ephemeral
         self.session_dir = session_dir or _current_dir() or self._text("cwd")
         self.cwd = self._text("cwd") or self.session_dir
+        self.flags: Sequence[str] = ()
         self.notices: list[str] = []
 
     @property

@@ -97,6 +97,10 @@ class Extension:
     def __init__(self, integration: Integration) -> None:
         self.integration = integration
 
+    def codex_program(self) -> str | None:
+        """The Codex to ask and to run, in place of the one on PATH."""
+        return None
+
     def install_options(self) -> list[click.Option]:
         return []
 
@@ -105,6 +109,10 @@ class Extension:
 
     def shape(self, request: Request, layout: Layout) -> None:
         """Change what will be registered."""
+
+    def before_plugin(self, request: Request) -> Iterable[str]:
+        """Clear the way, just before the plugin is added to Codex."""
+        return ()
 
     def after_install(self, request: Request) -> Iterable[str]:
         """Save settings and run outside commands, once the files are in place."""

@@ -9,15 +9,16 @@ from . import dispatch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import BinaryIO
 
     from .integration import Integration
 
 
-def run_hook(integration: Integration, *, strict: bool = False) -> None:
+def run_hook(integration: Integration, flags: Sequence[str]) -> None:
     source, sink = take_streams()
     with source, sink:
-        sink.write(_answer(integration, source, strict).encode())
+        sink.write(_answer(integration, source, flags).encode())
 
 
 def take_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -34,7 +35,7 @@ def take_streams() -> tuple[BinaryIO, BinaryIO]:
     return source, sink
 
 
-def _answer(integration: Integration, source: BinaryIO, strict: bool) -> str:
+def _answer(integration: Integration, source: BinaryIO, flags: Sequence[str]) -> str:
     content = source.read(dispatch.MAX_PAYLOAD_BYTES + 1)
     if len(content) > dispatch.MAX_PAYLOAD_BYTES:
         while source.read(1 << 20):  # Codex must be able to finish writing.
@@ -43,5 +44,5 @@ def _answer(integration: Integration, source: BinaryIO, strict: bool) -> str:
     try:
         payload = json.loads(content.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        return dispatch.answer_unreadable(integration, "it is not valid JSON", strict=strict)
-    return dispatch.answer(integration, payload, strict=strict)
+        return dispatch.answer_unreadable(integration, "it is not valid JSON", flags)
+    return dispatch.answer(integration, payload, flags)

@@ -29,10 +29,12 @@ class Hook:
 
     Without a handler the hook only lets the core see the event: PostCompact then empties the
     thread's marks. A `guard` stays a command hook unless the user asks otherwise, denies a
-    payload past the size limit, and fails closed after `install --strict`.
+    payload past the size limit, and fails closed after `install --strict`. `flags`, such as
+    "--verbose", are written into the registration and come back as the event's `flags`: they
+    suit a choice that belongs to one install.
     """
 
-    __slots__ = ("event", "guard", "handler", "matcher", "timeout")
+    __slots__ = ("event", "flags", "guard", "handler", "matcher", "timeout")
 
     def __init__(
         self,
@@ -42,12 +44,14 @@ class Hook:
         matcher: str | None = None,
         timeout: int = 5,
         guard: bool = False,
+        flags: Sequence[str] = (),
     ) -> None:
         self.event = event
         self.handler = handler
         self.matcher = matcher
         self.timeout = timeout
         self.guard = guard
+        self.flags = flags
 
 
 class Integration:

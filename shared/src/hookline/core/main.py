@@ -15,8 +15,8 @@ def run(integration: Integration) -> None:
         case ["hook", *flags] if "--help" not in flags:
             from .hook import run_hook
 
-            # Unknown flags are ignored: a usage error exits with 2, which Codex takes for a denial.
-            run_hook(integration, strict="--strict" in flags)
+            # No flag is refused: a usage error exits with 2, which Codex takes for a denial.
+            run_hook(integration, flags)
         case ["serve"]:
             from .mcp.server import serve
 

@@ -2,6 +2,7 @@
 
 import click
 
+from ..dispatch import STRICT
 from ..hook import run_hook
 from ..integration import Integration
 from ..mcp import server
@@ -12,7 +13,7 @@ def hook(integration: Integration) -> click.Command:
     @click.option("--strict", is_flag=True, help="Deny a tool call that cannot be checked.")
     def command(strict: bool) -> None:
         """Answer one hook event from standard input."""
-        run_hook(integration, strict=strict)
+        run_hook(integration, [STRICT] if strict else [])
 
     return command
 

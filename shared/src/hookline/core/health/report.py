@@ -27,7 +27,8 @@ class Survey:
         self.project = project
         self.extension = extension_of(integration)
         self.receipt = Receipt(integration.name)
-        self.programs = origin.programs(integration, self.receipt.stored.get("programs", {}))
+        known = self.receipt.stored.get("programs", {})
+        self.programs = origin.programs(integration, known, self.extension.codex_program())
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
         self.here = _scopes_of(project)
@@ -100,8 +101,7 @@ class Survey:
 
 
 def _scopes_of(project: Project) -> list[Scope]:
-    home, root = Scope.home(), Path(project.root)
-    repo = Scope(root / ".codex", root)
+    home, repo = Scope.home(), Scope.of_project(project)
     return [home] if repo.key == home.key else [home, repo]
 
 

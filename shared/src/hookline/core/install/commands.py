@@ -22,10 +22,10 @@ _CMD = ["cmd", "/d", "/c", "call"]
 
 
 def hook_commands(
-    integration: Integration, event: str, *, strict: bool, portable: bool
+    integration: Integration, event: str, flags: Sequence[str], *, portable: bool
 ) -> dict[str, str]:
     """A handler's `command` and `commandWindows`."""
-    arguments = ["hook", "--strict"] if strict else ["hook"]
+    arguments = ["hook", *flags]
     anywhere = _windows_anywhere(integration, event, arguments)
     if portable:
         script = f"{_FIND_LAUNCHER}cat >/dev/null{_echo_hint(integration, event)}"

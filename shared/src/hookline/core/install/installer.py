@@ -39,7 +39,8 @@ class _Install:
         record = receipt.record(self.scope)
         self.request = choices.complete(integration, request, record, self.extension.remembered)
         self.extension.before_install(self.request)
-        self.programs = origin.programs(integration, receipt.stored.get("programs", {}))
+        known = receipt.stored.get("programs", {})
+        self.programs = origin.programs(integration, known, self.extension.codex_program())
         self.commit = origin.commit(integration)
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
@@ -109,7 +110,9 @@ class _Install:
         form = plugin.Plugin(self.integration, self.scope)
         if not self.codex.path:
             yield "Run this install again once Codex is there, to add the plugin to it."
-        elif not form.is_registered() or any(c.path == form.folder for c in plan.changes):
+            return
+        yield from self.extension.before_plugin(self.request)
+        if not form.is_registered() or any(c.path == form.folder for c in plan.changes):
             Scope.home().codex_dir.mkdir(parents=True, exist_ok=True)
             before = UserFile(Scope.home().config_file)
             yield from form.register(self.codex)

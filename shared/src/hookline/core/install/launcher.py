@@ -40,10 +40,10 @@ def posix_script(integration: Integration, folders: list[str]) -> str:
 if [ -x {quote(command[0])} ] && [ -f {quote(command[3])} ]; then
     exec {join(command)} "$@"
 fi
-if [ "$*" != hook ]; then
+case "$*" in serve | *--strict*)
     echo {quote(_gone(integration))} >&2
     exit 1
-fi
+esac
 cat >/dev/null
 # Tell each Codex process once.
 if [ "$(cat "$0.told" 2>/dev/null)" != "$PPID" ]; then
@@ -67,7 +67,8 @@ def windows_script(integration: Integration, folders: list[str]) -> str:
         f"{' '.join(command)} %*",
         "exit /b %errorlevel%",
         ":gone",
-        'if not "%*"=="hook" exit /b 1',
+        'if not "%1"=="hook" exit /b 1',
+        'for %%a in (%*) do if "%%a"=="--strict" exit /b 1',
         f"echo {json.dumps({'systemMessage': _gone(integration)})}",
         "exit /b 0",
     ]

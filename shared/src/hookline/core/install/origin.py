@@ -35,10 +35,16 @@ def commit(integration: Integration) -> str | None:
     return head.stdout.strip() if head.returncode == 0 else None
 
 
-def programs(integration: Integration, known: Mapping[str, str]) -> dict[str, str]:
-    """Each program's path: on PATH, else where an earlier install found it."""
+def programs(
+    integration: Integration, known: Mapping[str, str], codex: str | None = None
+) -> dict[str, str]:
+    """Each program's path: on PATH, else where an earlier install found it. `codex` overrides."""
     found = {}
     for name in (*_ALWAYS_NEEDED, *integration.programs):
         if path := shutil.which(name) or shutil.which(known.get(name, name)):
             found[name] = os.path.abspath(path)
+    if codex:
+        found.pop("codex", None)
+        if path := shutil.which(codex):
+            found["codex"] = os.path.abspath(path)
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import dirs
+from ..dispatch import STRICT
 from ..events import PostToolUse, ToolEvent
 from ..extension import Layout, Request
 from ..integration import Hook, Integration
@@ -89,17 +90,16 @@ def _prefers_server(hook: Hook, request: Request, modern_codex: bool) -> bool:
 
 def _group(integration: Integration, hook: Hook, request: Request, served: bool) -> Group:
     strict = hook.guard and bool(request.strict)
+    flags = [*hook.flags, STRICT] if strict else hook.flags
     handler: dict[str, Any]
     if served:
         fields = [*_TOOL_FIELDS, "tool_response"] if hook.event is PostToolUse else _TOOL_FIELDS
         template = {name: f"${{{name}}}" for name in fields}
         handler = {"type": "mcp_tool", "server": integration.name, "tool": HOOK_TOOL}
-        handler["input"] = {**template, "strict": True} if strict else template
+        handler["input"] = {**template, "flags": " ".join(flags)} if flags else template
     else:
         portable = bool(request.portable)
-        forms = commands.hook_commands(
-            integration, hook.event.__name__, strict=strict, portable=portable
-        )
+        forms = commands.hook_commands(integration, hook.event.__name__, flags, portable=portable)
         handler = {"type": "command", **forms}
     handler["timeout"] = _timeout(hook)
     if strict:

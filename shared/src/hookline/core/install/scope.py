@@ -5,6 +5,7 @@ from pathlib import Path
 
 from .. import dirs
 from ..errors import HooklineError
+from ..project import Project
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Scope:
         if (repo / ".codex").resolve() == cls.home().codex_dir.resolve():
             raise HooklineError(f"{repo / '.codex'} is your Codex home; use --home for it.")
         return cls(repo / ".codex", repo)
+
+    @classmethod
+    def of_project(cls, project: Project) -> "Scope":
+        """The project's own folder, which a session in it loads beside the home."""
+        return cls(Path(project.root, ".codex"), Path(project.root))
 
     @property
     def key(self) -> str:

@@ -95,7 +95,7 @@ def _run(integration: Integration, tool: Tool, call: Call) -> str:
 def _answer_hook(integration: Integration, call: Call) -> str:
     # A hook's input template cannot name agent_id, which is missing outside subagents.
     payload = {**call.arguments, "agent_id": call.thread_id}
-    return dispatch.answer(integration, payload, strict=call.arguments.get("strict") is True)
+    return dispatch.answer(integration, payload, str(call.arguments.get("flags", "")).split())
 
 
 def _object(params: dict[str, Any], key: str) -> dict[str, Any]:
