@@ -157,7 +157,8 @@ class _Walk:
         rows = self._graph.rows(_IMPORTERS if self._upstream else _IMPORTED, file.file_id)
         if self._kind == "depends":
             sql = f"""SELECT {self._far}_id >> 32 << 32, kind, line FROM edges
-                      WHERE {self._near}_id BETWEEN ?1 AND ?1 + 0xFFFFFFFF AND known ORDER BY line"""
+                      WHERE {self._near}_id BETWEEN ?1 AND ?1 + 0xFFFFFFFF AND known
+                      ORDER BY line"""
             rows += [row for row in self._graph.rows(sql, file.id) if row[0] != file.id]
         return self._in_order(rows)
 

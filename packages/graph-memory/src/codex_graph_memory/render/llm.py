@@ -9,6 +9,7 @@ from . import joined, stale_notice, total_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
     from ..queries.graph import Data
 
@@ -101,7 +102,8 @@ class _Writer:
                 yield _record("more", {"shown": len(shown), "total": len(source), "read": rest})
 
     def _object(self, word: str, data: Data, context: Data) -> Iterator[str]:
-        fields, nested = {}, {}
+        fields: Data = {}
+        nested: Data = {}
         for key, value in _flattened(data).items():
             is_nested = isinstance(value, dict) or _holds_records(key, value)
             (nested if is_nested else fields)[key] = value
@@ -129,7 +131,7 @@ class _Writer:
         elif not items:
             yield _record("none", {"of": word, **context})
 
-    def _cut(self, items: list[Data]) -> list[Data]:
+    def _cut(self, items: list[Any]) -> list[Any]:
         shown = items[: self._most]
         self.longest = max(self.longest, len(shown))
         return shown
@@ -175,4 +177,4 @@ def _text(value: object) -> str:
     text = joined(value, ",") if isinstance(value, list) else str(value)
     if text.isprintable() and _NEEDS_QUOTES.isdisjoint(text):
         return text
-    return json.dumps(text, ensure_ascii=False)
+    return json.dumps(text, ensure_ascii=not text.isprintable())

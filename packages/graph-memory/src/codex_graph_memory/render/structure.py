@@ -48,7 +48,7 @@ def smells(answer: Data) -> Lines:
         return smell["smell"].removeprefix("has_smell."), smell["file"], ", ".join(signals)
 
     yield tally(answer["bySmell"])
-    yield from section("Smells", answer.get("smells", answer.get("candidates")), row)
+    yield from section("Smells", answer["smells" if "smells" in answer else "candidates"], row)
 
 
 def stats(answer: Data) -> Lines:

@@ -58,13 +58,13 @@ function fileClass(file) {
   if (state.search) return matchesSearch(file) ? `${heat} chosen` : `${heat} dim`;
   if (!chosen || chosen === file.region) return heat;
   if (chosen === file) return `${heat} chosen`;
-  if (chosen.path && file.uses.includes(chosen)) return "used-by";
-  if (chosen.path && chosen.uses.includes(file)) return "uses";
-  return `${heat} dim`;
+  const [isUser, isUsed] = [file.uses.includes(chosen), file.usedBy.includes(chosen)];
+  if (isUser) return isUsed ? "both" : "used-by";
+  return isUsed ? "uses" : `${heat} dim`;
 }
 
 function drawFile(file, box) {
-  const name = file.path.split("/").at(-1);
+  const name = file.path.replace(`${file.region.label}/`, "").replace(/\.\w+$/, "");
   const label = box.height >= 18 && box.width >= 36 && fitted(name, box.width - 7, "11px");
   const facts = `${counted(file.lines, "line")}, used by ${counted(file.usedBy.length, "file")}`;
   return svg("g", { class: `file ${fileClass(file)}`, onclick: () => choose(file) },
@@ -85,15 +85,26 @@ function drawRegion(region, outer) {
   ];
 }
 
+function centre(box) {
+  return [box.x + box.width / 2, box.y + box.height / 2];
+}
+
+// Where the line from a box's centre to another's leaves the box.
+function border(box, other) {
+  const [[x, y], [farX, farY]] = [centre(box), centre(other)];
+  const part = Math.min(box.width / Math.abs(farX - x), box.height / Math.abs(farY - y)) / 2;
+  return [x + (farX - x) * part, y + (farY - y) * part];
+}
+
 // Bends to its right, so that the arrows in both directions between two regions stay apart.
-function drawArrow(from, to, kind, share) {
-  const centre = (box) => [box.x + box.width / 2, box.y + box.height / 2];
-  const [[x1, y1], [x2, y2]] = [centre(from), centre(to)];
+function drawArrow(chosen, other, kind, share) {
+  const ends = [border(chosen, other), centre(other)];
+  const [[x1, y1], [x2, y2]] = kind === "uses" ? ends : ends.reverse();
   const [bendX, bendY] = [(x1 + x2) / 2 - (y2 - y1) / 6, (y1 + y2) / 2 + (x2 - x1) / 6];
   const angle = Math.atan2(y2 - bendY, x2 - bendX);
   const stroke = 1.5 + 5 * share;
   const head = 7 + 1.6 * stroke;
-  const [endX, endY] = [x2 - (head + 8) * Math.cos(angle), y2 - (head + 8) * Math.sin(angle)];
+  const [endX, endY] = [x2 - head * Math.cos(angle), y2 - head * Math.sin(angle)];
   return svg("g", { class: `arrow ${kind}` },
     svg("path", { d: `M${x1} ${y1}Q${bendX} ${bendY} ${endX} ${endY}`, "stroke-width": stroke }),
     svg("polygon", {
@@ -108,14 +119,14 @@ function drawArrows(region, boxes) {
   const here = boxes.get(region);
   return [
     ...strongest(region.uses).map(([to, n]) => drawArrow(here, boxes.get(to), "uses", n / most)),
-    ...strongest(region.usedBy).map(([by, n]) => drawArrow(boxes.get(by), here, "used-by", n / most)),
+    ...strongest(region.usedBy).map(([by, n]) => drawArrow(here, boxes.get(by), "used-by", n / most)),
   ];
 }
 
 function mapLegend() {
   if (state.chosen && !state.search) {
-    const which = state.chosen.path ? "Files" : "The strongest links:";
-    return [which, swatch("uses", "that it depends on"), swatch("used-by", "that depend on it")];
+    const ways = [swatch("uses", "it depends on"), swatch("used-by", "depends on it")];
+    return state.chosen.path ? [...ways, swatch("both", "both")] : ["The strongest links:", ...ways];
   }
   const steps = heatSteps.map((least, step) => swatch(`heat${step}`, least ? `${least}+` : "0"));
   return ["Area is lines of code. Colour is how many files use it:", ...steps];
