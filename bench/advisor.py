@@ -14,14 +14,16 @@ import resource
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
+
+import support
 
 THREAD = "01a2ae30-fe55-70a1-a485-de23bc0bc223"
 TURN = "01a2ae30-fee8-7433-b4a7-429def8f2dd0"
 STEPS_PER_TURN = 15
-TEMPLATE = Path(__file__).parents[1] / "tests/fixtures/codex/rollouts/plain.jsonl"
+CAPS = (900_000, 300_000)  # the default, and a lower one
+TEMPLATE = support.ROOT / "tests/fixtures/codex/rollouts/plain.jsonl"
 
 
 class Generator:
@@ -71,7 +73,7 @@ class Generator:
         return "".join(lines).encode()
 
 
-def build_prompt(path: str) -> dict:
+def build_prompt(path: str, cap: int) -> dict:
     os.environ["CODEX_ADVISOR_SESSION_FILE"] = path
     from codex_advisor.config import Config
     from codex_advisor.prompt import Prompt
@@ -79,7 +81,7 @@ def build_prompt(path: str) -> dict:
     from codex_advisor.transcript.session import Session
 
     def build() -> int:
-        config = Config({})
+        config = Config({"maxTranscriptChars": cap})
         session = Session(Caller(THREAD, turn=TURN))
         return len(Prompt(config, session, "completion").text(config.max_chars))
 
@@ -103,39 +105,43 @@ def measured(work) -> dict:
     return {"count": count, "wall": wall, "cpu": cpu, "megabytes": peak * unit / 1e6}
 
 
-def median_of_fresh_processes(job: str, path: Path, runs: int) -> dict:
-    command = [sys.executable, __file__, "--job", job, str(path)]
+def median_of_fresh_processes(job: str, path: Path, cap: int, runs: int) -> dict:
+    command = [sys.executable, __file__, "--job", job, str(path), str(cap)]
     results = [json.loads(subprocess.check_output(command)) for _ in range(runs)]
     return {key: statistics.median_low(result[key] for result in results) for key in results[0]}
 
 
-def report(megabytes: int, runs: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rollout.jsonl")
+def rows(megabytes: int, runs: int):
+    with support.scratch() as folder:
+        path = folder / "rollout.jsonl"
         Generator().write(path, megabytes * 10**6)
-        ours = median_of_fresh_processes("build_prompt", path, runs)
-        baseline = median_of_fresh_processes("parse_every_line", path, runs)
-    print(
-        f"| {megabytes} MB | {baseline['count']:,} | {ours['count']:,} | {ours['wall']:.2f} s"
-        f" | {ours['cpu']:.2f} s | {ours['cpu'] / baseline['cpu']:.2f}"
-        f" | {ours['megabytes']:.0f} MB |"
-    )
+        baseline = median_of_fresh_processes("parse_every_line", path, 0, runs)
+        for cap in CAPS:
+            ours = median_of_fresh_processes("build_prompt", path, cap, runs)
+            yield [
+                f"{megabytes} MB, {baseline['count']:,} lines",
+                f"{cap:,}",
+                f"{ours['wall']:.2f} s",
+                f"{ours['cpu']:.2f} s",
+                f"{ours['cpu'] / baseline['cpu']:.2f}",
+                f"{ours['megabytes']:.0f} MB",
+            ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 600], metavar="MB")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--job", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--job", nargs=3, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.job:
-        jobs = {job.__name__: job for job in (build_prompt, parse_every_line)}
-        print(json.dumps(jobs[options.job[0]](options.job[1])))
+        job, path, cap = options.job
+        result = build_prompt(path, int(cap)) if job == "build_prompt" else parse_every_line(path)
+        print(json.dumps(result))
         return
-    print("| Rollout | Lines | Prompt characters | Time | CPU time | To baseline | Peak memory |")
-    print("|---|---|---|---|---|---|---|")
-    for megabytes in options.sizes:
-        report(megabytes, options.runs)
+    support.print_machine()
+    header = ["Rollout", "Cap", "Time", "CPU time", "Ratio to baseline", "Peak memory"]
+    support.print_table(header, [row for size in options.sizes for row in rows(size, options.runs)])
 
 
 if __name__ == "__main__":

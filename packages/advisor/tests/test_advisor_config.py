@@ -52,6 +52,10 @@ def test_unusable_values_are_left_out_with_a_warning():
     assert named == ["effort", "guidance.promptGuidelines", "efort"]
 
 
+def test_an_effort_may_be_typed_loosely():
+    assert Config({"modelKey": "big", "effort": " High"}).reviewers[0].effort == "high"
+
+
 def test_the_transcript_cap_can_only_be_lowered():
     assert Config({"maxTranscriptChars": 5_000_000}).max_chars == 900_000
     assert Config({"maxTranscriptChars": 5e4}).max_chars == 50_000

@@ -73,6 +73,10 @@ def test_nothing_of_the_users_setup_reaches_the_reviewer(codex, configure):
         assert private not in sent
     assert tools_in(review) == []
     assert len(review.messages("user")) == 1
+    assert all(
+        text.startswith(("You advise", "Review only")) for text in review.messages("developer")
+    )
+    assert "collaboration_mode" not in "".join(review.messages("developer"))
     assert FINDING in run.outputs[-1]
 
 

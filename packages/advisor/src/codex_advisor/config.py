@@ -97,8 +97,8 @@ class Config:
         return value is True
 
     def _one_of(self, key: str, value: object, allowed: tuple[str, ...]) -> str | None:
-        if isinstance(value, str) and value in allowed:
-            return value
+        if isinstance(value, str) and (word := value.strip().lower()) in allowed:
+            return word
         if value is not None:
             self._ignore(key, f"one of {', '.join(allowed)}")
         return None
@@ -133,11 +133,12 @@ class Config:
     def _blocks(self) -> list[Block]:
         blocks = []
         for key, entry in self._entries("disabledForModels", "model"):
-            threshold = entry.get("minEffort")
-            if threshold is None or threshold in EFFORTS:
+            given = entry.get("minEffort")
+            threshold = self._one_of(
+                f"{key} in disabledForModels, with its minEffort,", given, EFFORTS
+            )
+            if threshold or given is None:
                 blocks.append(Block(key, threshold))
-            else:
-                self._ignore(f"{key} in disabledForModels", "given a known minEffort")
         return blocks
 
     def _guidance(self) -> tuple[str | None, list[str] | None]:

@@ -48,8 +48,7 @@ class AdvisorExtension(Extension):
             layout.server["tool_timeout_sec"] = _TOOL_TIMEOUT_SECONDS
 
     def before_plugin(self, request: Request) -> Iterator[str]:
-        programs = origin.programs(self.integration, {})
-        codex = Codex({**programs, "codex": self.codex_program() or programs.get("codex", "codex")})
+        codex = Codex(origin.programs(self, Receipt(self.integration.name).stored["programs"]))
         for arguments in marketplace.removals(Plugin(self.integration, request.scope)):
             codex.run("plugin", *arguments)
             yield f"  ran      codex plugin {' '.join(arguments)}"

@@ -30,6 +30,7 @@ _ISOLATED: dict[str, Any] = {
     "check_for_update_on_startup": False,
     "cli_auth_credentials_store": "file",
     "developer_instructions": DEVELOPER_INSTRUCTIONS,
+    "include_collaboration_mode_instructions": False,
     "include_environment_context": False,
     "include_permissions_instructions": False,
     "project_doc_max_bytes": 0,
