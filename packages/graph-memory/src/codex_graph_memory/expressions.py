@@ -44,9 +44,24 @@ def space(name: str) -> Expr:
     return ("space", name)
 
 
+def prelude(name: str) -> Expr:
+    """A name in the language's prelude, or else something outside with that name."""
+    return ("prelude", name)
+
+
+def part(key: str, is_main: bool) -> Expr:
+    """Published by each file that adds to a class. One stands for all: the main one, if any."""
+    return ("part", key, is_main)
+
+
+def as_method(key: str) -> Expr:
+    """A function in this file, called on its first argument."""
+    return ("as_method", key)
+
+
 def builtin(name: str, *arguments: Expr) -> Expr:
     """An instance of a class in the language's prelude."""
-    return ("instance", ("prelude", name), arguments)
+    return ("instance", prelude(name), arguments)
 
 
 def member(owner: Expr, name: str) -> Expr:

@@ -19,10 +19,25 @@ SUFFIXES = {
     "mjs": ("javascript", "typescript"),
     "cjs": ("javascript", "typescript"),
     "jsx": ("javascript", "typescript"),
+    "go": ("go", "go"),
+    "rs": ("rust", "rust"),
+    "java": ("java", "java"),
+    "c": ("c", "c"),
+    "h": ("c", "c"),
+    "cc": ("c++", "c"),
+    "cpp": ("c++", "c"),
+    "cxx": ("c++", "c"),
+    "hh": ("c++", "c"),
+    "hpp": ("c++", "c"),
+    "hxx": ("c++", "c"),
+    "cs": ("c#", "csharp"),
+    "rb": ("ruby", "ruby"),
+    "rake": ("ruby", "ruby"),
+    "php": ("php", "php"),
 }
 
 # Files that `find_module` may read. A change to one redoes the files that read it.
-CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml", "composer.json"}
+CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml"}
 
 
 def language_name(path: str) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ..expressions import OUTSIDE, Expr
@@ -33,6 +34,14 @@ class Project(Protocol):
 
     def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(self, *arguments)`, worked out once for all the files that ask."""
+
+
+def nearest(path: str, others: list[str]) -> list[str]:
+    """Those of `others` that share the most folders with `path`, or `path` itself."""
+    start = path.split("/")
+    shared = [len(commonprefix([start, other.split("/")])) for other in others]
+    most = max(shared, default=0)
+    return [other for other, count in zip(others, shared, strict=True) if count == most]
 
 
 def _no_module(project: Project, importer: str, spec: str) -> str | Expr:
@@ -72,6 +81,12 @@ class Language:
     wrappers: frozenset[str] = frozenset()
     # Names that need no import, so that a call of one is not reported as missing.
     builtins: frozenset[str] = frozenset()
+    # Whether calling an outside name with a capital makes an outside object, as in Python.
+    capitals_are_classes: bool = True
+    # Whether a type implements an interface without saying so, as in Go.
+    implicit_interfaces: bool = False
+    # Whether a class lacks the members of its instances, as in Ruby.
+    statics_apart: bool = False
     # A file below this folder, such as "x/prelude.pyi.txt", that declares the built-in containers
     # in the language itself. Its path as a module is "/x/prelude.pyi".
     prelude: str | None = None

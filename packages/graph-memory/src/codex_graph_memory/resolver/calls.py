@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 def result_of_call(ev: Evaluator, path: str, expr: Expr) -> Value:
     _, callee, arguments, types = expr
     function = ev.value(path, callee)
+    if isinstance(function, Outside) and not ev.tables.language(path).capitals_are_classes:
+        return UNKNOWN
     if function is UNKNOWN or isinstance(function, Outside):
         return result(ev, function, (), ev.values(path, types))
     return result(ev, function, ev.values(path, arguments), ev.values(path, types))

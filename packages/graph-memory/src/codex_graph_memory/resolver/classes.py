@@ -38,6 +38,10 @@ if TYPE_CHECKING:
 Extensions = dict[tuple[str, str], list[tuple[str, Value, Expr]]]
 
 
+# A prelude's class with the methods of every object. Unlike the others, it lists them all.
+ROOT_KEY = ".Root"
+
+
 class Ancestor(NamedTuple):
     """A class in a line of descent. Type arguments are in terms of the line's first class."""
 
@@ -108,7 +112,7 @@ def _ancestor(ev: Evaluator, path: str, key: str) -> Ancestor:
         ev.tables.interface(path).members.get(key, {}),
         None if space is None else Space(language.family, space),
         language.extensions,
-        is_prelude(path),
+        is_prelude(path) and key != ROOT_KEY,
     )
 
 
@@ -144,6 +148,9 @@ def bases(ev: Evaluator, path: str, key: str) -> list[Value]:
 def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     definition = ev.tables.definition(path, key)
     found = list(ev.values(path, definition.bases))
+    if definition.space is not None:  # each part of the class may name some
+        shared = ev.tables.published(ev.tables.language(path).family, definition.space, BASES)
+        found[:0] = [ev.value(part, base) for part, base in shared]
     for extender, _, base in extensions(ev, path, BASES).get((path, key), ()):
         found.append(ev.value(extender, base))
     flat: list[Value] = []

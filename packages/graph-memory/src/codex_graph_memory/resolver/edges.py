@@ -81,7 +81,7 @@ class FileEdges:
         """The method of that name nearest in each of the class's lines of descent."""
         ev = self._ev
         overloads = self._tables.language(self._path).overloads
-        for owner in self._owners(key, name, parent):
+        for owner in self._owners(key, parent):
             for base in classes.bases(ev, owner.path, owner.key):
                 for inherited in options(members.member(ev, base, name)):
                     target = definition_of(inherited)
@@ -91,15 +91,12 @@ class FileEdges:
                     if not overloads or inference.has_same_parameters(ev, method, inherited):
                         yield target
 
-    def _owners(self, key: str, name: str, parent: str) -> list[Instance]:
+    def _owners(self, key: str, parent: str) -> list[Instance]:
         if parent and self._tables.definition(self._path, parent).kind in CLASS_KINDS:
             return [Instance(self._path, parent)]
-        return [
-            extended
-            for added in classes.extensions(self._ev, self._path, name).values()
-            for path, extended, expr in added
-            if (path, expr) == (self._path, ("symbol", key)) and isinstance(extended, Instance)
-        ]
+        # A method written outside its class holds that class as its value.
+        owner = self._ev.value(self._path, self._tables.definition(self._path, key).value)
+        return [owner] if isinstance(owner, Instance) else []
 
     def _meaning(
         self, kind: str, expr: Expr, arguments: Arguments

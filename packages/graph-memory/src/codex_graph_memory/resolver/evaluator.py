@@ -131,6 +131,10 @@ class Evaluator:
             return Slot(path, key, {})
         return Function(path, key, definition.signatures, {})
 
+    def _as_method(self, path: str, expr: Expr) -> Value:
+        whole = self.tables.definition(path, expr[1]).signatures[0]
+        return Function(path, expr[1], ((whole[0][1:], whole[1] - 1, *whole[2:]),), {})
+
     def _module(self, path: str, expr: Expr) -> Value:
         found = self.tables.module(path, expr[1])
         return self.module(found) if isinstance(found, str) else self.locate(path, found)
@@ -180,6 +184,8 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "outside": lambda ev, path, e: OUTSIDE,
     "nothing": lambda ev, path, e: NOTHING,
     "symbol": Evaluator._symbol,
+    "part": Evaluator._symbol,
+    "as_method": Evaluator._as_method,
     "module": Evaluator._module,
     "this": Evaluator._this,
     "first": Evaluator._first,

@@ -147,15 +147,19 @@ def is_overridden(ev: Evaluator, inherited: Value, nearer: Sequence[Value]) -> b
     return any(has_same_parameters(ev, inherited, function) for function in nearer)
 
 
-def has_same_parameters(ev: Evaluator, one: Value, other: Value) -> bool:
+def has_same_parameters(ev: Evaluator, one: Value, other: Value, exactly: bool = False) -> bool:
+    """Unless `exactly`, a type variable or a type that is not known matches any other."""
     if not (isinstance(one, Function) and isinstance(other, Function)):
         return False
     if not (one.signatures and other.signatures):
         return True
     first, second = one.signatures[0], other.signatures[0]
-    return len(first[0]) == len(second[0]) and all(
-        _erased(parameter_at(ev, one, first, i)) == _erased(parameter_at(ev, other, second, i))
+    pairs = (
+        (_erased(parameter_at(ev, one, first, i)), _erased(parameter_at(ev, other, second, i)))
         for i in range(len(first[0]))
+    )
+    return len(first[0]) == len(second[0]) and all(
+        a == b or (not exactly and UNKNOWN in (a, b)) for a, b in pairs
     )
 
 
@@ -164,7 +168,7 @@ def _erased(value: Value) -> Value:
         case Instance():
             return Instance(value.path, value.key)
         case Outside():
-            return Outside(value.name)
+            return Outside(value.name, tuple(map(_erased, value.arguments)))
         case Union(parts):
             return union(map(_erased, parts))
     return UNKNOWN

@@ -149,6 +149,8 @@ def _shared(ev: Evaluator, space: Space, name: str) -> Value:
     published = ev.tables.published(space.family, space.name, name)
     if not published:
         return Missing(name)
+    if parts := [entry for entry in published if entry[1][0] == "part"]:
+        published = [max(parts, key=lambda entry: entry[1][2])]
     return union([ev.locate(path, expr) for path, expr in published])
 
 
@@ -197,7 +199,9 @@ def _in_class(
             if name == CONSTRUCTOR or name.startswith("__"):
                 break
             continue
-        found = (static and _own(ev, ancestor, STATIC + name)) or _own(ev, ancestor, name)
+        found = _own(ev, ancestor, STATIC + name) if static else None
+        if not found and not (static and ev.tables.language(of.path).statics_apart):
+            found = _own(ev, ancestor, name)
         if not found:
             if ancestor.is_builtin:
                 fallback = fallback or Outside(name)

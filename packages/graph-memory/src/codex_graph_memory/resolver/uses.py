@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .. import expressions as ex
 from ..expressions import Expr
 from ..facts import CALL, CONSTRUCTOR
-from . import calls, inference, members
+from ..languages.base import nearest
+from . import members, overloads
 from .evaluator import Evaluator
 from .values import (
     UNKNOWN,
@@ -18,7 +20,6 @@ from .values import (
     Slot,
     Space,
     Type,
-    Union,
     Value,
     is_found,
     is_prelude,
@@ -78,7 +79,14 @@ def call(
             is_callee = not has_callee and ev.tables.definition(*target).kind == "variable"
             kind = "calls" if is_callee else "references"
             links.append(Link(kind, target, _resolution(ev, path, expr, target)))
+    if ev.tables.language(path).implicit_interfaces and _is_abstract(ev, links):
+        return links, [UNKNOWN]  # any method of that name may be the one that runs
     return links, []
+
+
+def _is_abstract(ev: Evaluator, links: list[Link]) -> bool:
+    owners = [(link.target[0], link.target[1].rpartition(".")[0]) for link in links]
+    return any(key and ev.tables.definition(path, key).kind == "interface" for path, key in owners)
 
 
 def _callees(
@@ -99,18 +107,23 @@ def _callees(
 
 def _choose(
     ev: Evaluator, path: str, callee: Value, arguments: Arguments
-) -> tuple[tuple[Value, ...], bool]:
+) -> tuple[Sequence[Value], bool]:
     """The callees, and whether each is certain rather than one of several overloads."""
-    if not (isinstance(callee, Union) and calls.is_overloaded(ev, callee)):
-        return options(callee), True
-    if arguments is None:
-        return callee.parts, False
-    fits = inference.best_fits(ev, calls.signatures(ev, callee), ev.values(path, arguments))
-    chosen = tuple(part for part in callee.parts if any(part is function for function, _ in fits))
-    return chosen or callee.parts, len(chosen) == 1
+    found = options(callee)
+    if not ev.tables.language(path).overloads:
+        return found, True
+    if functions := [each for each in found if isinstance(each, Function) and each.key]:
+        given = None if arguments is None else ev.values(path, arguments)
+        return overloads.choose(ev, path, functions, given)
+    # Of two classes with one full name, the caller is built with the nearer.
+    paths = nearest(path, [target[0] for target in definitions_in(callee)])
+    chosen = [each for each in found if (target := definition_of(each)) and target[0] in paths]
+    return chosen or found, len(set(paths)) < 2
 
 
 def _resolution(ev: Evaluator, path: str, expr: Expr, target: Target) -> str:
+    while expr[0] == "first":
+        expr = next((each for each in expr[1] if is_found(ev.locate(path, each))), ex.UNKNOWN)
     if expr[0] != "member":
         return "scope" if target[0] == path else "import"
     receiver = expr[1][1] if expr[1][0] == "class_of" else expr[1]

@@ -1,0 +1,242 @@
+"""Rust's patterns, statements and expressions."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+import tree_sitter_rust
+from tree_sitter import Node
+
+from ... import expressions as ex
+from ...expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
+from ...facts import Scope, text
+from ..syntax import field, kind_of, last_part, parse, part, parts
+from ..walker import TYPE, Parameter, local
+from .paths import FIELD, MACRO, RustPaths, segments_of, vector_of
+
+# `#[macro_use]` and `#[macro_export]` let a macro be used with no import.
+MACROS = "macros"
+
+_POINTERS = frozenset({"Box::new", "Box::pin", "Rc::new", "Rc::clone", "Arc::new", "Arc::clone"})
+_QUOTING_MACROS = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
+
+
+class RustCode(RustPaths):
+    transparent = frozenset(
+        {"parenthesized_expression", "reference_expression", "unary_expression", "else_clause"}
+        | {"await_expression", "unsafe_block", "async_block", "expression_statement"}
+        | {"reference_type", "pointer_type", "dynamic_type", "abstract_type", "bracketed_type"}
+        | {"type_cast_expression", "higher_ranked_trait_bound"}
+    )
+    lambdas = frozenset({"closure_expression"})
+    literals: ClassVar[dict[str, Expr]] = {
+        "string_literal": ex.builtin(TYPE + "str"),
+        "char_literal": ex.builtin(TYPE + "char"),
+        "boolean_literal": ex.builtin(TYPE + "bool"),
+        "return_expression": NOTHING,
+        "break_expression": NOTHING,
+        "continue_expression": NOTHING,
+    }
+
+    # Patterns
+
+    def bind_pattern(self, pattern: Node | None, value: Expr, scope: Scope) -> None:
+        waiting = [(pattern, value)] if pattern else []
+        bound: dict[str, list[Expr]] = {}
+        for node, held in waiting:
+            if node.type in ("identifier", "shorthand_field_identifier", "self"):
+                if not text(node)[:1].isupper():  # else a constant or variant to compare with
+                    bound.setdefault(text(node), []).append(held)
+            elif node.type != "scoped_identifier":
+                waiting += self._inside(node, ex.bounded(held), scope)
+        for name, values in bound.items():
+            scope.bind(name, ex.union(values))
+
+    def _inside(self, pattern: Node, value: Expr, scope: Scope) -> list[tuple[Node, Expr]]:
+        """The patterns directly inside one, each with the part of `value` that it matches."""
+        path = field(pattern, "type")
+        inner = [each for each in parts(pattern) if each != path]
+        if pattern.type == "slice_pattern":
+            return [(each, ex.element(value)) for each in inner]
+        if any(each.type == "remaining_field_pattern" for each in inner[:-1]):
+            return [(each, UNKNOWN) for each in inner]
+        if pattern.type == "struct_pattern":
+            names = [text(field(each, "name")) for each in inner]
+            inner = [last_part(each) or each for each in inner]
+        elif pattern.type in ("tuple_pattern", "tuple_struct_pattern"):
+            places = [each for each in pattern.children if each in inner or each.type == "_"]
+            names = [str(places.index(each)) for each in inner]
+        else:
+            return [(each, value) for each in inner]
+        values = self._fields(value, path, names, scope)
+        return list(zip(inner, values, strict=True))
+
+    def _fields(self, value: Expr, path: Node | None, names: list[str], scope: Scope) -> list[Expr]:
+        if path is None:
+            return [ex.item(value, int(name) if name.isdecimal() else None) for name in names]
+        *enum, variant = segments_of(path) or [path]
+        owners = [value, self.follow(enum, scope, TYPE)] if enum else [value]
+        self.refer(scope, path, self.follow([*enum, variant], scope, ""))
+        struct = self.follow([*enum, variant], scope, TYPE)
+        return [
+            ex.first(
+                *(ex.member(owner, f"{text(variant)}.{name}") for owner in owners),
+                ex.member(struct, FIELD + name),
+            )
+            for name in names
+        ]
+
+    def on_let_declaration(self, node: Node, scope: Scope) -> None:
+        value, written = self.visit_field(node, "value", scope), field(node, "type")
+        self.visit_field(node, "alternative", scope)
+        if written:
+            value = self.visit(written, scope)
+        self.bind_pattern(field(node, "pattern"), value, scope)
+
+    on_let_condition = on_let_declaration
+
+    def on_for_expression(self, node: Node, scope: Scope) -> None:
+        inner, element = scope.inner(), ex.element(self.visit_field(node, "value", scope))
+        self.bind_pattern(field(node, "pattern"), element, inner)
+        self.visit_field(node, "body", inner)
+
+    def on_if_expression(self, node: Node, scope: Scope) -> Expr:
+        inner = scope.inner()
+        self.visit_field(node, "condition", inner)
+        value = self.visit(field(node, "consequence") or field(node, "body"), inner)
+        return _either([value, self.visit_field(node, "alternative", scope)])
+
+    on_while_expression = on_if_expression
+
+    def on_match_expression(self, node: Node, scope: Scope) -> Expr:
+        value, results = self.visit_field(node, "value", scope), []
+        for arm in parts(field(node, "body")):
+            inner, pattern = scope.inner(), field(arm, "pattern")
+            guard = field(pattern, "condition")
+            if part(pattern) != guard:
+                self.bind_pattern(part(pattern), value, inner)
+            self.visit(guard, inner)
+            results.append(self.visit(field(arm, "value") or arm, inner))
+        return _either(results)
+
+    def on_closure_expression(self, node: Node, scope: Scope) -> Expr:
+        inner = scope.inner()
+        written = [c for c in node.children_by_field_name("parameters") for c in c.children]
+        places = [each for each in written if each.is_named or each.type == "_"]
+        for position, each in enumerate(places):
+            declared = field(each, "type") if each.type == "parameter" else None
+            value = (
+                self.visit(declared, scope) if declared else self.expected(node, scope, position)
+            )
+            self.bind_pattern(field(each, "pattern") if declared else each, value, inner)
+        return self.visit_lambda(node, inner, [])
+
+    def parameters(self, node: Node | None, scope: Scope) -> list[Parameter]:
+        """Bind a function's parameters, and give them without `self`."""
+        found = []
+        for each in parts(node, "parameter"):
+            declared = self.visit_field(each, "type", scope)
+            if text(field(each, "pattern")) != "self":
+                self.bind_pattern(field(each, "pattern"), declared, scope)
+                # A trait and its implementations mean different types by `Self`.
+                found.append(Parameter("", UNKNOWN if "Self" in text(each) else declared))
+        return found
+
+    # Expressions
+
+    def on_identifier(self, node: Node, scope: Scope) -> Expr:
+        return self.use_name(scope, node, text(node))
+
+    on_self = on_identifier
+
+    def on_scoped_identifier(self, node: Node, scope: Scope) -> Expr:
+        return self.refer(scope, node, self.follow(segments_of(node), scope, ""))
+
+    def on_field_expression(self, node: Node, scope: Scope) -> Expr:
+        owner, name = self.visit_field(node, "value", scope), text(field(node, "field"))
+        if name.isdecimal() and len(name) < 3:
+            return ex.first(ex.member(owner, FIELD + name), ex.item(owner, int(name)))
+        return ex.member(owner, FIELD + name)
+
+    def on_call_expression(self, node: Node, scope: Scope) -> Expr:
+        function, arguments = field(node, "function"), parts(field(node, "arguments"))
+        types = self.visit_all(parts(field(function, "type_arguments")), scope)
+        if kind_of(function) == "generic_function":
+            function = field(function, "function")
+        if kind_of(function) == "field_expression":
+            name = field(function, "field")
+            callee = ex.member(self.visit_field(function, "value", scope), text(name))
+        elif kind_of(function) not in ("identifier", "scoped_identifier"):
+            name, callee = None, self.visit(function, scope)
+        elif text(function) in _POINTERS and arguments:  # its methods are those of what it holds
+            return self.visit_all(arguments, scope)[0]
+        else:
+            name = field(function, "name") or function
+            callee = self.follow(segments_of(function), scope, "")
+        return self.call(scope, name, callee, arguments, types)
+
+    def on_try_expression(self, node: Node, scope: Scope) -> Expr:
+        return ex.call(ex.member(self.visit_last(node, scope), "unwrap"))
+
+    def on_index_expression(self, node: Node, scope: Scope) -> Expr:
+        indexed = next(iter(self.visit_all(parts(node), scope)), UNKNOWN)
+        return indexed if kind_of(last_part(node)) == "range_expression" else ex.item(indexed)
+
+    def on_tuple_expression(self, node: Node, scope: Scope) -> Expr:
+        return ex.tuple_of(self.visit_all(parts(node), scope))
+
+    def on_array_expression(self, node: Node, scope: Scope) -> Expr:
+        return vector_of(next(iter(self.visit_all(parts(node), scope)), UNKNOWN))
+
+    def on_struct_expression(self, node: Node, scope: Scope) -> Expr:
+        self.visit_field(node, "body", scope)
+        name = field(node, "name")
+        segments = segments_of(name)
+        if len(segments) > 1 and text(segments[-2])[:1].isupper():  # an enum's variant
+            return ex.call(self.refer(scope, name, self.follow(segments, scope, "")))
+        return self.visit(name, scope)
+
+    def on_attribute_item(self, node: Node, scope: Scope) -> None:
+        """Its words are not code."""
+
+    on_inner_attribute_item = on_lifetime = on_label = on_attribute_item
+
+    def on_macro_invocation(self, node: Node, scope: Scope) -> Expr:
+        path, tokens = field(node, "macro"), part(node, "token_tree")
+        name = field(path, "name") or path
+        options = [self.follow(segments_of(path), scope, MACRO)]
+        if name == path or text(path).startswith(("crate::", "$crate::")):
+            options.append(ex.member(ex.space(MACROS), text(name)))
+        self.call(scope, name, local(scope, MACRO + text(path)) or ex.first(*options, OUTSIDE), [])
+        if tokens is None or text(name) in _QUOTING_MACROS:
+            return UNKNOWN
+        value = self.visit_tokens(tokens, scope)
+        return value if text(name) == "vec" else UNKNOWN
+
+    def visit_tokens(self, tokens: Node, scope: Scope) -> Expr:
+        """Read a macro's arguments as code: with their brackets, most make an expression."""
+        if not any(mark in (tokens.text or b"")[1:] for mark in (b"(", b"{", b"::")):
+            return UNKNOWN
+        root = parse(tree_sitter_rust.language, self.facts.source, tokens)
+        block = part(part(root), "block")
+        if block and not block.has_error:  # items in it belong to the module around the macro
+            return self.visit_statements(block, scope)
+        return self.visit_last(root, scope.inner())
+
+    def visit_statements(self, block: Node, scope: Scope) -> Expr:
+        """Items come first, since code may use one that is written below it."""
+        statements = parts(block)
+        items = [each for each in statements if each.type.endswith(("_item", "use_declaration"))]
+        self.visit_all(items, scope)
+        known = set(items)
+        values = self.visit_all([each for each in statements if each not in known], scope)
+        return values[-1] if values else NOTHING
+
+    def on_block(self, node: Node, scope: Scope) -> Expr:
+        return self.visit_statements(node, scope.inner())
+
+
+def _either(branches: list[Expr]) -> Expr:
+    """All branches have one type, so any that is known will do."""
+    known = [each for each in branches if each not in (UNKNOWN, NOTHING)]
+    return ex.first(*known[:3]) if known else UNKNOWN
