@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 
@@ -10,15 +11,19 @@ from . import dispatch
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import BinaryIO
+    from typing import BinaryIO, NoReturn
 
     from .integration import Integration
 
 
-def run_hook(integration: Integration, flags: Sequence[str]) -> None:
+def run_hook(integration: Integration, flags: Sequence[str]) -> NoReturn:
+    """Answer one event and end the process, so a handler must close what it has opened."""
+    # Codex waits for this process, and tidying memory would take a fifth of its short life.
+    gc.disable()
     source, sink = take_streams()
     with source, sink:
         sink.write(_answer(integration, source, flags).encode())
+    os._exit(0)
 
 
 def take_streams() -> tuple[BinaryIO, BinaryIO]:
