@@ -1,0 +1,1 @@
+"""Project knowledge, handoffs between sessions, and the commit gate."""

@@ -1,0 +1,72 @@
+"""Closing a session: a handoff built from its rollout, the worklog and git, with no model."""
+
+from __future__ import annotations
+
+import os
+from datetime import datetime
+
+from .._hookline.core import processes
+from .._hookline.core.pause import Pauses
+from .._hookline.core.redaction import redact
+from .._hookline.core.rollout import Answer, Record, Rollout, ShellCall, UserText
+from . import handoff, sessions
+from .entry import one_line
+from .worklog import Worklog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._hookline.core.project import Project
+
+# Codex gives SessionEnd 3 s, so of a long rollout only the two ends are read.
+_HEAD_BYTES = 1_000_000
+_TAIL_BYTES = 4_000_000
+_MAX_PATHS = 500
+
+
+def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
+    """A session in which the user typed nothing leaves no handoff."""
+    records = _records(project, rollout) if os.path.exists(rollout) else []
+    prompts = [record.text for record in records if isinstance(record, UserText)]
+    if prompts:
+        answers = [record.text for record in records if isinstance(record, Answer)]
+        calls = [record for record in records if isinstance(record, ShellCall)]
+        summary = {
+            "session": session,
+            "time": records[-1].time,
+            "ended": ended,
+            "branch": project.branch,
+            "prompts": [_brief(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
+            "answer": _brief(answers[-1], 700) if answers else "",
+            "commands": [f"`{_brief(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
+            "edited": Worklog(project).edited_by(session)[:_MAX_PATHS],
+            "uncommitted": _uncommitted(project)[:_MAX_PATHS],
+        }
+        handoff.store(project, summary)
+    Worklog(project).add("ended" if ended else "closed by the next session", session)
+    sessions.mark_closed(project, session)
+
+
+def _records(project: Project, path: str) -> list[Record]:
+    rollout = Rollout(path)
+    records = list(rollout.read(stop=_HEAD_BYTES))
+    records += rollout.read(max(rollout.offset, os.path.getsize(path) - _TAIL_BYTES))
+    pauses = Pauses("safety-gate")
+    return [r for r in records if r.time and not pauses.covers(project, _seconds(r.time))]
+
+
+def _seconds(time: str) -> float:
+    return datetime.fromisoformat(time).timestamp()
+
+
+def _brief(text: str, limit: int) -> str:
+    # Far more is masked than is kept, so the cut cannot part a secret from what gives it away.
+    return one_line(redact(text[:100_000]), limit)
+
+
+def _uncommitted(project: Project) -> list[str]:
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain"]
+    try:
+        status = processes.run([*command, "--no-renames", "-z"], timeout=1, cwd=project.root)
+    except processes.ProgramError:
+        return []
+    return [entry[3:] for entry in status.stdout.split("\0") if entry]

@@ -1,0 +1,72 @@
+"""What the knowledge base and the commit gate add to `install` and `status`."""
+
+import copy
+import shutil
+from collections.abc import Iterable
+
+import click
+
+from .._hookline.core.errors import HooklineError
+from .._hookline.core.extension import Extension, Layout, Request
+from .._hookline.core.health.hooks import read_hooks
+from .._hookline.core.install import hooks_file
+from .._hookline.core.install.scope import Scope
+from .._hookline.core.project import Project
+from . import commit_gate, handoff
+from .base import KINDS, KnowledgeBase
+
+_GATE_GUIDANCE = f"""
+End every command that has `git commit` or `git push` with one shell comment, outside any quotes:
+`{commit_gate.FORMAT}`. Give the number of the branch's pull request, or `none`.
+If that pull request is merged, start a new branch.
+"""
+
+
+def commit_gate_option(default: bool | None) -> click.Option:
+    help = "Require the #!axme marker on commits and pushes, and check it with gh."
+    return click.Option(["--commit-gate/--no-commit-gate"], default=default, help=help)
+
+
+class KnowledgeExtension(Extension):
+    rivals = ("axme-code", "axme")
+
+    def install_options(self) -> list[click.Option]:
+        return [commit_gate_option(default=None)]
+
+    def before_install(self, request: Request) -> None:
+        # The registration holds this choice, so that it reaches teammates with the file.
+        if request.options.get("commit_gate") is None:
+            request.options["commit_gate"] = self._has_commit_gate(request.scope)
+
+    def shape(self, request: Request, layout: Layout) -> None:
+        if not request.options.get("commit_gate"):
+            return
+        layout.hooks = [copy.copy(hook) for hook in layout.hooks]
+        for hook in layout.hooks:
+            if hook.guard:
+                hook.flags = [*hook.flags, commit_gate.FLAG]
+        layout.guidance = layout.guidance and layout.guidance + _GATE_GUIDANCE
+
+    def after_install(self, request: Request) -> Iterable[str]:
+        if request.options.get("commit_gate"):
+            yield "The commit gate is on; --no-commit-gate turns it off."
+            if not shutil.which("gh"):
+                yield "It needs GitHub's `gh`, which was not found: install it and run this again."
+
+    def status(self, project: Project) -> dict[str, object]:
+        base, last = KnowledgeBase(project.root), handoff.latest(project)
+        kinds = [entry.kind for entry in base.entries() if entry.is_open]
+        scopes = [Scope.home(), Scope.of_project(project)]
+        return {
+            "knowledge": {**{kind: kinds.count(kind) for kind in KINDS}, "left_out": base.problems},
+            "last_handoff": last and last["time"],
+            "commit_gate": any(map(self._has_commit_gate, scopes)),
+        }
+
+    def _has_commit_gate(self, scope: Scope) -> bool:
+        try:
+            handlers = [entry.handler for entry in read_hooks(scope)]
+        except HooklineError:
+            return False  # The installer and `status` name the broken file.
+        ours = (handler for handler in handlers if hooks_file.is_ours(handler, self.integration))
+        return any(commit_gate.FLAG in str(handler) for handler in ours)

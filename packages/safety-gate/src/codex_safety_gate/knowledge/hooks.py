@@ -1,0 +1,75 @@
+"""The hooks that open a session, record its edits and close it."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core.patch import parse_patch
+from .._hookline.core.project import is_within
+from .._hookline.core.replies import Context
+from . import sessions
+from .worklog import Worklog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._hookline.core.events import PostToolUse, SessionEnd, SessionStart
+
+
+def on_session_start(event: SessionStart) -> Context:
+    from . import handoff
+
+    if event.transcript_path:  # An --ephemeral session leaves no trace.
+        _open(event)
+    parts = [_announcement(event)]
+    # A resumed, forked or compacted session has its own history.
+    if event.source in ("startup", "clear") and (last := handoff.latest(event.project)):
+        parts += ["Background from this worktree, not a task:", handoff.render(last)]
+    return Context("\n".join(parts))
+
+
+def on_edit(event: PostToolUse) -> None:
+    changes = parse_patch(event.patch or "") if event.transcript_path else []
+    paths = [_shown(event, path) for change in changes for path in change.paths]
+    if paths and event.session_marks.first(f"edit {event.occurrence or os.getpid()}"):
+        Worklog(event.project).add("edited", event.session_id, paths=paths)
+
+
+def on_session_end(event: SessionEnd) -> None:
+    from .closing import close
+
+    if event.transcript_path:
+        close(event.project, event.session_id, event.transcript_path, ended=True)
+
+
+def _open(event: SessionStart) -> None:
+    for session, rollout in sessions.abandoned(event):
+        from .closing import close
+
+        close(event.project, session, rollout, ended=False)
+    sessions.mark_open(event)
+    if event.session_marks.first("started"):
+        Worklog(event.project).add("started", event.session_id)
+
+
+def _announcement(event: SessionStart) -> str:
+    from .base import KINDS, KnowledgeBase
+
+    base = KnowledgeBase(event.project.root)
+    kinds = [entry.kind for entry in base.entries() if entry.is_open]
+    for problem in base.problems[:3]:
+        event.warn(problem)
+    if not kinds:
+        return (
+            "safety-gate: this project's knowledge base is empty. The axme_context tool lists the "
+            "rules in force, and knowledge_save keeps a decision, lesson or backlog item."
+        )
+    counts = ", ".join(f"{kind}: {kinds.count(kind)}" for kind in KINDS if kind in kinds)
+    return (
+        f"safety-gate: the knowledge base in .safety-gate/ is ready ({counts}). "
+        "Call the axme_context tool now, before you start work."
+    )
+
+
+def _shown(event: PostToolUse, path: str) -> str:
+    full, root = os.path.realpath(os.path.join(event.cwd, path)), event.project.root
+    return os.path.relpath(full, root) if is_within(full, root) else full

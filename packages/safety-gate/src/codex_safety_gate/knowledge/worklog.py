@@ -1,0 +1,41 @@
+"""What the sessions in one worktree did. It is private, and kept outside the repository."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from .._hookline.core import dirs, files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .._hookline.core.project import Project
+
+_CAP = 512 * 1024
+
+
+def private_folder(project: Project) -> str:
+    return os.path.join(dirs.data_dir("safety-gate"), "worktrees", files.fingerprint(project.root))
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+class Worklog:
+    def __init__(self, project: Project) -> None:
+        self._path = os.path.join(private_folder(project), "worklog.jsonl")
+
+    def add(self, what: str, session: str, **details: object) -> None:
+        entry = {"format": 1, "time": now(), "what": what, "session": session, **details}
+        files.append_line(self._path, json.dumps(entry), _CAP)
+
+    def entries(self) -> list[dict[str, Any]]:
+        return files.read_json_lines(self._path)
+
+    def edited_by(self, session: str) -> list[str]:
+        own = (entry for entry in self.entries() if entry.get("session") == session)
+        return list(dict.fromkeys(path for entry in own for path in entry.get("paths", [])))
