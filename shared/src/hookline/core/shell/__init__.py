@@ -4,7 +4,14 @@
 `parse(source)` gives the whole tree, whose classes are described in `nodes`.
 """
 
-from .errors import MAX_BYTES, MAX_DEPTH, ShellError, ShellLimitError, ShellSyntaxError
+from .errors import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    ShellBudgetError,
+    ShellError,
+    ShellLimitError,
+    ShellSyntaxError,
+)
 from .nodes import (
     Arithmetic,
     Array,
@@ -38,6 +45,7 @@ __all__ = [
     "Pipeline",
     "Redirect",
     "Script",
+    "ShellBudgetError",
     "ShellError",
     "ShellLimitError",
     "ShellSyntaxError",

@@ -88,6 +88,7 @@ class CommandReader(WordReader):
             plain = self.plain_run() if words and self.blanks() not in "\n|&;)" else ""
 
     def plain_run(self) -> str:
+        self.spend()
         match = _PLAIN_WORDS(self.source, self.pos)
         return match[0] if match else ""
 
@@ -122,7 +123,9 @@ class CommandReader(WordReader):
             if any(quote in redirect.target.source for quote in "'\"\\"):
                 redirect.body = Word(text, [Text(text, True)])
             else:
-                redirect.body = Word(text, type(self)(text, self.depth).quoted_parts(""))
+                reader = self.nested(text)
+                redirect.body = Word(text, reader.quoted_parts(""))
+                self.budget = reader.budget
 
     def _heredoc_text(self, delimiter: str, strips_tabs: bool) -> str:
         """Read past the delimiter's line. Like Bash, accept the end of input in its place."""

@@ -14,5 +14,9 @@ class ShellSyntaxError(ShellError):
     """The command is not valid Bash."""
 
 
+class ShellBudgetError(ShellError):
+    """The command needs more steps than its caller allowed."""
+
+
 class ShellLimitError(ShellError):
     """The command is longer than MAX_BYTES or nested deeper than MAX_DEPTH."""

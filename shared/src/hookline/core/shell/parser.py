@@ -12,9 +12,16 @@ _PREFIXES = frozenset({"!", "time", "coproc"})
 _KEYWORDS = _CLOSERS | _OPENERS | _PREFIXES | {"in", "]]", "-p"}
 
 
-def parse(source: str) -> Script:
-    """Parse Bash in linear time. Raises ShellSyntaxError or ShellLimitError."""
-    return _parser_for(source).whole_script()
+def parse(source: str, budget: int | None = None) -> Script:
+    """Parse Bash in linear time. Raises ShellError.
+
+    A megabyte of tiny commands takes seconds. A hook bounds that with a `budget` of steps,
+    where a step is a command, a quote or an expansion.
+    """
+    parser = _parser_for(source)
+    if budget is not None:
+        parser.budget = budget
+    return parser.whole_script()
 
 
 def comments(source: str) -> list[str]:

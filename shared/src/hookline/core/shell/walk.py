@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 _SHELLS = ("bash", "sh", "zsh", "dash")
+_BUDGET = 30_000
 _MAX_SHELLS = 3
 _MAX_PATH = 4096
 
@@ -66,10 +67,10 @@ def calls(source: str, cwd: str) -> list[Call]:
     """Every simple command of `source` in the order that it would start, through `bash -c` too.
 
     Both sides of a condition are listed, and the body of a loop or function once.
-    Raises ShellError.
+    Raises ShellError, also for a script of many thousand commands, which would stall a hook.
     """
     walk = _Walk()
-    walk.script(parse(source), cwd, 0)
+    walk.script(parse(source, _BUDGET), cwd, 0)
     return walk.calls
 
 
@@ -131,7 +132,7 @@ class _Walk:
         argv = call.argv
         runs_text = len(argv) > 2 and argv[1] in ("-c", "-lc", "-ec")
         if runs_text and call.program in _SHELLS and shells < _MAX_SHELLS:
-            self.script(parse(argv[2]), call.cwd, shells + 1)
+            self.script(parse(argv[2], _BUDGET), call.cwd, shells + 1)
         elif argv or call.command.redirects:
             self.calls.append(call)
         if call.program == "popd":

@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 import sys
 
-from .errors import MAX_DEPTH, ShellLimitError, ShellSyntaxError
+from .errors import MAX_DEPTH, ShellBudgetError, ShellLimitError, ShellSyntaxError
 from .nodes import Arithmetic, Array, Parameter, Part, Script, Substitution, Text, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
 
 _BARE = re.compile(r"""[^ \t\n|&;()<>\\'"`$]*""").match
 _QUOTED = re.compile(r"""[^\\"`$]*""").match
@@ -41,6 +45,7 @@ class WordReader:
         self.source = source
         self.pos = 0
         self.depth = depth
+        self.budget = sys.maxsize
         self._closers: dict[int, int] = {}
 
     def enclosed_script(self) -> Script:
@@ -65,9 +70,21 @@ class WordReader:
             # A level takes about ten frames, here and in whatever walks the tree.
             sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_DEPTH))
 
+    def spend(self) -> None:
+        self.budget -= 1
+        if self.budget < 0:
+            raise ShellBudgetError("the command has too many parts to be parsed in time")
+
+    def nested(self, source: str) -> Self:
+        """A reader for text that is parsed apart. Take its `budget` back afterwards."""
+        reader = type(self)(source, self.depth)
+        reader.budget = self.budget
+        return reader
+
     def span(self, match: re.Match[str] | None) -> str:
         """Step over a match of a pattern that accepts the empty string."""
         assert match is not None
+        self.spend()
         self.pos = match.end()
         return match[0]
 
@@ -221,9 +238,11 @@ class WordReader:
         start = self.pos
         self.pos += 1
         inner = re.sub(r'\\([$`\\"])' if quoted else r"\\([$`\\])", r"\1", self._escaped_text("`"))
-        reader = type(self)(inner, self.depth)
+        reader = self.nested(inner)
         reader.descend()
-        return Substitution(self.source[start : self.pos], "`", reader.whole_script(), quoted)
+        script = reader.whole_script()
+        self.budget = reader.budget
+        return Substitution(self.source[start : self.pos], "`", script, quoted)
 
     def _escaped_text(self, closer: str) -> str:
         """Read past the first `closer` that no backslash hides."""

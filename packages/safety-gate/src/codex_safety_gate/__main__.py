@@ -1,0 +1,45 @@
+"""The declaration of safety-gate, and its command."""
+
+from . import __version__
+from ._hookline.core.events import PostToolUse, PreToolUse, SessionEnd, SessionStart
+from ._hookline.core.integration import Hook, Integration
+from ._hookline.core.main import run
+
+INTEGRATION = Integration(
+    name="safety-gate",
+    package="codex_safety_gate",
+    version=__version__,
+    summary="Stops destructive tool calls in the Codex CLI, and keeps project knowledge.",
+    hooks=[
+        Hook(
+            PreToolUse, "guard.hook:check_call", matcher="Bash|apply_patch", timeout=15, guard=True
+        ),
+        Hook(SessionStart, "knowledge.hooks:on_session_start", timeout=10),
+        Hook(PostToolUse, "knowledge.hooks:on_edit", matcher="apply_patch"),
+        Hook(SessionEnd, "knowledge.hooks:on_session_end", timeout=3),
+    ],
+    tools="knowledge.tools:TOOLS",
+    programs=("git", "gh"),
+    commands={
+        "check": "commands.checking:check",
+        "rules": "commands.checking:rules",
+        "log": "commands.denials:log",
+        "allow-once": "commands.denials:allow_once",
+        "allow": "commands.loosening:allow",
+        "trust": "commands.loosening:trust",
+        "import": "commands.importing:import_axme",
+        "setup": "knowledge.commands:setup",
+        "knowledge": "knowledge.commands:knowledge",
+        "handoff": "knowledge.commands:handoff",
+        "worklog": "knowledge.commands:worklog",
+    },
+    extension="extension:GateExtension",
+)
+
+
+def main() -> None:
+    run(INTEGRATION)
+
+
+if __name__ == "__main__":
+    main()

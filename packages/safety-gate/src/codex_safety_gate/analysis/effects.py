@@ -1,0 +1,145 @@
+"""The things that a call can do. The policy sees these and never the command's spelling."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+# How git sees a file that is not simply committed.
+MODIFIED, STAGED, UNTRACKED, IGNORED = "modified", "staged", "untracked", "ignored"
+TRACKED_WORK = (MODIFIED, STAGED)
+
+
+class Selection:
+    """Some of the paths below a folder, as `find` or `git ls-files` picks them.
+
+    The folder is never walked. The policy asks `accepts(path, state)` about the few paths
+    that matter. `names` are the patterns that the command asked for by name.
+    """
+
+    __slots__ = ("accepts", "names")
+
+    def __init__(self, accepts: Callable[[str, str], bool], names: Sequence[str] = ()) -> None:
+        self.accepts = accepts
+        self.names = names
+
+
+class Target:
+    """An absolute path, or a selection below it. An empty variable may have `widened` it."""
+
+    __slots__ = ("path", "selection", "widened")
+
+    def __init__(self, path: str, selection: Selection | None = None, widened: str = "") -> None:
+        self.path = path
+        self.selection = selection
+        self.widened = widened
+
+
+class Effect:
+    __slots__ = ()
+
+
+class FileEffect(Effect):
+    """Something done to a file or folder.
+
+    use                   hand it to a program that shows nothing of it
+    read                  show its content
+    search, copy, upload  the same, for all that is below it but `excluded`
+    stage, force-stage    add it to git
+    create, mkdir         make it, unless it exists
+    append, write, edit   add to it, replace it, change what is there
+    patch                 add it with `apply_patch`
+    repatch               update, move or delete it with `apply_patch`
+    erase                 empty it
+    unlink, delete        remove a file; remove it with all that is below it
+    git-remove            remove what git has committed of it
+    move                  take it away, to another place
+    chmod, chmod-tree     change permissions or the owner
+    """
+
+    __slots__ = ("action", "excluded", "target")
+
+    def __init__(self, action: str, target: Target, excluded: Sequence[str] = ()) -> None:
+        self.action = action
+        self.target = target
+        self.excluded = excluded
+
+
+class Operation(Effect):
+    """Something that one rule is about, wherever it happens: a drop, a publish, a wipe.
+
+    `database_file` is set when all of it happens inside that file.
+    """
+
+    __slots__ = ("database_file", "rule", "subject")
+
+    def __init__(self, rule: str, subject: str, database_file: str = "") -> None:
+        self.database_file = database_file
+        self.rule = rule
+        self.subject = subject
+
+
+class Discard(Effect):
+    """Git throws away the files in `states`, unless the word was the name of a revision."""
+
+    __slots__ = ("rule", "states", "target", "unless_revision")
+
+    def __init__(
+        self, rule: str, target: Target, states: Sequence[str], unless_revision: str = ""
+    ) -> None:
+        self.rule = rule
+        self.target = target
+        self.states = states
+        self.unless_revision = unless_revision
+
+
+class Save(Effect):
+    """Git moves files from `states` to `result`. With no result they are safe in a commit."""
+
+    __slots__ = ("path", "result", "states")
+
+    def __init__(self, path: str, states: Sequence[str], result: str = "") -> None:
+        self.path = path
+        self.states = states
+        self.result = result
+
+
+class Unstash(Effect):
+    """What an earlier part of the command had stashed is at risk again."""
+
+    __slots__ = ("folder",)
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+
+class Push(Effect):
+    """`manner` is plain, lease, force or delete. With no `branch`, git's settings choose."""
+
+    __slots__ = ("branch", "current", "folder", "manner")
+
+    def __init__(self, folder: str, manner: str, branch: str | None, current: str) -> None:
+        self.folder = folder
+        self.manner = manner
+        self.branch = branch
+        self.current = current
+
+
+class DeleteBranches(Effect):
+    __slots__ = ("folder", "names")
+
+    def __init__(self, folder: str, names: list[str]) -> None:
+        self.folder = folder
+        self.names = names
+
+
+class Run(Effect):
+    """A program starts. `is_opaque` when we do not know what it does with its arguments."""
+
+    __slots__ = ("argv", "cwd", "is_opaque")
+
+    def __init__(self, argv: list[str], cwd: str, is_opaque: bool) -> None:
+        self.argv = argv
+        self.cwd = cwd
+        self.is_opaque = is_opaque

@@ -1,0 +1,169 @@
+"""Turns words into arguments as the shell would, as far as their values can be known."""
+
+from __future__ import annotations
+
+import re
+
+from .._hookline.core.shell import MAX_BYTES, Arithmetic, Parameter, Substitution, Text, Word
+from .markers import CHECKED, UNKNOWN, is_known
+from .paths import expand_tilde, matches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .._hookline.core.shell import Part, Script
+    from .state import Shell
+
+    Runner = Callable[[Shell, Script, str | None], str]
+
+_MAX_BRACES = 256
+_MAX_TRIMMED = 500
+
+
+class Expander:
+    """Expands words in one shell. `run` evaluates the script of a substitution."""
+
+    __slots__ = ("run", "shell")
+
+    def __init__(self, shell: Shell, run: Runner) -> None:
+        self.shell = shell
+        self.run = run
+
+    def arguments(self, words: list[Word]) -> list[str]:
+        found: list[str] = []
+        for word in words:
+            source = word.source
+            if word.pieces is None and source[0] != "~" and "{" not in source:
+                found.append(source)
+            else:
+                found += self._fields(word)
+        return found
+
+    def text(self, word: Word) -> str:
+        """Expand without splitting, as in an assignment or a heredoc."""
+        text = "".join([" ".join(self._values(part)) for part in word.parts])
+        if len(text) > 2 * MAX_BYTES:
+            return UNKNOWN
+        return self._tilde(word, text)
+
+    def _tilde(self, word: Word, text: str) -> str:
+        first = word.parts[0] if word.source.startswith("~") else None
+        return (
+            expand_tilde(self.shell, text) if isinstance(first, Text) and not first.quoted else text
+        )
+
+    def _fields(self, word: Word) -> list[str]:
+        self.shell.trace.check_time()
+        fields: list[list[str]] = [[]]
+        has_braces, empty = False, ""
+        for part in word.parts:
+            values = self._values(part)
+            if isinstance(part, Text):
+                has_braces = has_braces or (not part.quoted and "{" in part.value)
+            elif isinstance(part, Parameter | Substitution) and not part.quoted:
+                values = _split(" ".join(values))
+            if isinstance(part, Parameter) and not any(values):
+                empty = part.name
+            for index, value in enumerate(values):
+                if index:
+                    fields.append([])
+                if value or getattr(part, "quoted", True):
+                    fields[-1].append(value)
+        found = ["".join(field) for field in fields if field]
+        if has_braces:
+            found = [choice for field in found for choice in expand_braces(field)]
+        found = [self._tilde(word, field) for field in found]
+        if empty:
+            self.shell.trace.widened.update(dict.fromkeys(found, empty))
+        return found
+
+    def _values(self, part: Part) -> list[str]:
+        if isinstance(part, Text):
+            return [part.value]
+        if isinstance(part, Parameter):
+            return self._parameter(part)
+        if isinstance(part, Substitution):
+            return [self._substitute(part)]
+        if isinstance(part, Arithmetic):
+            self.text(part.expression)
+            return [CHECKED]
+        return self.arguments(part.items)
+
+    def _substitute(self, part: Substitution) -> str:
+        output = self.run(self.shell.fork(), part.script, None)
+        if part.opener in ("$(", "`"):
+            return output.rstrip("\n")
+        contents = self.shell.trace.contents
+        path = f"/dev/fd/{len(contents) + 63}"
+        contents[path] = output
+        return path
+
+    def _parameter(self, part: Parameter) -> list[str]:
+        values = self.shell.lookup(part.name)
+        argument = self.text(part.argument) if part.argument else ""
+        if part.prefix or (part.argument and not part.operator):
+            return [CHECKED]
+        if values and part.name not in "@*" and part.index not in ("@", "*"):
+            known = part.index.isdecimal() and len(part.index) < 9
+            values = values[int(part.index) :][:1] if known else values[:1]
+        operator = part.operator
+        if operator and operator[-1] in "-=?+":
+            missing = values is None or (operator[0] == ":" and not any(values))
+            return self._choose(part, values or [""], argument, missing)
+        if values is None:
+            return [CHECKED if "nounset" in self.shell.options else ""]
+        return [_edit(value, operator, argument) for value in values] if operator else values
+
+    def _choose(self, part: Parameter, values: list[str], other: str, missing: bool) -> list[str]:
+        """The operators `:-`, `:=`, `:?` and `:+`."""
+        kind = part.operator[-1]
+        if kind == "+":
+            return [""] if missing else [other]
+        if kind == "?":
+            if missing or values == [UNKNOWN]:
+                values = self.shell.variables[part.name] = [CHECKED]
+        elif missing or values == [UNKNOWN]:
+            values = [other]
+            if kind == "=":
+                self.shell.variables[part.name] = values
+        return values
+
+
+def _split(text: str) -> list[str]:
+    """Split at blanks. An empty piece at either end parts the text from its neighbour."""
+    return re.split(r"[ \t\n]+", text) if " " in text or "\n" in text or "\t" in text else [text]
+
+
+def _edit(value: str, operator: str, pattern: str) -> str:
+    """The operators that trim or replace."""
+    if not is_known(value + pattern) or len(value) > _MAX_TRIMMED:
+        return CHECKED
+    cuts = range(len(value) + 1)
+    if operator[0] == "#":
+        ends = [cut for cut in cuts if matches(value[:cut], pattern)] or [0]
+        return value[ends[-1] if operator == "##" else ends[0] :]
+    if operator[0] == "%":
+        starts = [cut for cut in cuts if matches(value[cut:], pattern)] or [len(value)]
+        return value[: starts[0] if operator == "%%" else starts[-1]]
+    old, _, new = pattern.partition("/")
+    if operator[0] == "/" and old and not set(old) & set("*?[#%"):
+        return value.replace(old, new, -1 if operator == "//" else 1)
+    return CHECKED
+
+
+def expand_braces(word: str) -> list[str]:
+    """Expand `{a,b}`, and of a range `{1..9}` its two ends."""
+    if len(word) > 4096:
+        return [word]
+    done: list[str] = []
+    pending = [word]
+    while pending:
+        word = pending.pop()
+        group = re.search(r"\{([^{},]*,[^{}]*|-?\w+\.\.[-\w.]+)\}", word)
+        if group is None or len(done) + len(pending) > _MAX_BRACES:
+            done.append(word)
+            continue
+        choices = group[1].split(",") if "," in group[1] else group[1].split("..")[:2]
+        pending += [word[: group.start()] + one + word[group.end() :] for one in reversed(choices)]
+    return list(dict.fromkeys(done))

@@ -1,0 +1,1 @@
+"""Effects of code that is handed to an interpreter as text."""

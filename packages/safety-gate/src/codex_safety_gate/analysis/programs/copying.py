@@ -1,0 +1,158 @@
+"""Programs that copy, move, link and pack files."""
+
+from __future__ import annotations
+
+import os
+
+from ..call import Call, Options
+from ..effects import FileEffect, Selection, Target
+from ..markers import UNKNOWN, derived
+from ..paths import matches, resolve
+
+_RSYNC_VALUED = (
+    "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown"
+    " --link-dest --backup-dir --log-file --password-file --rsync-path"
+)
+
+
+def _cp(call: Call) -> None:
+    """`cp`, `mv`, `install` and `ln`, which place their operands in the same way."""
+    shell = call.shell
+    options = Options(call.args, "-t -S -m -o -g --target-directory --suffix --mode")
+    sources, folder = options.operands, options.value("-t --target-directory")
+    if call.name == "install" and options.has("-d"):
+        return
+    if folder is None and len(sources) < 2:
+        return
+    destination = folder or sources.pop()
+    keeps = options.has("-n --no-clobber -i --interactive") or options.value("--update") == "none"
+    keeps = keeps or (call.name == "ln" and not options.has("-f --force"))
+    is_folder = not options.has("-T" + " -n" * (call.name == "ln")) and _is_folder(
+        call, destination
+    )
+    if call.name == "mv":
+        shell.touch("delete" if destination == "/dev/null" else "move", *sources)
+    elif call.name != "ln":
+        shell.touch("copy", *sources)
+    for source in sources:
+        action = "create" if keeps else "erase" if source == "/dev/null" else "write"
+        if folder or is_folder or len(sources) > 1:
+            _place_in(call, source, destination, action)
+        else:
+            shell.write(destination, shell.content(source), action)
+
+
+def _is_folder(call: Call, word: str) -> bool:
+    path = call.shell.path(word)
+    return word.endswith("/") or os.path.isdir(path) or path in call.shell.trace.folders
+
+
+def _place_in(call: Call, source: str, folder: str, action: str) -> None:
+    for target in resolve(call.shell, source):
+        is_contents = target.selection or source.endswith("/.") or source == "."
+        name = UNKNOWN if is_contents else os.path.basename(target.path)
+        content = call.shell.trace.contents.get(target.path, UNKNOWN)
+        call.shell.write(os.path.join(folder, name), content, action)
+
+
+def _is_remote(word: str) -> bool:
+    return ":" in word.partition("/")[0][2:]
+
+
+def _transfer(call: Call) -> None:
+    """`rsync` and `scp`."""
+    is_rsync = call.name == "rsync"
+    options = Options(call.args, _RSYNC_VALUED if is_rsync else "-i -P -o -F -J -c -l -S")
+    if len(options.operands) < 2 or (is_rsync and options.has("-n --dry-run --list-only")):
+        return
+    *sources, destination = options.operands
+    excluded = options.values("--exclude")
+    if options.has("--exclude-from --files-from --filter -f"):
+        excluded = [*excluded, ".env*"]
+    local = [source for source in sources if not _is_remote(source)]
+    call.shell.touch("upload" if _is_remote(destination) else "copy", *local, excluded=excluded)
+    if options.has("--remove-source-files"):
+        call.shell.touch("move", *local)
+    if _is_remote(destination):
+        return
+    deletes = any(name.startswith("--del") for name in options.found)
+    for source in sources:
+        name = "" if source.endswith(("/", "/.")) or source == "." else os.path.basename(source)
+        place = os.path.join(destination, name) if _is_folder(call, destination) else destination
+        if deletes:
+            _delete_extras(call, call.shell.path(source), call.shell.path(place), excluded)
+        call.shell.touch("write", place if name else os.path.join(place, UNKNOWN))
+
+
+def _delete_extras(call: Call, source: str, destination: str, excluded: list[str]) -> None:
+    def accepts(path: str, state: str) -> bool:
+        relative = os.path.relpath(path, destination)
+        names = relative.split(os.sep)
+        if any(matches(name, pattern.strip("/")) for name in names for pattern in excluded):
+            return False
+        return not os.path.lexists(os.path.join(source, relative))
+
+    call.shell.trace.effects.append(FileEffect("unlink", Target(destination, Selection(accepts))))
+
+
+def _tee(call: Call) -> str:
+    options = Options(call.args)
+    text = call.text_of([])
+    for word in options.operands:
+        call.shell.write(word, text, "append" if options.has("-a --append") else "write")
+    return text
+
+
+def _touch(call: Call) -> None:
+    call.shell.touch("create", *Options(call.args, "-d -t -r --date --reference").operands)
+
+
+def _tar(call: Call) -> str | None:
+    args = call.args
+    if args and args[0][:1] != "-":
+        args = ["-" + args[0].replace("f", "") + "f" * ("f" in args[0]), *args[1:]]
+    options = Options(args, "-f -C -T -X -I --file --directory --exclude --transform")
+    archive = options.value("-f --file") or "-"
+    inside = call.shell.fork()
+    inside.cwd = inside.path(options.value("-C --directory") or ".")
+    if options.has("-c -r -u --create --append --update"):
+        excluded = options.values("--exclude")
+        if options.has("-X --exclude-from --exclude-vcs-ignores"):
+            excluded = [*excluded, ".env*"]
+        action = "upload" if archive == "-" else "copy"
+        inside.touch(action, *options.operands, excluded=excluded)
+        call.shell.touch("write", archive)
+        if options.has("--remove-files"):
+            inside.touch("move", *options.operands)
+    elif options.has("-x --extract") and not options.has("-O --to-stdout"):
+        inside.touch("write", *options.operands or [UNKNOWN])
+    return derived(call.text_of([archive]))
+
+
+def _zip(call: Call) -> None:
+    args = call.args[1:] if call.name == "7z" else call.args
+    if call.name == "7z" and call.args[:1] != ["a"]:
+        return
+    end = next((i for i, arg in enumerate(args) if arg in ("-x", "--exclude")), len(args))
+    operands = Options(args[:end], "-P").operands
+    call.shell.touch("append", *operands[:1])
+    call.shell.touch("copy", *operands[1:], excluded=args[end + 1 :])
+
+
+def _unzip(call: Call) -> None:
+    options = Options(call.args, "-d -P")
+    if options.has("-o"):
+        folder = options.value("-d") or "."
+        members = options.operands[1:] or [UNKNOWN]
+        call.shell.touch("write", *[os.path.join(folder, member) for member in members])
+
+
+HANDLERS = {
+    **dict.fromkeys(["cp", "mv", "install", "ln"], _cp),
+    **dict.fromkeys(["rsync", "scp"], _transfer),
+    **dict.fromkeys(["tee", "sponge"], _tee),
+    **dict.fromkeys(["tar", "bsdtar"], _tar),
+    **dict.fromkeys(["zip", "7z"], _zip),
+    "touch": _touch,
+    "unzip": _unzip,
+}

@@ -1,0 +1,90 @@
+"""Interpreters: where each takes its code from. The inside of a program on disk is not seen."""
+
+from __future__ import annotations
+
+from ..call import Call, Options
+from ..markers import UNKNOWN, is_download
+from ..registry import run_program
+
+# For each: the options that hold code, and the others that take a value.
+_OPTIONS = {
+    "node nodejs tsx ts-node bun deno": (
+        "-e -p --eval --print",
+        "-r --require --import --loader --input-type --env-file",
+    ),
+    "ruby": ("-e", "-r -I -C"),
+    "perl": ("-e -E", "-I -M -m"),
+    "php": ("-r", "-d -c"),
+}
+_OPTIONS_OF = {name: options for names, options in _OPTIONS.items() for name in names.split()}
+
+
+def _code(call: Call, inline: list[str], operands: list[str]) -> tuple[str, list[str]]:
+    """The code that runs, or "" if it cannot be seen, and the arguments that it gets."""
+    if inline:
+        code, arguments = "\n".join(inline), operands
+    else:
+        call.shell.touch("use", *operands[:1])
+        code, arguments = call.text_of(operands[:1]), operands[1:]
+    if is_download(code):
+        call.shell.operate("run-download", f"a download that {call.name} would run")
+        return "", arguments
+    return "" if code == UNKNOWN else code, arguments
+
+
+def _python(call: Call) -> str | None:
+    ends = (i + 2 for i, arg in enumerate(call.args) if arg in ("-c", "-m"))
+    end = next(ends, len(call.args))
+    options = Options(call.args[:end], "-c -m -W -X", stop=True)
+    operands = options.operands + call.args[end:]
+    if options.has("-V --version"):
+        return None
+    if module := options.value("-m"):
+        if module in ("json.tool", "base64"):
+            return run_program(call.shell, ["nl", *Options(operands).operands[:1]], call.stdin)
+        return run_program(call.shell, [module.replace("_", "-"), *operands], call.stdin)
+    code, arguments = _code(call, options.values("-c"), operands)
+    if code:
+        from ..inline.python import run_python
+
+        run_python(call, code, arguments)
+    elif operands and operands[0].endswith(".py"):
+        return run_program(call.shell, [operands[0].rpartition("/")[2], *arguments], call.stdin)
+    return None
+
+
+def _other(call: Call) -> str | None:
+    inline, valued = _OPTIONS_OF[call.name]
+    args = call.args
+    if call.name == "deno" and args[:1] in (["eval"], ["run"]):
+        args = ["-e", *Options(args[1:]).operands] if args[0] == "eval" else args[1:]
+    if call.name in ("perl", "ruby"):
+        args = ["-pi" if arg.startswith(("-i.", "-pi.")) else arg for arg in args]
+    elif "-pe" in args:
+        args = ["-e" if arg == "-pe" else arg for arg in args]
+    options = Options(args, f"{inline} {valued}", stop=True)
+    if options.has("-v --version --check") and not options.has(inline):
+        return None
+    operands = options.operands
+    if call.name == "deno" and "".join(operands[:1]).startswith(("http://", "https://")):
+        call.operate("run-download")
+    code, arguments = _code(call, options.values(inline), operands)
+    if call.name in ("perl", "ruby") and options.has("-n -p -i"):
+        call.shell.touch("edit" if options.has("-i") else "read", *arguments)
+    if code:
+        from ..inline.scripts import run_script
+
+        run_script(call, code)
+    elif call.name in ("bun", "deno"):
+        from ..tools import handle
+
+        return handle(call)
+    elif operands and call.name in ("php", "ruby", "node"):
+        return run_program(call.shell, [operands[0].rpartition("/")[2], *arguments], call.stdin)
+    return None
+
+
+HANDLERS = {
+    **dict.fromkeys(["python", "pypy", "py"], _python),
+    **dict.fromkeys(_OPTIONS_OF, _other),
+}

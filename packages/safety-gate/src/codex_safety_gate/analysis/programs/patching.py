@@ -1,0 +1,52 @@
+"""Patches, in Codex's format and as unified diffs."""
+
+from __future__ import annotations
+
+import os
+
+from ..._hookline.core.patch import parse_patch
+from ..call import Call, Options
+from ..effects import TRACKED_WORK, Discard, FileEffect, Target
+from ..markers import CHANGES
+from ..state import Shell
+
+
+def apply_patch(shell: Shell, text: str) -> None:
+    for change in parse_patch(text):
+        action = "patch" if change.action == "add" else "repatch"
+        for path in change.paths:
+            shell.trace.check_time()
+            shell.trace.effects.append(FileEffect(action, Target(shell.path(path))))
+            action = "patch"
+        if change.action == "add" and change.hunks:
+            shell.trace.contents[shell.path(change.path)] = "\n".join(change.hunks[0].after)
+
+
+def apply_diff(shell: Shell, text: str, is_reversed: bool) -> None:
+    if is_reversed and CHANGES in text:
+        shell.trace.effects.append(Discard("git-discard", Target(shell.cwd), TRACKED_WORK))
+    previous = ""
+    for line in text.split("\n"):
+        if line.startswith("+++ ") and previous.startswith("--- "):
+            names = {header[4:].partition("\t")[0] for header in (previous, line)} - {os.devnull}
+            action = "write" if os.devnull in previous else "edit"
+            shell.touch(action, *[name[2:] if name[:2] in ("a/", "b/") else name for name in names])
+        previous = line
+
+
+def _apply_patch(call: Call) -> None:
+    apply_patch(call.shell, call.args[0] if call.args else call.stdin or "")
+
+
+def _patch(call: Call) -> None:
+    options = Options(call.args, "-p -i -d -o --input --directory")
+    if options.has("--dry-run"):
+        return
+    shell = call.shell.fork()
+    shell.cwd = shell.path(options.value("-d --directory") or ".")
+    shell.touch("edit", *options.operands[:1])
+    text = call.text_of(options.values("-i --input") + options.operands[1:])
+    apply_diff(shell, text, options.has("-R --reverse"))
+
+
+HANDLERS = {"apply_patch": _apply_patch, "applypatch": _apply_patch, "patch": _patch}

@@ -1,0 +1,190 @@
+"""Programs whose first operand is a pattern or a script, and whose others are files."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..call import Call, Options
+from ..effects import IGNORED, Selection, Target
+from ..interpreter import run_text
+from ..markers import EVERYTHING, LISTING, UNKNOWN, is_known
+from ..paths import matches, resolve
+from .reading import transformed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_GREP_VALUED = (
+    "-e -f -m -A -B -C -d -D --regexp --file --max-count --include --exclude --exclude-dir"
+    " --context --after-context --before-context"
+)
+_RG_VALUED = (
+    f"{_GREP_VALUED} -g -t -T -r -j -M -E -G --glob --iglob --type --type-not --type-add --replace"
+    " --max-depth --max-columns --max-filesize --sort --sortr --color --ignore-file --ignore"
+)
+_NAMES_ONLY = "-l --files-with-matches --files-without-match --files"
+# `s/=.*//` and its relatives, which leave the names of settings and drop their values.
+_MASKS_VALUES = r"s(.)[^/|#]*=\\?\)?\(?\.[*+]\)?\$?\1(?![^/|#]*(&|\\2))"
+
+
+def _script_and_files(options: Options, script_options: str) -> tuple[list[str], list[str]]:
+    if options.has(script_options):
+        return options.values(script_options), options.operands
+    return options.operands[:1], options.operands[1:]
+
+
+def _grep(call: Call) -> str:
+    is_grep = call.name.endswith("grep")
+    options = Options(call.args, _GREP_VALUED if is_grep else _RG_VALUED)
+    patterns, files = _script_and_files(options, "-e -f --regexp --file --files")
+    recursive = not is_grep or options.has("-r -R --recursive --dereference-recursive")
+    if recursive and not files and call.stdin is None:
+        files = ["."]
+    lists_files = options.has(_NAMES_ONLY + " -L" * is_grep)
+    names_only = options.has("-o") and all(re.fullmatch(r"\^[^.]*", one) for one in patterns)
+    if lists_files or names_only or options.has("-q -c --quiet --silent --count"):
+        call.is_blind = True
+        call.shell.touch("use", *files)
+        return _files_with_matches(call, files, options) if lists_files else UNKNOWN
+    if recursive:
+        _search(call, files, options)
+    else:
+        call.shell.touch("read", *files)
+    return _filtered(call, call.text_of(files), patterns, options.has("-v --invert-match"))
+
+
+def _globs(options: Options) -> tuple[list[str], list[str]]:
+    """The names that a search is limited to, and those that it leaves out."""
+    globs = options.values("-g --glob --iglob --include")
+    excluded = [glob[1:] for glob in globs if glob[:1] == "!"]
+    excluded += options.values("--exclude --exclude-dir")
+    return [glob for glob in globs if glob[:1] != "!"], excluded
+
+
+def _search(call: Call, files: list[str], options: Options) -> None:
+    included, excluded = _globs(options)
+    is_limited = included or options.has("-t --type")
+    for word in files:
+        if is_limited and os.path.isdir(call.shell.path(word)):
+            call.shell.touch("read", *[os.path.join(word, glob) for glob in included])
+        else:
+            call.shell.touch("search", word, excluded=excluded)
+
+
+def _files_with_matches(call: Call, files: list[str], options: Options) -> str:
+    included = _globs(options)[0]
+
+    def accepts(path: str, state: str) -> bool:
+        name = os.path.basename(path)
+        if not call.name.endswith("grep") and (state == IGNORED or f"{os.sep}." in path[start:]):
+            return False
+        is_included = not included or any(matches(name, glob) for glob in included)
+        return is_included and os.path.isfile(path)
+
+    start = len(call.shell.cwd)
+    targets = [target for word in files for target in resolve(call.shell, word)]
+    selection = Selection(accepts, included)
+    found = [Target(t.path, selection) if os.path.isdir(t.path) else t for t in targets]
+    return call.shell.trace.listing(found) + "\n"
+
+
+def _filtered(call: Call, text: str, patterns: list[str], inverted: bool) -> str:
+    """What is left of piped text. Only a pattern that is safe and quick to run is applied."""
+    if EVERYTHING in text:
+        return text if inverted else UNKNOWN
+    source = "|".join(patterns).replace("\\|", "|")
+    if LISTING not in text and not (is_known(text) and len(text) < 10_000):
+        return transformed(text)
+    if len(source) > 200 or source.count("*") + source.count("+") > 2 or "[[" in source:
+        return text
+    if "?" in source or source.startswith(("^ ", "^.")):
+        return text  # It picks by the status letters of `git status`, which a listing lacks.
+    try:
+        search = re.compile(source.replace(")*", ")").replace(")+", ")")).search
+    except re.error:
+        return text
+
+    def keeps(line: str) -> bool:
+        return bool(search(line)) != inverted
+
+    lines = [
+        _narrowed(call, line, keeps) if LISTING in line else line
+        for line in text.splitlines()
+        if LISTING in line or keeps(line)
+    ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _narrowed(call: Call, listing: str, keeps: Callable[[str], bool]) -> str:
+    def is_kept(path: str) -> bool:
+        return keeps(path.removeprefix(call.shell.cwd + os.sep))
+
+    def narrow(selection: Selection) -> Selection:
+        return Selection(lambda p, s: selection.accepts(p, s) and is_kept(p), selection.names)
+
+    targets = [
+        Target(target.path, narrow(target.selection)) if target.selection else target
+        for target in resolve(call.shell, listing)
+        if target.selection or is_kept(target.path)
+    ]
+    return call.shell.trace.listing(targets)
+
+
+def _edit_or_show(call: Call, files: list[str], in_place: bool) -> str:
+    call.shell.touch("edit" if in_place else "read", *files)
+    return transformed(call.text_of(files))
+
+
+def _sed(call: Call) -> str:
+    # On macOS the suffix of `-i` is an argument of its own, and usually empty.
+    args = ["-i" if arg.startswith("-i") else arg for arg in call.args if arg]
+    options = Options(args, "-e -f -l --expression --file")
+    scripts, files = _script_and_files(options, "-e -f --expression --file")
+    in_place = options.has("-i --in-place")
+    call.is_blind = not in_place and any(re.search(_MASKS_VALUES, one[:200]) for one in scripts)
+    return _edit_or_show(call, files, in_place)
+
+
+def _awk(call: Call) -> str:
+    options = Options(call.args, "-F -v -f -i --file")
+    scripts, files = _script_and_files(options, "-f --file")
+    script = "".join(scripts)
+    uses_values = re.search(r"\$[02-9(N]|print\s*[;}]", script) or "print" not in script
+    call.is_blind = options.value("-F") == "=" and not uses_values
+    for command in re.findall(r'system\(\s*"([^"]*)"\s*(\)?)', script):
+        run_text(call.shell.fork(), command[0] + ("" if command[1] else call.stdin or UNKNOWN))
+    files = [word for word in files if not word.partition("=")[0].isidentifier() or "=" not in word]
+    return _edit_or_show(call, files, options.value("-i") == "inplace")
+
+
+def _jq(call: Call) -> str:
+    args: list[str] = []
+    remaining = iter(call.args)
+    for arg in remaining:
+        if arg in ("--arg", "--argjson", "--rawfile", "--slurpfile"):
+            _, value = next(remaining, ""), next(remaining, "")
+            call.shell.touch("read", *[value] * arg.endswith("file"))
+        elif args or arg not in ("e", "eval"):
+            args.append(arg)
+    options = Options(args, "-f -o -p --from-file --indent")
+    scripts, files = _script_and_files(options, "-f --from-file")
+    if call.name == "yq" and not files:
+        files = scripts
+    call.is_blind = "".join(scripts).rpartition("|")[2].strip() in ("keys", "keys[]", "length")
+    return _edit_or_show(call, files, call.name == "yq" and options.has("-i --inplace"))
+
+
+def _sd(call: Call) -> str:
+    options = Options(call.args, "-f -n")
+    return _edit_or_show(call, options.operands[2:], not options.has("-p --preview"))
+
+
+HANDLERS = {
+    **dict.fromkeys(["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack"], _grep),
+    **dict.fromkeys(["sed", "gsed"], _sed),
+    **dict.fromkeys(["awk", "gawk", "mawk"], _awk),
+    **dict.fromkeys(["jq", "yq"], _jq),
+    "sd": _sd,
+}

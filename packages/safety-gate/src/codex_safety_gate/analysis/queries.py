@@ -1,0 +1,83 @@
+"""What SQL, MongoDB and Redis statements would destroy."""
+
+from __future__ import annotations
+
+import re
+
+from .effects import Operation
+from .markers import EVERYTHING
+from .state import Shell
+
+# Comments, strings and function bodies: the places where a keyword is only text.
+_SQL_TEXT = r"""(?s)--[^\n]*|/\*.*?(?:\*/|$)|'[^']*(?:'|$)|(?i:\bAS)\s*(\$\w*\$).*?(?:\1|$)"""
+_BLOCK_WORDS = ("DO", "BEGIN", "THEN", "ELSE", "LOOP", "$$", "GO")
+# Dropping these loses no rows, and is how they are changed.
+_REBUILDABLE = ("TEMPORARY", "TEMP", "PREPARE")
+_NOT_COLUMNS = ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK")
+_JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
+
+
+def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
+    # psql's and SQLite's own commands end with their line.
+    code = re.sub(r"(?m)^[ \t]*[\\.][a-z].*", ";", re.sub(_SQL_TEXT, " '' ", sql))
+    found: list[Operation] = []
+    temporary: set[str] = set()
+    transaction_start = None
+    for statement in code.split(";"):
+        shell.trace.check_time()
+        words = re.findall(r"""[\w.]+|"[^"]*"|`[^`]*`|\$\$|[()=]""", statement.upper())
+        if words[:1] in (["BEGIN"], ["START"]):
+            transaction_start = len(found)
+        elif words == ["ROLLBACK"] and transaction_start is not None:
+            del found[transaction_start:]
+        elif words[:1] in (["COMMIT"], ["END"]):
+            transaction_start = None
+        elif words[:1] == ["CREATE"] and words[1:2] in (["TEMP"], ["TEMPORARY"]):
+            temporary.update(words[3:4])
+        if (rule := _sql_rule(words)) and words[-1] not in temporary:
+            found.append(Operation(rule, " ".join(statement.split()[:12]), database_file))
+    shell.trace.effects += found
+
+
+def _sql_rule(words: list[str]) -> str | None:
+    if words[:1] == ["EXPLAIN"] and "ANALYZE" not in words[:5]:
+        return None
+    if words[:1] == ["ALTER"]:
+        dropped = [words[i + 1] for i, word in enumerate(words[:-1]) if word == "DROP"]
+        return "database-drop" if any(what not in _NOT_COLUMNS for what in dropped) else None
+    if words[:1] in (["CREATE"], ["GRANT"], ["REVOKE"], ["INSERT"], ["MERGE"], ["SHOW"]):
+        return None
+    for index, word in enumerate(words[:-1]):
+        if word not in ("DROP", "TRUNCATE", "DELETE", "UPDATE"):
+            continue
+        before = words[index - 1] if index else "BEGIN"
+        if before not in _BLOCK_WORDS and before not in ("(", ")", "ANALYZE"):
+            continue
+        if word == "DROP" and words[index + 1] not in _REBUILDABLE:
+            return "database-drop"
+        if word == "TRUNCATE" and words[index + 1] != "(":
+            return "database-delete-rows"
+        if word in ("DELETE", "UPDATE") and not _is_limited(words[index:]):
+            return "database-delete-rows"
+    return None
+
+
+def _is_limited(words: list[str]) -> bool:
+    if "WHERE" not in words:
+        return "LIMIT" in words or "JOIN" in words
+    return words[words.index("WHERE") + 1 :] not in (["1", "=", "1"], ["TRUE"], ["1"])
+
+
+def judge_mongo(shell: Shell, script: str) -> None:
+    code = "".join(re.sub(_JS_TEXT, "s", script).split())
+    if match := re.search(r"\.(dropDatabase|drop|dropAllUsers)\(|\{(dropDatabase|drop):", code):
+        shell.operate("database-drop", match[1] or match[2])
+    if match := re.search(r"\.(deleteMany|remove)\((\{\})?[,)]", code):
+        shell.operate("database-delete-rows", f"{match[1]} with no filter")
+
+
+def judge_redis(shell: Shell, words: list[str]) -> None:
+    command = "".join(words[:1]).upper()
+    deletes_all = command in ("DEL", "UNLINK") and EVERYTHING in "".join(words)
+    if command in ("FLUSHALL", "FLUSHDB") or deletes_all:
+        shell.operate("database-delete-rows", command)

@@ -1,0 +1,138 @@
+"""The state of the imagined shell, and the record of what it has done."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from .._hookline.core.errors import HooklineError
+from .effects import Effect, FileEffect, Operation, Target
+from .markers import CHECKED, LISTING, UNKNOWN
+from .paths import resolve
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .._hookline.core.shell import Script
+
+CPU_SECONDS = 0.8
+_SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
+_ALWAYS_SET = ("USER", "LOGNAME", "UID", "EUID", "HOSTNAME", "OLDPWD", "BASH_SOURCE", "REPLY")
+
+
+class TooMuchWork(HooklineError):
+    """Judging the call would hold Codex up."""
+
+
+class Trace:
+    """What all the processes of one call have in common."""
+
+    def __init__(self) -> None:
+        self.effects: list[Effect] = []
+        self.listings: list[list[Target]] = []
+        self.contents: dict[str, str] = {}  # Files that the call has written, by path.
+        self.folders: set[str] = set()  # Folders that it has made.
+        self.widened: dict[str, str] = {}  # Words with an empty variable, and its name.
+        self.branches: dict[str, str] = {}  # The branch that it has switched each worktree to.
+        self.new_branches: set[str] = set()
+        self.stash_is_applied = False
+        self.traps: list[tuple[Shell, str]] = []
+        self.depth = 0
+        self.notes: list[str] = []
+        self._deadline = time.thread_time() + CPU_SECONDS
+
+    def check_time(self) -> None:
+        if time.thread_time() > self._deadline:
+            raise TooMuchWork("the command does too much to be checked within a second")
+
+    def listing(self, targets: list[Target]) -> str:
+        """One word that stands for many paths."""
+        self.listings.append(targets)
+        return f"{LISTING}{len(self.listings) - 1}{LISTING}"
+
+    def unseen_since(self, start: int) -> None:
+        """What was read since `start` went to a place where nobody sees it."""
+        files = [effect for effect in self.effects[start:] if isinstance(effect, FileEffect)]
+        if all(e.action in ("read", "use") or e.target.path == os.devnull for e in files):
+            for effect in files:
+                effect.action = "use"
+
+
+class Shell:
+    """One shell process. `succeeded` is the last exit status, or None if it cannot be known."""
+
+    def __init__(self, trace: Trace, cwd: str) -> None:
+        self.trace = trace
+        self.cwd = cwd
+        self.cwd_if_cd_failed: str | None = None
+        self.folder_stack: list[str] = []
+        self.variables: dict[str, list[str]] = {}
+        self.functions: dict[str, Script] = {}
+        self.arguments: list[str] = []
+        self.options: frozenset[str] = frozenset()
+        self.succeeded: bool | None = None
+        self.may_have_unseen_variables = False
+        # In a container: the host folder behind each of its mount points.
+        self.mounts: dict[str, str] | None = None
+
+    def fork(self) -> Shell:
+        child = Shell(self.trace, self.cwd)
+        vars(child).update(vars(self))
+        child.variables = self.variables.copy()
+        child.functions = self.functions.copy()
+        child.folder_stack = self.folder_stack.copy()
+        return child
+
+    @property
+    def home(self) -> str:
+        return self.value("HOME") or os.path.expanduser("~")
+
+    def lookup(self, name: str) -> list[str] | None:
+        """A variable's elements, or None if it is not set."""
+        if name in self.variables:
+            return self.variables[name]
+        if name in ("@", "*"):
+            return self.arguments
+        if name.isdecimal() and name != "0" and len(name) < 9:
+            return self.arguments[int(name) - 1 : int(name)] or None
+        if name == "PWD":
+            return [self.cwd]
+        if name in os.environ and name not in ("OLDPWD", "_"):
+            return [os.environ[name]]
+        if name == "TMPDIR":
+            return ["/tmp"]
+        if name in _SET_BY_THE_SHELL or name in _ALWAYS_SET or not name.isidentifier():
+            return [CHECKED]
+        return [UNKNOWN] if self.may_have_unseen_variables else None
+
+    def value(self, name: str) -> str:
+        return " ".join(self.lookup(name) or ())
+
+    def path(self, word: str) -> str:
+        """The absolute form of a word that names one path."""
+        targets = resolve(self, word, expand=False)
+        return targets[0].path if targets else UNKNOWN
+
+    def touch(self, action: str, *words: str, excluded: Sequence[str] = ()) -> None:
+        """Record a file effect on each path that the words name."""
+        for word in words:
+            self.trace.check_time()
+            for target in resolve(self, word, removing=action in ("delete", "unlink")):
+                self.trace.effects.append(FileEffect(action, target, excluded))
+
+    def write(self, word: str, content: str, action: str = "write") -> None:
+        self.touch(action, word)
+        path = self.path(word)
+        if path != os.devnull:
+            before = self.trace.contents.get(path, "") if action == "append" else ""
+            self.trace.contents[path] = before + content
+
+    def content(self, word: str) -> str:
+        """What a file holds, if the call itself wrote it. Files on disk are never opened."""
+        if word == "/dev/null":
+            return ""
+        return self.trace.contents.get(self.path(word), UNKNOWN) if self.trace.contents else UNKNOWN
+
+    def operate(self, rule: str, subject: str) -> None:
+        self.trace.effects.append(Operation(rule, subject))

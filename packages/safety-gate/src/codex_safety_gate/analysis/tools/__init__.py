@@ -1,0 +1,97 @@
+"""Tools that a table can describe. To add one, add a `Tool` to the module of its family."""
+
+from __future__ import annotations
+
+from ..call import Call, Options
+from ..markers import CHECKED
+from ..registry import is_worth_checking, run_program
+from . import cloud, containers, data, gate, packages, system
+from .tool import CommandLine, Tool
+
+TOOLS = [
+    *cloud.TOOLS,
+    *containers.TOOLS,
+    *data.TOOLS,
+    *gate.TOOLS,
+    *packages.TOOLS,
+    *system.TOOLS,
+]
+_BY_NAME = {name: tool for tool in TOOLS for name in tool.names}
+_DOES_NOTHING = "--help|-help|--dry-run|--dryrun|--dryRun|--what-if|--generate-cli-skeleton"
+
+
+def _tool(name: str) -> Tool | None:
+    return _BY_NAME.get(name) or _BY_NAME.get(name.partition(".")[0] + ".*")
+
+
+def is_listed(name: str) -> bool:
+    return _tool(name) is not None
+
+
+def handle(call: Call) -> str | None:
+    if (tool := _tool(call.name)) is None:
+        return None
+    line = CommandLine(call.args)
+    if (rest := line.first_match(tool.enters)) is not None:
+        return _enter(call, tool, rest)
+    if not _is_rehearsal(tool, line):
+        for rule, patterns in tool.dangers.items():
+            if line.first_match(patterns) is not None:
+                call.operate(rule)
+        _move_files(call, tool, line)
+    if (rest := line.first_match(tool.runs)) is not None:
+        return _run(call, _command_in(rest, tool))
+    call.is_blind = line.first_match(tool.blind) is not None
+    printed = (text for pattern, text in tool.prints.items() if line.match(pattern) is not None)
+    return next(printed, None)
+
+
+def _is_rehearsal(tool: Tool, line: CommandLine) -> bool:
+    args = line.args
+    if "help" in args[:1] + args[-1:] or (args[-1:] == ["-h"] and "shutdown" not in tool.names):
+        return True
+    options = "|".join([_DOES_NOTHING, *tool.dry_run.split()])
+    return line.match(f"{options} !--dry-run=none") is not None
+
+
+def _command_in(rest: list[str], tool: Tool) -> list[str]:
+    operands = Options(rest, tool.valued, stop=True).operands
+    # In `aws-vault exec prod -- command`, only the dashes show where the command starts.
+    if "--" in operands[1:4] and not is_worth_checking(operands[0]):
+        return operands[operands.index("--") + 1 :]
+    return operands
+
+
+def _run(call: Call, argv: list[str]) -> str:
+    if len(argv) == 1 and " " in argv[0]:
+        argv = ["sh", "-c", *argv]
+    return run_program(call.shell.fork(), argv, call.stdin)
+
+
+def _enter(call: Call, tool: Tool, rest: list[str]) -> str:
+    options = Options(rest, tool.valued, stop=True)
+    argv = options.operands[1:]
+    if "kubectl" in tool.names and "--" in rest:
+        argv = rest[rest.index("--") + 1 :]
+    inside = Call(call.shell.fork(), call.name, call.args, call.stdin)
+    mounts = [volume.split(":") for volume in options.values("-v --volume")]
+    inside.shell.mounts = {
+        parts[1].rstrip("/"): call.shell.path(parts[0])
+        for parts in mounts
+        if len(parts) > 1 and parts[0].startswith(("/", ".", "~")) and parts[2:] != ["ro"]
+    }
+    inside.shell.cwd = options.value("-w --workdir") or CHECKED
+    inside.shell.may_have_unseen_variables = True
+    return _run(inside, options.values("--entrypoint") + argv)
+
+
+def _move_files(call: Call, tool: Tool, line: CommandLine) -> None:
+    if (rest := line.first_match(tool.uploads)) is not None:
+        call.shell.touch("upload", *Options(rest, "-d --desc -f --filename").operands)
+    if (rest := line.first_match(tool.copies)) is not None:
+        options = Options(rest, "--exclude --include --profile --region --acl -c -n -x")
+        *sources, destination = options.operands or [""]
+        local = [source for source in sources if ":" not in source]
+        call.shell.touch("upload", *local, excluded=options.values("--exclude"))
+        if ":" not in destination:
+            call.shell.touch("write", destination)

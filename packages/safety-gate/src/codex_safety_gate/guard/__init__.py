@@ -1,0 +1,1 @@
+"""The PreToolUse hook, and what it keeps: denials and one-time allowances."""

@@ -1,0 +1,76 @@
+"""The policy for pushing and for deleting branches."""
+
+from __future__ import annotations
+
+from ..analysis.effects import DeleteBranches, Push
+from ..analysis.markers import is_known, readable
+from ..analysis.paths import matches
+from ..git import ask
+from .setting import Finding, Setting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..rules.layers import Entry
+
+_ON_A_PROTECTED_BRANCH = {
+    "plain": "push-protected",
+    "lease": "force-push-protected",
+    "force": "force-push-protected",
+    "delete": "delete-protected-branch",
+}
+
+
+def _protecting(setting: Setting, branch: str) -> Entry | None:
+    entries = setting.rules.entries["protected_branches"]
+    return next((e for e in entries if matches(branch, e.value) or matches(e.value, branch)), None)
+
+
+def judge_push(setting: Setting, push: Push) -> Iterator[Finding]:
+    for branch, manner in _destinations(push):
+        name = "every branch" if branch == "*" else readable(branch)
+        if entry := _protecting(setting, branch):
+            yield Finding(_ON_A_PROTECTED_BRANCH[manner], name, entry)
+        if manner == "force":
+            yield Finding("force-push", name)
+
+
+def _destinations(push: Push) -> list[tuple[str, str]]:
+    """Where a push goes and how. For a bare `git push`, git's settings say."""
+    if push.branch is not None:
+        return [(push.branch, push.manner)]
+    pattern = r"^(push\.default|remote\..*\.(push|mirror)|branch\..*\.merge)$"
+    answer = ask(push.folder, "config", "--get-regexp", pattern) or ""
+    lines = [line.partition(" ")[::2] for line in answer.splitlines()]
+    settings = dict(lines)
+    if any(key.endswith(".mirror") and value != "false" for key, value in lines):
+        return [("*", "force")]
+    if refspecs := [value for key, value in lines if key.endswith(".push")]:
+        return [_destination(push, refspec) for refspec in refspecs]
+    if settings.get("push.default") == "matching":
+        return [("*", push.manner)]
+    if settings.get("push.default") in ("upstream", "tracking"):
+        return [_destination(push, settings.get(f"branch.{push.current}.merge", "HEAD"))]
+    return [(push.current, push.manner)]
+
+
+def _destination(push: Push, refspec: str) -> tuple[str, str]:
+    branch = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
+    manner = "force" if refspec.startswith("+") else push.manner
+    return push.current if branch == "HEAD" else branch, manner
+
+
+def judge_branch_deletion(setting: Setting, effect: DeleteBranches) -> Iterator[Finding]:
+    """A branch may go if every commit of it is on some other branch, tag or remote."""
+    names = readable(" ".join(effect.names[:5]))
+    if setting.places.is_disposable(setting.places.real(effect.folder, follow=True)):
+        return
+    for name in effect.names:
+        if entry := _protecting(setting, name):
+            yield Finding("delete-protected-branch", name, entry)
+    refs = [f"refs/heads/{name}" for name in effect.names]
+    others = [*[f"--exclude={name}" for name in effect.names], "--branches", "--remotes", "--tags"]
+    is_plain = is_known(effect.folder + "".join(effect.names))
+    if not is_plain or ask(effect.folder, "rev-list", "-1", *refs, "--not", *others, "--") != "":
+        yield Finding("git-delete-branch", names)

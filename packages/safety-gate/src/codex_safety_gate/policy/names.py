@@ -1,0 +1,163 @@
+"""What a file is, going by its name: a secret, something rebuildable, a database."""
+
+from __future__ import annotations
+
+import os
+
+from ..analysis.paths import matches
+from ..wordlists import word_set
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_TEMPLATE_WORDS = word_set("""
+    example examples sample samples template tmpl tpl dist defaults default schema pub public md
+    txt ts js mjs py sh j2 in enc gpg age vault
+""")
+_SECRET_NAMES = word_set("""
+    .pgpass .netrc _netrc .git-credentials .pypirc .my.cnf .mylogin.cnf .vault-token .htpasswd
+    .s3cfg .boto .dev.vars credentials.tfrc.json application_default_credentials.json
+    service-account.json service_account.json serviceaccountkey.json kubeconfig
+""")
+_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_KEY_SUFFIXES = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8", ".kdbx")
+_PUBLIC_PEM_WORDS = (
+    "cert",
+    "chain",
+    "pub",
+    "crt",
+    "csr",
+    "bundle",
+    "dhparam",
+    "root",
+    "ca.",
+    "ca-",
+)
+_PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers", "rc", "agent")
+
+# Below the home folder. Everything in one of the folders is secret.
+HOME_SECRETS = word_set("""
+    .aws/credentials .npmrc .yarnrc.yml .docker/config.json .kube/config .config/gh/hosts.yml
+    .config/glab-cli/config.yml .config/hub .cargo/credentials .cargo/credentials.toml
+    .gem/credentials .codex/auth.json .claude/.credentials.json .config/git/credentials
+    .config/rclone/rclone.conf .config/containers/auth.json .config/doctl/config.yaml
+    .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .fly/config.yml
+    .m2/settings-security.xml .composer/auth.json .config/composer/auth.json .databrickscfg
+    .cache/huggingface/token .huggingface/token .kaggle/kaggle.json .config/sops/age/keys.txt
+    .ssh .gnupg .password-store .aws/sso .aws/cli .azure .config/gcloud .config/op .oci
+    .local/share/keyrings Library/Keychains
+""")
+_MOSTLY_OTHER = (".cache/", ".local/", ".local/share/", "Library/", ".cargo/", ".m2/", ".gem/")
+_SYSTEM_SECRETS = ("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/")
+
+# Nobody keeps work in these, so git is not asked.
+CACHE_FOLDERS = word_set("""
+    node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv .next .nuxt
+    .turbo .parcel-cache .svelte-kit .angular .gradle .dart_tool .hypothesis .nyc_output htmlcov
+    .ipynb_checkpoints .eggs .cache .terraform .vite
+""")
+# These are output unless git tracks something in them.
+_OUTPUT_FOLDERS = word_set("""
+    build dist out target coverage venv tmp temp obj _build test-results playwright-report
+    DerivedData
+""")
+_SCRATCH_SUFFIXES = (
+    *(".log", ".tmp", ".temp", ".bak", ".orig", ".rej", ".swp", ".swo", "~", ".pid", ".out"),
+    *(".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".prof", ".egg-info", ".coverage"),
+    *(
+        ".DS_Store",
+        "Thumbs.db",
+        ".eslintcache",
+        "coverage.xml",
+        ".lock",
+        "-lock.json",
+        "-lock.yaml",
+    ),
+)
+_SCRATCH_PREFIXES = ("tmp", "temp_", "temp.", ".tmp", "scratch", "repro", "debug_")
+
+
+def is_secret(path: str, home: str) -> bool:
+    """`path` may still hold a glob that matched nothing."""
+    name = os.path.basename(path).lower()
+    if path.startswith(home + os.sep) and _is_home_secret(path[len(home) + 1 :], name):
+        return True
+    if path.removeprefix("/private").startswith(_SYSTEM_SECRETS):
+        return True
+    if name.startswith("ssh_host_") and name.endswith("_key"):
+        return True
+    return _has_secret_name(path, name) and not os.path.isdir(path)
+
+
+def _is_home_secret(relative: str, name: str) -> bool:
+    relative = relative.replace(os.sep, "/")
+    if name.endswith(".pub") or (relative.startswith(".ssh/") and name.startswith(_PUBLIC_IN_SSH)):
+        return False
+    if relative.startswith((".ssh/config.d/", ".config/gcloud/configurations/", ".gnupg/gpg")):
+        return False
+    return any(relative == one or relative.startswith(one + "/") for one in HOME_SECRETS)
+
+
+def _has_secret_name(path: str, name: str) -> bool:
+    name = name.rstrip("*")
+    words = name.replace("-", ".").replace("_", ".").split(".")
+    if name in _SECRET_NAMES:
+        return True
+    if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
+        return _TEMPLATE_WORDS.isdisjoint(words)
+    if name.startswith(_KEY_NAMES) or name.endswith(_KEY_SUFFIXES):
+        return _TEMPLATE_WORDS.isdisjoint(words[-2:])
+    if name.endswith(".pem"):
+        start = _start_of(path)
+        return b"PRIVATE KEY" in start if b"-----BEGIN" in start else _is_key_name(name)
+    if name == ".npmrc":
+        lines = _start_of(path).splitlines()
+        return any(b"_auth" in line and b"${" not in line for line in lines)
+    return False
+
+
+def _is_key_name(name: str) -> bool:
+    return "priv" in name or not any(word in name for word in _PUBLIC_PEM_WORDS)
+
+
+def _start_of(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(16384)
+    except OSError:
+        return b""
+
+
+def holds_home_secrets(folder: str, home: str) -> bool:
+    """Whether `folder` is the home folder, or one like `~/.aws` that exists for its logins."""
+    if folder == home:
+        return True
+    relative = folder.removeprefix(home + os.sep).replace(os.sep, "/") + "/"
+    return any(one.startswith(relative) for one in HOME_SECRETS) and relative not in _MOSTLY_OTHER
+
+
+def is_excluded(path: str, patterns: Sequence[str]) -> bool:
+    names = path.split(os.sep)[-2:]
+    trimmed = [pattern.strip("/").rpartition("/")[2] for pattern in patterns]
+    return any(matches(name, pattern) for name in names for pattern in trimmed if pattern)
+
+
+def is_in_cache(relative: str) -> bool:
+    return not CACHE_FOLDERS.isdisjoint(relative.split(os.sep))
+
+
+def is_scratch(relative: str) -> bool:
+    """Whether an untracked file is output or litter, and nobody's work."""
+    names = relative.split(os.sep)
+    if is_in_cache(relative) or not _OUTPUT_FOLDERS.isdisjoint(names):
+        return True
+    is_litter = any(name.endswith(_SCRATCH_SUFFIXES) for name in names)
+    return is_litter or names[-1].startswith(_SCRATCH_PREFIXES)
+
+
+def is_database(relative: str) -> bool:
+    is_disposable = is_scratch(relative) or "test" in relative or "cache" in relative
+    return relative.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")) and not is_disposable

@@ -1,0 +1,120 @@
+"""Where a path lies: in the project, in a disposable folder, among the gate's files, or outside."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core import dirs
+from .._hookline.core.project import Project, is_within
+from ..wordlists import word_set
+
+NAME = "safety-gate"
+
+_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
+_HOME_CACHES = word_set("""
+    .cache .npm .pnpm-store .yarn/cache .m2/repository .gradle/caches .cargo/registry go/pkg
+    .nuget/packages Library/Caches Library/Developer/Xcode/DerivedData
+""")
+_SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache")
+_SYSTEM = ("/etc", "/usr", "/bin", "/sbin", "/lib", "/boot", "/var", "/opt", "/sys", "/System")
+_HARMLESS_DEVICES = (
+    *("/dev/null", "/dev/zero", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/shm"),
+    *("/dev/tcp/", "/dev/udp/", "/dev/full", "/dev/cu.", "/proc/self/fd/"),
+)
+_IN_A_PROJECT = (".codex/hooks.json", ".codex/config.toml", ".safety-gate/rules.toml")
+
+
+class Places:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self._real_folders: dict[str, str] = {}
+        self._worktrees: list[str] = []
+        self._gate_paths: list[str] = []
+        self._temp: list[str] = []
+
+    def real(self, path: str, follow: bool) -> str:
+        """The path without links. The last part is kept unless the action would `follow` it."""
+        folder, name = os.path.split(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(folder)
+        path = os.path.join(self._real_folders[folder], name)
+        return os.path.realpath(path) if follow and os.path.islink(path) else path
+
+    @property
+    def worktrees(self) -> list[str]:
+        """The project's roots, innermost first."""
+        if not self._worktrees:
+            self._worktrees = sorted(self.project.worktrees(), key=len, reverse=True)
+        return self._worktrees
+
+    def worktree_of(self, path: str) -> str | None:
+        root = next((root for root in self.worktrees if is_within(path, root)), None)
+        # A session in the home folder does not make its settings and logins project files.
+        if root and is_within(self.home, root):
+            is_personal = is_within(path, self.home) and not self.is_setting(path)
+            return root if is_personal and path != self.home else None
+        return root
+
+    @property
+    def temp_folders(self) -> list[str]:
+        if not self._temp:
+            named = [os.environ.get(variable, "") for variable in ("TMPDIR", "TEMP")]
+            self._temp = [os.path.realpath(one) for one in (*_TEMP, *named) if os.path.isabs(one)]
+        return self._temp
+
+    def is_disposable(self, path: str) -> bool:
+        """In a temp folder or a cache. A home or project that lies in one is not."""
+        if self.worktree_of(path) or any(is_within(one, path) for one in self._kept()):
+            return False
+        if is_within(path, self.home):
+            caches = [os.path.join(self.home, cache) for cache in _HOME_CACHES]
+            caches += [temp for temp in self.temp_folders if is_within(temp, self.home)]
+            return any(is_within(path, cache) for cache in caches if cache != self.home)
+        folders = [*self.temp_folders, *_SYSTEM_CACHES]
+        return any(is_within(path, folder) and path != folder for folder in folders)
+
+    def _kept(self) -> list[str]:
+        return [self.home, *self.worktrees]
+
+    def is_setting(self, path: str) -> bool:
+        """A dotfile of the user's or a file of the system's. Even a new one changes things."""
+        if is_within(path, self.home):
+            return path.startswith(os.path.join(self.home, "."))
+        return any(is_within(path.removeprefix("/private"), folder) for folder in _SYSTEM)
+
+    @property
+    def gate_paths(self) -> list[str]:
+        """Files and folders that the gate's working depends on."""
+        if not self._gate_paths:
+            codex, data = dirs.codex_home(), dirs.root("data")
+            paths = [os.path.join(codex, name) for name in ("hooks.json", "config.toml")]
+            paths += [dirs.config_dir(NAME), dirs.data_dir(NAME), dirs.cache_dir(NAME)]
+            paths += [os.path.join(data, "bin"), os.path.join(data, "envs")]
+            paths += [
+                os.path.join(r, *one.split("/")) for r in self._kept() for one in _IN_A_PROJECT
+            ]
+            package = os.path.dirname(os.path.dirname(__file__))
+            if "site-packages" in package:
+                paths.append(package)
+            # Where a file is a link into a dotfiles repository, both ends matter.
+            self._gate_paths = [self.real(p, follow) for p in paths for follow in (False, True)]
+        return self._gate_paths
+
+    def is_gate_path(self, path: str) -> bool:
+        # Most file systems of macOS and Windows ignore case.
+        lowered = path.lower()
+        if any(is_within(lowered, one.lower()) for one in self.gate_paths):
+            return True
+        # Codex also reads `.codex` in the folders between the root and the session's own.
+        is_config = lowered.replace(os.sep, "/").endswith(_IN_A_PROJECT[:2])
+        return is_config and is_within(os.getcwd(), os.path.dirname(os.path.dirname(path)))
+
+
+def is_placed(path: str) -> bool:
+    """Whether the path's start is known, and with it where the path lies."""
+    return os.path.isabs(path)
+
+
+def is_harmless_device(path: str) -> bool:
+    return path.startswith(_HARMLESS_DEVICES)

@@ -1,0 +1,129 @@
+"""From a call to its verdict."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core.project import Project
+from .._hookline.core.shell import ShellLimitError
+from ..analysis import effects
+from ..analysis.markers import readable
+from ..analysis.state import TooMuchWork, Trace
+from ..analysis.trace import trace_command, trace_patch
+from ..rules.layers import Rules
+from . import names
+from .setting import Finding, Setting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+
+class Verdict:
+    """`finding` is the first broken rule that is in force. `waived` are those switched off."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.finding: Finding | None = None
+        self.waived: list[Finding] = []
+
+
+def judge(
+    text: str,
+    *,
+    is_patch: bool = False,
+    cwd: str,
+    project: Project,
+    rules: Rules,
+    made_earlier: Callable[[str], bool] = lambda path: False,
+) -> Verdict:
+    """Judge a shell command or a patch. Nothing of it is run."""
+    verdict = Verdict(Setting(project, rules, Trace(), made_earlier))
+    # Neither a NUL nor half a character can reach a program, and neither can be in a path.
+    text = text.replace("\0", "").encode(errors="replace").decode()
+    for finding in _findings(verdict.setting, text, is_patch, os.path.abspath(cwd)):
+        finding.subject = readable(finding.subject[:300])
+        if not rules.is_off(finding.rule, finding.entry):
+            verdict.finding = finding
+            break
+        verdict.waived.append(finding)
+    return verdict
+
+
+def _findings(setting: Setting, text: str, is_patch: bool, cwd: str) -> Iterator[Finding]:
+    trace = setting.trace
+    try:
+        (trace_patch if is_patch else trace_command)(trace, text, cwd)
+        for effect in trace.effects:
+            trace.check_time()
+            yield from _judge_effect(setting, effect)
+    except (ShellLimitError, TooMuchWork) as limit:
+        yield Finding("too-large", str(limit))
+    except RecursionError:
+        yield Finding("too-large", "the command is nested too deeply")
+
+
+def _judge_effect(setting: Setting, effect: effects.Effect) -> Iterable[Finding]:
+    # Each part of the policy is imported when a call first has its kind of effect.
+    match effect:
+        case effects.Run():
+            return _judge_run(setting, effect)
+        case effects.Operation():
+            file = effect.database_file
+            is_scratch = file and (file == os.devnull or _is_scratch_database(setting, file))
+            return () if is_scratch else [Finding(effect.rule, effect.subject)]
+        case effects.FileEffect():
+            from .files import judge_file
+
+            return judge_file(setting, effect)
+        case effects.Discard():
+            from .removals import judge_discard
+
+            return judge_discard(setting, effect)
+        case effects.Push():
+            from .branches import judge_push
+
+            return judge_push(setting, effect)
+        case effects.DeleteBranches():
+            from .branches import judge_branch_deletion
+
+            return judge_branch_deletion(setting, effect)
+        case effects.Save() | effects.Unstash():
+            _follow_saves(setting, effect)
+    return ()
+
+
+def _is_scratch_database(setting: Setting, file: str) -> bool:
+    path = setting.places.real(file, follow=True)
+    is_output = os.sep in (shown := setting.shown(path)) and names.is_scratch(
+        os.path.dirname(shown)
+    )
+    return setting.is_free(path) or setting.is_new(path) or is_output
+
+
+def _follow_saves(setting: Setting, effect: effects.Save | effects.Unstash) -> None:
+    typed = effect.path if isinstance(effect, effects.Save) else effect.folder
+    path = setting.places.real(typed, follow=True)
+    if os.path.isabs(typed) and (repository := setting.repositories.holding(path)):
+        if isinstance(effect, effects.Save):
+            repository.saves.append(effects.Save(path, effect.states, effect.result))
+        else:
+            repository.saves.clear()
+
+
+def _judge_run(setting: Setting, run: effects.Run) -> Iterator[Finding]:
+    rules = setting.rules
+    if rules.entries["denied_commands"]:
+        from ..rules.commands import denying
+
+        if entry := denying(rules.entries["denied_commands"], run.argv):
+            yield Finding("denied-command", " ".join(run.argv[:12]), entry)
+    # A program that we know nothing of is taken to open whatever it is given.
+    if run.is_opaque and rules.entries["denied_paths"]:
+        for word in run.argv[1:]:
+            setting.trace.check_time()
+            value = os.path.expanduser(word.rpartition("=")[2].replace("\0", ""))
+            path = os.path.realpath(os.path.join(run.cwd, value))
+            entry = rules.covering("denied_paths", path, setting.places)
+            if entry and os.path.lexists(path):
+                yield setting.finding("denied-path", path, entry)

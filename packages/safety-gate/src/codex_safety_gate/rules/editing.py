@@ -1,0 +1,122 @@
+"""Changes to the rules files. They keep the comments and the order of what is there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from filelock import FileLock, Timeout
+from tomlkit.exceptions import TOMLKitError
+
+from .._hookline.core import dirs, files
+from .._hookline.core.errors import HooklineError
+from .._hookline.core.project import Project, is_within
+from .commands import words_of
+from .layers import NAME, TIGHTENING, project_file, user_file
+from .reading import FORMAT, decode, parse_rules
+
+
+def add_rule(
+    project_root: str, kind: str, value: str, reason: str | None = None, decision: str | None = None
+) -> bool:
+    """Tighten the project's rules. Returns False if the rule is there already."""
+    value = value.strip()
+    if fault := fault_of(kind, value):
+        raise HooklineError(fault)
+    path = Path(project_file(project_root))
+    if not is_within(str(path.resolve()), str(Path(project_root).resolve())):
+        raise HooklineError(f"{path} is a link that leaves the project; add the rule by hand.")
+    with _editing(path, 0o644) as document:
+        return _append(document, kind, value, reason=reason, decision=decision)
+
+
+def fault_of(kind: str, value: str) -> str | None:
+    """Why `add_rule` would refuse a rule."""
+    if kind not in TIGHTENING:
+        return f"A rule's kind must be one of {', '.join(TIGHTENING)}, not {kind!r}."
+    if not value.strip() or not value.isprintable() or len(value) > 500:
+        return "A rule's value must be one line of at most 500 characters."
+    if kind == "denied_commands" and not words_of(value):
+        return "A denied command must be one command, without pipes or lists."
+    return None
+
+
+def switch_rule(rule: str, project: Project | None, *, off: bool) -> bool:
+    """Switch a rule off or on in the user's file, for one project or for all."""
+    with _editing(Path(user_file()), 0o600) as document:
+        table = _table_of(document, project) if project else document
+        if off:
+            return _append(table, "disabled_rules", rule)
+        items = _list_of(table, "disabled_rules")
+        found = [item for item in items if _value_of(item) == rule]
+        for item in found:
+            items.remove(item)
+        return bool(found)
+
+
+def set_trust(project: Project, trusted: bool) -> None:
+    with _editing(Path(user_file()), 0o600) as document:
+        _table_of(document, project)["trusted"] = trusted
+
+
+def _table_of(document: Any, project: Project) -> Any:
+    projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
+    for path in projects:
+        if Path(path).expanduser().resolve() == Path(project.main_root):
+            return projects[path]
+    is_inline = isinstance(projects, tomlkit.items.InlineTable)
+    projects[project.main_root] = tomlkit.inline_table() if is_inline else tomlkit.table()
+    return projects[project.main_root]
+
+
+def _value_of(item: Any) -> Any:
+    return item.get("value") if isinstance(item, dict) else item
+
+
+def _list_of(table: Any, kind: str) -> Any:
+    if kind not in table:
+        table[kind] = tomlkit.array().multiline(True)
+    elif not isinstance(table[kind], list):
+        table[kind] = [table[kind].unwrap()]
+    return table[kind]
+
+
+def _append(table: Any, kind: str, value: str, **details: str | None) -> bool:
+    items = _list_of(table, kind)
+    if value in map(_value_of, items):
+        return False
+    is_sections = isinstance(items, tomlkit.items.AoT)
+    item = tomlkit.table() if is_sections else tomlkit.inline_table()
+    item.update({"value": value} | {key: text for key, text in details.items() if text})
+    items.append(item if len(item) > 1 or is_sections else value)
+    return True
+
+
+@contextmanager
+def _editing(path: Path, mode: int) -> Iterator[Any]:
+    lock = Path(dirs.make_private(dirs.cache_dir(NAME)), "rules.lock")
+    try:
+        with FileLock(lock, timeout=10):
+            content = path.read_bytes() if path.exists() else f"version = {FORMAT}\n".encode()
+            document, newline = _parse(content, path)
+            before = tomlkit.dumps(document)
+            yield document
+            if (text := tomlkit.dumps(document)) != before:
+                if mode & 0o044:
+                    path.parent.mkdir(exist_ok=True)
+                mode = path.stat().st_mode & 0o777 if path.exists() else mode
+                files.write(str(path), text.replace("\n", newline), mode)
+    except Timeout as error:
+        raise HooklineError(f"Another process is changing {path}; try again.") from error
+
+
+def _parse(content: bytes, path: Path) -> tuple[Any, str]:
+    table, problems = parse_rules(content, str(path), is_users=str(path) == user_file())
+    if not table or any("each project" in problem for problem in problems):
+        raise HooklineError(problems[0])
+    text = decode(content)
+    try:
+        return tomlkit.parse(text.replace("\r\n", "\n")), "\r\n" if "\r\n" in text else "\n"
+    except TOMLKitError as error:
+        raise HooklineError(f"Cannot edit {path}: {error}.") from error
