@@ -6,11 +6,14 @@ python bench/memory_speed.py [hooks] [recall]
 import json
 import os
 import random
+import shlex
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from itertools import accumulate, count
 from pathlib import Path
 from statistics import median
@@ -113,7 +116,7 @@ class Session:
 
     def command_hook(self, event: str) -> Callable[[], object]:
         stdin = json.dumps(self.payload(event)).encode()
-        return lambda: run(self.commands[event], stdin)
+        return lambda: run(shlex.split(self.commands[event]), stdin)
 
     def mcp_hooks(self) -> list[float]:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -126,12 +129,15 @@ class Session:
                 if (reply := json.loads(server.stdout.readline()))["result"].get("isError"):
                     raise RuntimeError(reply)
 
-            payloads = (self.payload("PostToolUse") for _ in range(200))
-            return [wall_ms(lambda each=each: call(each)) for each in payloads][1:]
+            times = []
+            for _ in range(100):
+                times.append(wall_ms(partial(call, self.payload("PostToolUse"))))
+                time.sleep(0.03)
+            return times[1:]
 
 
-def run(command: str, stdin: bytes = b"") -> None:
-    done = subprocess.run(["bash", "-c", command], input=stdin, capture_output=True, check=True)
+def run(command: list[str], stdin: bytes = b"") -> None:
+    done = subprocess.run(command, input=stdin, capture_output=True, check=True)
     if b"a hook failed" in done.stdout:
         raise RuntimeError(done.stdout)
 
@@ -140,7 +146,7 @@ def command_rows(
     session: Session, events: list[str], suffix: str = ""
 ) -> Iterator[tuple[str, ...]]:
     def bare() -> None:
-        run(f"{sys.executable} -I -S -c pass")
+        run([sys.executable, "-I", "-S", "-c", "pass"])
 
     for event in events:
         figures = []

@@ -1,7 +1,9 @@
 import json
 import shutil
 import subprocess
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -68,6 +70,17 @@ def test_a_tool_call_is_read_at_once_only_for_a_backend(thread, bridge, home):
     backend = bridge.connect()
     codex.fire("PostToolUse")
     assert backend.heard == ["open", "list them", "ls\na"]
+
+
+def test_a_server_reads_a_tool_call_after_it_has_answered(thread, bridge):
+    backend, codex = bridge.connect(), thread()
+    for command in ("ls", "pwd"):
+        codex.shell(command, "a")
+        with ThreadPoolExecutor() as server:
+            assert server.submit(codex.fire, "PostToolUse").result() == ""
+        for timer in [each for each in threading.enumerate() if isinstance(each, threading.Timer)]:
+            timer.join()
+    assert backend.heard == ["open", "ls\na", "pwd\na"]
 
 
 def test_earlier_records_reach_a_backend_only_on_request(thread, bridge):
@@ -198,6 +211,9 @@ def test_a_subagent_is_labelled_and_its_task_is_not_the_users(thread, bridge, st
     bridge.options.subagents = subagents
     parent = thread()
     child = thread(session=parent.id, thread_source="subagent")
+    backend = bridge.connect()
+    child.fire("UserPromptSubmit", agent_id=child.id, prompt="Find the bug, please.")
+    assert backend.queries == []
     child.begin("Find the bug.")
     child.say("It is in cart.py.")
     parent.fire("SubagentStop", agent_id=child.id, agent_transcript_path=str(child.path))
@@ -272,6 +288,26 @@ def test_tool_calls_expire_and_the_rest_stays(thread, bridge, texts):
         thread().fire("SessionStart", source="startup")
         assert texts() == expected
     assert bridge.run("search", "walrus", "--json") == "[]\n"
+
+
+def test_the_other_package_respects_a_longer_life_for_tool_calls(thread, bridge, crosmos, texts):
+    bridge.options.tool_days = 100
+    codex = thread()
+    codex.shell("ls", "walrus")
+    codex.fire("SessionStart", source="resume")
+    for expected in (["ls\nwalrus"], []):
+        with Store() as store:
+            store.db.execute("UPDATE records SET stored = stored - 60 * 86400")
+        thread(crosmos).fire("SessionStart", source="startup")
+        assert texts() == expected
+
+
+def test_a_line_with_no_valid_time_is_kept(thread, texts):
+    codex = thread()
+    codex.begin("when?")
+    codex.path.write_text(codex.path.read_text().replace('"timestamp": "', '"timestamp": "x'))
+    codex.fire("Stop")
+    assert texts() == ["when?"]
 
 
 def test_a_damaged_store_is_named_once_and_left_alone(thread, home):

@@ -87,9 +87,7 @@ class Capture:
                     cursor.save(session_in(project, session_id))
             return False
         is_live = segment.path == path
-        began_in = (
-            find_project(rollout.thread.cwd) if os.path.isdir(rollout.thread.cwd) else project
-        )
+        began_in = _project_of(rollout, project)
         live = session_in(project, session_id)
         earlier = rollout.thread.session_id, rollout.thread.branch
         session = live if is_live else session_in(began_in, *earlier)
@@ -117,7 +115,7 @@ class Capture:
         batch = []
         until = time.monotonic() + _BATCH_SECONDS
         for item in rollout.read(cursor.offsets.get(name, 0), segment.stop):
-            item.time = item.time or now()
+            item.time = _valid_time(item.time)
             is_off = self._is_off_the_record(item, cursor, projects)
             batch.append((item, [] if is_off else transcriber.records(item)))
             if len(batch) == _BATCH_ITEMS or time.monotonic() > until:
@@ -173,6 +171,21 @@ class Capture:
             context.add(record.text, READ, moment)
 
 
+def _valid_time(text: str) -> str:
+    """One odd line must not hold the cursor back for ever."""
+    try:
+        to_seconds(text)
+    except ValueError:
+        return now()
+    return text
+
+
+def _project_of(rollout: Rollout, otherwise: Project) -> Project:
+    """Where the thread began. It may be forked or resumed somewhere else."""
+    folder = rollout.thread.cwd
+    return find_project(folder) if os.path.isdir(folder) else otherwise
+
+
 def _next_segment(path: str, cursor: Cursor) -> Segment:
     """The oldest part of the thread's history that has not been read."""
     if os.path.basename(path) not in cursor.offsets:
@@ -183,14 +196,17 @@ def _next_segment(path: str, cursor: Cursor) -> Segment:
 
 
 def catch_up(profile: Profile, path: str = "", session_id: str = "") -> None:
-    """Read every known rollout to its end, and `path` too. For a job or a command."""
+    """Do what hooks had no time for: read `path` and every known rollout, and expire records."""
     from filelock import FileLock
 
-    backend = profile.backend()
+    from .expiry import expire
+
+    backend, options = profile.backend(), profile.options()
     with Store(patience=_JOB_PATIENCE) as store, FileLock(f"{store.path}.reading"):
-        capture = Capture(store, profile, profile.options(), backend, float("inf"))
+        capture = Capture(store, profile, options, backend, float("inf"))
         if path:
             capture.read(path, session_id, find_project())
         capture.sweep()
         if backend:
             backend.deliver(store, "Stop")
+        expire(store, profile, options, float("inf"))

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from . import slots
+from .ordinary import is_ordinary
 from .ranking import Hit
 from .records import NOTE, TOOL, USER
 from .terms import content_words
@@ -16,9 +19,9 @@ if TYPE_CHECKING:
     from .store import Store
     from .terms import Query
 
-_CHECKED = 5
+_CHECKED = 3
 _RIVALS = 15
-_LOOKUPS = 12
+_LOOKUPS = 5
 _LONGEST = 1000
 _RETRACTIONS = (
     "actually",
@@ -60,13 +63,10 @@ class Corrections:
 
     def _announced_changes(self, old: Hit) -> dict[int, Record]:
         """A correction need not hold the query's words, so it is looked up by the old text's."""
-        words = list(self._topic(old.record).values())[:_LOOKUPS]
-        counts: dict[int, int] = {}
-        for word in words:
-            for slot in self._query.changes_holding(word):
-                counts[slot] = counts.get(slot, 0) + 1
+        words = sorted(self._topic(old.record).values(), key=is_ordinary)[:_LOOKUPS]
+        counts = Counter(slot for word in words for slot in self._query.changes_holding(word))
         likely = sorted((slot for slot in counts if counts[slot] > 1), key=lambda s: (counts[s], s))
-        return self._store.fetch([*likely[-6:], old.slot + 1, old.slot + 2])
+        return self._store.fetch([*likely[-3:], old.slot + 1, old.slot + 2])
 
     def _takes_back(self, slot: int, new: Record, old: Hit) -> bool:
         if is_question(new.text) or not _may_correct(new, old.record):
@@ -74,10 +74,12 @@ class Corrections:
         is_next = slots.lane_of(slot) == slots.TALK and slot - old.slot in (1, 2)
         if is_next and new.role == USER and new.text.lower().startswith(_RETRACTIONS):
             return True
+        if not announces_change(new.text):
+            return False
         before, after = self._topic(old.record), self._topic(new)
         shared = len(before.keys() & after.keys())
         fewest = min(len(before), len(after))
-        return announces_change(new.text) and shared >= 2 and shared >= 0.4 * fewest
+        return shared >= 2 and shared >= 0.4 * fewest
 
     def _restates(self, old: Hit, new: Hit) -> bool:
         """Whether the same thing is said again with another value, and nothing to announce it."""

@@ -26,8 +26,8 @@ _SESSION_SHARE = 0.4
 _QUESTION = 0.8
 _LABELLED = 1.3
 _LANE_WEIGHTS = {slots.TALK: 1.0, slots.TOOLS: 0.6, slots.NOTES: 1.25}
-_CANDIDATES = 60
-_SESSIONS = 200
+_CANDIDATES = 30
+_SESSIONS = 60
 
 
 class Hit:
@@ -46,16 +46,15 @@ def rank(store: Store, query: Query, terms: list[Term], limit: int) -> list[Hit]
         return []
     sessions = _session_scores(query, terms)
     seeds = _seeds(terms, sessions, max(_CANDIDATES, limit))
-    records = store.fetch({slot + step for slot in seeds for step in _reach(slot)})
-    scores = {slot: _score(terms, slot, records, query.mean_lengths) for slot in records}
+    texts = store.texts({slot + step for slot in seeds for step in _reach(slot)})
+    scores = {slot: _score(terms, slot, texts, query.mean_lengths) for slot in texts}
     best = max(scores.values(), default=0) or 1
-    hits = [
-        Hit(slot, records[slot], _blend(slot, score / best, sessions))
-        for slot, score in scores.items()
-        if score
-    ]
-    hits.sort(key=lambda hit: (hit.score, hit.record.moment, hit.slot), reverse=True)
-    return hits[:limit]
+    blended = {
+        slot: _blend(slot, score / best, sessions) for slot, score in scores.items() if score
+    }
+    records = store.fetch(_best(blended)[:limit])
+    hits = [Hit(slot, record, blended[slot]) for slot, record in records.items()]
+    return sorted(hits, key=lambda hit: (hit.score, hit.record.moment, hit.slot), reverse=True)
 
 
 def _blend(slot: int, score: float, sessions: dict[int, float]) -> float:
@@ -76,30 +75,29 @@ def _seeds(terms: list[Term], sessions: dict[int, float], count: int) -> list[in
     best = sums[ordered[0]]
     # Long tool output holds most words, and must not crowd out what was said.
     said = (slot for slot in ordered if slots.lane_of(slot) != slots.TOOLS)
-    likely = {*ordered[: 4 * count], *islice(said, count)}
+    likely = {*ordered[: 3 * count], *islice(said, count)}
     return _best({slot: _blend(slot, sums[slot] / best, sessions) for slot in likely})[:count]
 
 
-def _score(
-    terms: list[Term], slot: int, records: dict[int, Record], lengths: dict[int, float]
-) -> float:
-    lane, text = slots.lane_of(slot), records[slot].text
+def _score(terms: list[Term], slot: int, texts: dict[int, str], lengths: dict[int, float]) -> float:
+    lane, text = slots.lane_of(slot), texts[slot]
     own = 1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(text) / lengths[lane])
     shares = {slot: own}
     if lane == slots.TALK:
-        shares |= {slot + step: share * min(own, 1) for step, share in _NEIGHBOURS.items()}
-        if slot - 1 in records and _asks(records[slot - 1].text):
-            shares[slot - 1] = _AFTER_A_QUESTION * min(own, 1)
-    score = 0.0
+        scale = min(own, 1)
+        for step, share in _NEIGHBOURS.items():
+            shares[slot + step] = share * scale
+        if _asks(texts.get(slot - 1, "")):
+            shares[slot - 1] = _AFTER_A_QUESTION * scale
+    # "Redis: ..." is about Redis, and "Ann: ..." is what Ann said.
+    label = text[:40].partition(": ")[0].lower()
+    score, factor = 0.0, _QUESTION if is_question(text) else 1
     for term in terms:
         if holders := term.holders.intersection(shares):
             frequency = sum(map(shares.__getitem__, holders))
             score += term.weight * frequency / (frequency + _SATURATION)
-    # "Redis: ..." is about Redis, and "Ann: ..." is what Ann said.
-    label = text[:40].partition(": ")[0].lower()
-    if any(term.word == label for term in terms):
-        score *= _LABELLED
-    return score * _QUESTION if is_question(text) else score
+            factor *= _LABELLED if term.word == label else 1
+    return score * factor
 
 
 def _asks(text: str) -> bool:

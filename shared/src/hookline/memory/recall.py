@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from . import slots
+from .corrections import Corrections
 from .excerpts import excerpt
 from .records import ASSISTANT, TOOL, USER
 from .relevance import Relevance
-from .search import find
+from .search import candidates
 from .terms import Query
 from .text import clean, fingerprint, is_question, opening_fingerprint
 
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from .records import Record
     from .store import Store
 
-_CANDIDATES = 15
+_SPARE = 7
 _EXCERPT = 700
 _TOOL_EXCERPT = 400
 _REMARKS = 30
@@ -53,15 +56,16 @@ class Recall:
         self._openings = {opening_fingerprint(prompt)}
 
     def local(self, limit: int) -> list[Memory]:
-        hits = find(self._store, self._query, _CANDIDATES + limit, self._is_news)
-        judged = {hit.slot: self._judge(hit) for hit in hits}
-        relevant = {slot for slot, memory in judged.items() if memory.fit >= 1}
-        for hit in hits:
-            if hit.slot in relevant and hit.corrections:
-                relevant |= {each.slot for each in hit.corrections}
-                if any(self._is_known(each.record) for each in hit.corrections):
-                    relevant.remove(hit.slot)  # alone, it would read as the latest word
-        memories = [memory for slot, memory in judged.items() if slot in relevant]
+        ranked = candidates(self._store, self._query, _SPARE + limit)
+        news = islice((hit for hit in ranked if self._is_news(hit.record)), _SPARE + limit)
+        judged = {hit: self._judge(hit) for hit in news}
+        relevant = [hit for hit, memory in judged.items() if memory.fit >= 1]
+        memories = [
+            judged.get(hit) or self._judge(hit)
+            for hit in Corrections(self._store, self._query, ranked).applied(relevant)
+            # Without its correction beside it, a record would read as the latest word.
+            if not any(self._is_known(each.record) for each in hit.corrections)
+        ]
         return self._untold(_varied(memories), limit)
 
     def remote(self, hits: Sequence[RemoteHit], session: str, limit: int) -> list[Memory]:
@@ -97,7 +101,9 @@ class Recall:
             for each in records
         ]
         labels = [str(each.details.get("concepts", "")) for each in records]
-        return Memory(parts, self._relevance.of("\n".join([text for _, text in parts] + labels)))
+        return Memory(
+            parts, self._relevance.of("\n".join([text.strip("…") for _, text in parts] + labels))
+        )
 
     def _exchange(self, hit: Hit) -> list[Record]:
         """A prompt with its final answer: either makes little sense without the other."""

@@ -6,6 +6,7 @@ That is what lets an older wheel keep using a store that a newer one has migrate
 from __future__ import annotations
 
 _VERSION_1 = (
+    "CREATE TABLE settings (key TEXT PRIMARY KEY, value NOT NULL)",
     "CREATE TABLE projects (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
     """CREATE TABLE sessions (
         number INTEGER PRIMARY KEY,

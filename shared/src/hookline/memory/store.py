@@ -98,6 +98,10 @@ class Store(Database):
     def fetch(self, wanted: Iterable[int]) -> dict[int, Record]:
         return dict(self.select("slot IN (SELECT value FROM json_each(?))", json.dumps([*wanted])))
 
+    def texts(self, wanted: Iterable[int]) -> dict[int, str]:
+        query = "SELECT slot, text FROM records WHERE slot IN (SELECT value FROM json_each(?))"
+        return dict(self.db.execute(query, (json.dumps([*wanted]),)))
+
     def records_of(self, project: str) -> Iterator[Record]:
         """In the order in which they were stored."""
         within = slots.project_range(self.project_number(project))

@@ -20,7 +20,7 @@ _LOOKUPS = 500
 _RARE = 100  # holders fetched at first, which is all of them for a rare word
 _TERMS = 32
 _HOLDERS = 40_000
-_COMPLETED = 6
+_COMPLETED = 3
 _LONG = 24  # words, past which a text is more than one request
 
 
@@ -74,15 +74,15 @@ class Query:
         return dict(self._store.db.execute(query, (json.dumps(blocks),)))
 
     def changes_holding(self, word: str) -> set[int]:
-        """The latest records that hold the word and announce a change."""
-        return self.holders(f'"{CHANGE_MARK}" "{word}"', 2 * _RARE)
+        """The records that hold the word and announce a change."""
+        return self.holders(f'"{CHANGE_MARK}" "{word}"', 10 * _RARE)
 
-    def holders(self, expression: str, limit: int) -> set[int]:
-        """The slots that match an FTS5 expression. Past the limit, the newest notes and talk."""
+    def holders(self, expression: str, limit: int, order: str = "ASC") -> set[int]:
+        """The slots that match an FTS5 expression. `DESC` is slower, and prefers the newest."""
         query = (
             "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search"
-            " WHERE search MATCH ? AND rowid BETWEEN ? AND ? {} LIMIT ?)"
-        ).format("" if limit <= _RARE else "ORDER BY rowid DESC")
+            f" WHERE search MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid {order} LIMIT ?)"
+        )
         (found,) = self._store.db.execute(query, (expression, *self._range, limit)).fetchone()
         return set(json.loads(found))
 
@@ -94,12 +94,20 @@ class Query:
         at_the_ends = [word for word in list(found)[: _TERMS // 2] if found[word]]
         chosen = list(dict.fromkeys([*at_the_ends, *rarest]))[:_TERMS]
         common = [word for word in chosen if self.counts[word] == _RARE]
-        share = _HOLDERS // max(len(common), 2)
+        share = min(_HOLDERS // (len(common) or 1), max(self.records // 20, 5 * _RARE))
         for word in common:
-            found[word] = self.holders(f'"{word}"', share)
-            self.counts[word] = len(found[word])
+            newest = found[word] = self.holders(f'"{word}"', share, "DESC")
+            self.counts[word] = len(newest) if len(newest) < share else self._estimate(newest)
         self._add_older_holders({word: found[word] for word in chosen}, share)
         return [Term(word, found[word], rarity(self.counts[word], self.records)) for word in chosen]
+
+    def _estimate(self, newest: set[int]) -> int:
+        """How many records hold a word, going by how far back its newest holders reach."""
+        reach = slots.block_of(min(newest)), slots.block_of(self._range[1])
+        among = self._store.number(
+            "SELECT sum(records) FROM sizes WHERE block BETWEEN ? AND ?", *reach
+        )
+        return len(newest) * self.records // max(among, len(newest))
 
     def _add_older_holders(self, found: dict[str, set[int]], share: int) -> None:
         """A common word has only its newest holders. Add those that hold more of the query."""

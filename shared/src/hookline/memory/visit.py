@@ -52,7 +52,7 @@ class _Visit:
             self._capture(event.transcript_path)
         if isinstance(event, SessionStart):
             text = self._start_session(event)
-        elif isinstance(event, UserPromptSubmit):
+        elif isinstance(event, UserPromptSubmit) and not event.in_subagent:
             from .prompting import recall_for_prompt
 
             text = recall_for_prompt(
@@ -62,7 +62,8 @@ class _Visit:
             self._end_session()
         if self.backend:
             self.backend.deliver(self.store, event.name)
-            if warning := self.backend.warning(self.store):
+            # A tool call's hook may have answered already, and a warning is given only once.
+            if not isinstance(event, PostToolUse) and (warning := self.backend.warning(self.store)):
                 event.warn(warning)
         return text
 
@@ -91,7 +92,8 @@ class _Visit:
                 self.store.mark_ended(session, None)
                 if self.backend:
                     announce(self.store, self.profile.name, self.backend, session)
-        expire(self.store, self.options.tool_days, _EXPIRING_SECONDS)
+        if not expire(self.store, self.profile, self.options, _EXPIRING_SECONDS):
+            self.profile.catch_up_later()
         if not self.options.opening_context or event.source in ("resume", "fork"):
             return ""
         from .prompting import opening_context

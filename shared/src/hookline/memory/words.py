@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from .records import TOOL
 from .vocabulary import BASE_FORMS, MONTHS, STOP_WORDS, announces_change
@@ -45,17 +46,17 @@ def split_words(text: str, *, characters: bool = False, wholes: bool = True) -> 
     """
     words = []
     for name in re.findall(_NAME, text if text.isascii() else _spaced(text)):
-        if is_unspaced(name):
+        if name.isascii() and name.isalnum() and (name.islower() or name.istitle()):
+            word = name.lower()
+            words.append(BASE_FORMS.get(word) or word[:_LONGEST_WORD])
+        elif is_unspaced(name):
             words += _pairs(name)
             words += name if characters and len(name) > 1 else ""
-        elif name.isalnum() and (name.islower() or name.istitle() or name.isdigit()):
-            word = name.lower()
-            words.append(BASE_FORMS.get(word, word))
         else:
             parts = [part.lower() for part in re.split(_HUMP, name) if part]
-            words += [BASE_FORMS.get(part, part) for part in parts]
-            words += ["".join(parts)] if wholes and len(parts) > 1 else []
-    return [word[:_LONGEST_WORD] for word in words]
+            words += [BASE_FORMS.get(part) or part[:_LONGEST_WORD] for part in parts]
+            words += ["".join(parts)[:_LONGEST_WORD]] if wholes and len(parts) > 1 else []
+    return words
 
 
 def names_in(text: str) -> set[str]:
@@ -79,11 +80,12 @@ def indexed_words(record: Record) -> list[str]:
     return list(dict.fromkeys(words))
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A rough stem, for comparing texts that are not in the index."""
     if len(word) < 4 or not word.isalpha():
         return word
-    for ending in _ENDINGS:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             word = word.removesuffix(ending)
             break
