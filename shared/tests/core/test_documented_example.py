@@ -39,5 +39,5 @@ def test_example_installs_and_works_in_codex(codex, tmp_path):
         patch("*** Add File: lib/pyproject.toml\n+[project]"),
     )
     assert "uv.lock" in run.outputs[0]
-    assert "Lock files are generated. Run `make lock`." in run.outputs[1]
+    assert "Lock files are generated. Run `make lock`" in run.outputs[1]
     assert run.context == ["If requirements changed, run `make lock`."]

@@ -127,6 +127,9 @@ class Extension:
     def after_uninstall(self, removal: Removal) -> Iterable[str]:
         return ()
 
+    def before_pause(self) -> None:
+        """Refuse a pause by raising HooklineError."""
+
     def purge_paths(self) -> list[Path]:
         """What `--purge` removes besides the settings and the config, data and cache folders."""
         return []

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ..extension import extension_of
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import find_project
@@ -23,6 +24,7 @@ def pause(integration: Integration) -> click.Command:
     @click.option("--here", is_flag=True, help="Only in this project.")
     def command(seconds: float | None, here: bool) -> None:
         """Switch off, in open sessions too."""
+        extension_of(integration).before_pause()
         pauses = Pauses(integration.name)
         pauses.start(seconds, find_project() if here else None)
         click.echo(f"{integration.name} is paused {describe(pauses.in_force()[-1])}.")
