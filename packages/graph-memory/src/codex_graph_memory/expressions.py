@@ -54,6 +54,11 @@ def part(key: str, is_main: bool) -> Expr:
     return ("part", key, is_main)
 
 
+def generic(callee: Expr, count: int) -> Expr:
+    """Those of `callee`'s overloads that have `count` type parameters."""
+    return ("generic", callee, count)
+
+
 def as_method(key: str) -> Expr:
     """A function in this file, called on its first argument."""
     return ("as_method", key)

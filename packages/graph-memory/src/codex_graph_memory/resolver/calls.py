@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..expressions import Expr, Signature
 from ..facts import CALL, CONSTRUCTOR
-from . import classes, inference, members
+from . import classes, inference, members, overloads
 from .values import (
     UNKNOWN,
     Bindings,
@@ -39,7 +39,20 @@ def result_of_call(ev: Evaluator, path: str, expr: Expr) -> Value:
         return UNKNOWN
     if function is UNKNOWN or isinstance(function, Outside):
         return result(ev, function, (), ev.values(path, types))
-    return result(ev, function, ev.values(path, arguments), ev.values(path, types))
+    given, type_arguments = ev.values(path, arguments), ev.values(path, types)
+    if isinstance(function, Union) and is_overloaded(ev, function):
+        return _agreed_result(ev, path, function, given, type_arguments)
+    return result(ev, function, given, type_arguments)
+
+
+def _agreed_result(
+    ev: Evaluator, path: str, callee: Union, arguments: Sequence[Value], types: tuple[Value, ...]
+) -> Value:
+    """What the overloads that a call may mean all return."""
+    functions = overloads.functions_in(callee)
+    chosen = overloads.choose(ev, path, functions, arguments)[0] if functions else []
+    results = [result(ev, function, arguments, types) for function in chosen]
+    return results[0] if results and results.count(results[0]) == len(results) else UNKNOWN
 
 
 def result(
@@ -50,7 +63,7 @@ def result(
     if isinstance(callee, Outside):
         # An outside function may hand back one of the project's objects; a class does not.
         return Outside(callee.name, types) if callee.name[:1].isupper() else UNKNOWN
-    if isinstance(callee, Union) and not is_overloaded(ev, callee):
+    if isinstance(callee, Union):
         return union([result(ev, part, arguments, types) for part in callee.parts])
     fits = inference.best_fits(ev, signatures(ev, callee), arguments)
     if not fits:
@@ -60,7 +73,8 @@ def result(
     if returned is UNKNOWN or (isinstance(returned, Instance) and not returned.arguments):
         return returned
     declared = ev.values(function.path, signature[4])
-    bindings = bind(declared, ()) | inference.infer(ev, function, signature, arguments)
+    defaults = {n: substitute(v, function.bindings) for n, v in bind(declared, ()).items()}
+    bindings = defaults | inference.infer(ev, function, signature, arguments)
     return substitute(returned, bindings | bind(declared[: len(types)], types))
 
 

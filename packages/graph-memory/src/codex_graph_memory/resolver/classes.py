@@ -150,9 +150,9 @@ def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     found = list(ev.values(path, definition.bases))
     if definition.space is not None:  # each part of the class may name some
         shared = ev.tables.published(ev.tables.language(path).family, definition.space, BASES)
-        found[:0] = [ev.value(part, base) for part, base in shared]
-    for extender, _, base in extensions(ev, path, BASES).get((path, key), ()):
-        found.append(ev.value(extender, base))
+        found[:0] = [ev.value(part, expr) for part, expr in shared]
+    for extender, _, expr in extensions(ev, path, BASES).get((path, key), ()):
+        found.append(ev.value(extender, expr))
     flat: list[Value] = []
     for base in map(upper_bound, found):
         flat += base.parts if isinstance(base, (Union, Intersection)) else [base]

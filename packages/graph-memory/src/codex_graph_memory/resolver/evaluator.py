@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ..expressions import Expr
 from ..facts import AWAITED, CLASS_KINDS, HIDDEN
 from ..languages import language_name
-from . import calls, classes, members
+from . import calls, classes, members, overloads
 from .tables import Tables
 from .values import (
     NOTHING,
@@ -185,6 +185,7 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "nothing": lambda ev, path, e: NOTHING,
     "symbol": Evaluator._symbol,
     "part": Evaluator._symbol,
+    "generic": lambda ev, path, e: overloads.generic(ev.locate(path, e[1]), e[2]),
     "as_method": Evaluator._as_method,
     "module": Evaluator._module,
     "this": Evaluator._this,

@@ -283,6 +283,8 @@ def _content(ev: Evaluator, collection: Value, name: str, position: int | None) 
         case Type() as generic:  # `Box[int]` is still Box
             return generic
     found = ev.read(member(ev, collection, name))
+    if isinstance(found, Outside) and found.arguments:  # which may hold the project's objects
+        return found
     return UNKNOWN if isinstance(found, (Missing, Outside)) else found
 
 

@@ -19,6 +19,8 @@ from .values import (
     Value,
     Variable,
     is_prelude,
+    options,
+    union,
     upper_bound,
 )
 
@@ -32,10 +34,11 @@ _GENERIC = 50
 _ANYTHING = 60
 _MISMATCH = 100
 
+_ARRAY = "type []"
 _NUMBERS = [f"type {n}" for n in ("byte", "short", "char", "int", "long", "float", "double")]
 _VALUES = frozenset({*_NUMBERS, "type bool", "type boolean"})
 # No other type can be passed as one of these, nor one of these as another.
-_SEALED = _VALUES | {"type string", "type String", "type []", "type *"}
+_SEALED = _VALUES | {"type string", "type String", _ARRAY, "type *"}
 _OBJECTS = ("type object", "type Object")
 
 
@@ -44,6 +47,7 @@ class _Candidate(NamedTuple):
     parameters: list[Value]  # one for each argument
     distances: list[int | None]
     slack: int  # 0 if the arguments just fill the parameters, 1 with defaults, 2 if variadic
+    is_generic: bool = False
 
 
 def choose(
@@ -65,6 +69,15 @@ def choose(
         return distinct, True
     is_free = ev.tables.definition(first.path, first.key or "").kind in ("function", "macro")
     return distinct, is_free and len(set(paths)) == 1
+
+
+def functions_in(callee: Value) -> list[Function]:
+    return [each for each in options(callee) if isinstance(each, Function) and each.key]
+
+
+def generic(callee: Value, count: int) -> Value:
+    fitting = [f for f in functions_in(callee) if f.signatures and len(f.signatures[0][4]) == count]
+    return union(fitting) if fitting else callee
 
 
 def _are_twins(ev: Evaluator, one: Function, other: Function) -> bool:
@@ -104,14 +117,14 @@ def _candidate(ev: Evaluator, function: Function, arguments: Sequence[Value]) ->
         for position in range(len(arguments))
     ]
     distances = [_distance(ev, *pair) for pair in zip(parameters, arguments, strict=True)]
-    if signature[2] and len(arguments) == len(signature[0]) and distances[-1] == _MISMATCH:
+    if signature[2] and len(arguments) == len(signature[0]) and _name(arguments[-1]) == _ARRAY:
         distances[-1] = None  # an array can stand for all the remaining arguments
     slack = 2 if signature[2] else int(len(signature[0]) > len(arguments))
-    return _Candidate(function, parameters, distances, slack)
+    return _Candidate(function, parameters, distances, slack, bool(signature[4]))
 
 
 def _beats(one: _Candidate, other: _Candidate) -> bool:
-    is_closer = one.slack < other.slack
+    is_closer = (one.slack, one.is_generic) < (other.slack, other.is_generic)
     for position, mine in enumerate(one.distances):
         theirs = other.distances[position]
         if one.parameters[position] == other.parameters[position]:
@@ -168,10 +181,11 @@ def _conversion(ev: Evaluator, declared: Value, given: Value, line: list[Value])
         if name == "type *" and wanted == "type string":
             return 1
         return _MISMATCH if name in _SEALED or isinstance(given, Instance) else None
-    is_all_seen = all(isinstance(base, Instance) for base in line)
-    if isinstance(given, Instance) and not is_prelude(given.path) and is_all_seen:
-        return None if len(line) > 2 and any(map(_is_standard, line[:-1])) else _MISMATCH
-    return None
+    if not all(isinstance(base, Instance) for base in line):
+        return _MISMATCH if name in _VALUES and _is_standard(declared) else None
+    # The prelude leaves out most of what its classes implement.
+    is_partly_seen = any(_is_standard(base) and _name(base) != "type Root" for base in line)
+    return None if is_partly_seen and not _is_standard(declared) else _MISMATCH
 
 
 def _is_standard(value: Value) -> bool:

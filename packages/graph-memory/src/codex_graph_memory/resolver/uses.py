@@ -65,7 +65,7 @@ def call(
     """A call's links, and without any, what stood in the way: a Missing name or UNKNOWN."""
     located = ev.locate(path, expr)
     if not is_found(located):
-        has_receiver = expr[0] in ("member", "first")
+        has_receiver = expr[0] in ("member", "first", "generic")
         return [], [
             option
             for option in options(located)
@@ -112,7 +112,7 @@ def _choose(
     found = options(callee)
     if not ev.tables.language(path).overloads:
         return found, True
-    if functions := [each for each in found if isinstance(each, Function) and each.key]:
+    if functions := overloads.functions_in(callee):
         given = None if arguments is None else ev.values(path, arguments)
         return overloads.choose(ev, path, functions, given)
     # Of two classes with one full name, the caller is built with the nearer.
@@ -122,6 +122,7 @@ def _choose(
 
 
 def _resolution(ev: Evaluator, path: str, expr: Expr, target: Target) -> str:
+    expr = expr[1] if expr[0] == "generic" else expr
     while expr[0] == "first":
         expr = next((each for each in expr[1] if is_found(ev.locate(path, each))), ex.UNKNOWN)
     if expr[0] != "member":

@@ -66,6 +66,7 @@ class CCode(TypedWalker):
 
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
+        self.is_c = facts.path.endswith(".c")
         # For each namespace, the names in it that no other file can see.
         self.private: dict[str, dict[str, Expr]] = {}
 
@@ -231,7 +232,8 @@ class CCode(TypedWalker):
         last = next(reversed(segments_of(written)), None)
         name = field(last, "name") or last
         if kind_of(function) not in _NAMES:
-            name = name if written != function else None
+            # In C a field holds a pointer to a function, and there is no telling which.
+            name = name if written != function and not self.is_c else None
             return self.call(scope, name, self.visit(function, scope), arguments, types)
         if types and text(name) in _CASTS:
             self.visit_all(arguments, scope)
@@ -242,7 +244,7 @@ class CCode(TypedWalker):
         if text(function) == "std::move" and arguments:
             return self.visit_all(arguments, scope)[0]
         callee = self.named(function, scope, "")
-        if not self.facts.path.endswith(".c") and held(scope, text(function)) is None:
+        if not self.is_c and held(scope, text(function)) is None:
             callee = ex.first(callee, self.named(function, scope, TYPE))
         return self.call(scope, name, callee, arguments, types)
 

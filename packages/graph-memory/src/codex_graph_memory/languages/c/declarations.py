@@ -99,8 +99,11 @@ class C(CCode):
     def on_using_declaration(self, node: Node, scope: Scope) -> None:
         target = last_part(node)
         if has_word(node, b"namespace"):
-            self._used_namespaces.append("::" + text(target).lstrip(":"))
-            self.facts.open(self.facts.file, self.named(target, scope, TYPE))
+            around = _space(scope).split("::")
+            for depth in range(len(around), 0, -1):
+                space = "::".join([*around[:depth], text(target).lstrip(":")])
+                self._used_namespaces.append(space)
+                self.facts.open(self.facts.file, ex.space(space))
         elif scope.symbol.kind not in CLASS_KINDS:
             name = word(next(reversed(segments_of(target)), None))
             for prefix in ("", TYPE):
@@ -277,7 +280,7 @@ class C(CCode):
         self, scope: Scope, parameters: list[Parameter], returns: Expr, variables: Expr
     ) -> None:
         # Default arguments are on the prototype, which may be in another file.
-        if not self.facts.path.endswith(".c"):
+        if not self.is_c:
             parameters = [each._replace(optional=True) for each in parameters]
         self.sign(scope, parameters, returns, variables)
 
@@ -293,7 +296,7 @@ class C(CCode):
         own = self._classes.get(self._spaces(scope, outer)[0])
         kind = "constructor" if name == word(outer[-1]) else "method"
         symbol = self.facts.define(name, kind, own or scope.symbol, node, last)
-        symbol.qualified_name = ".".join([*map(word, outer), name])
+        symbol.qualified_name = f"{own.qualified_name if own else word(outer[-1])}.{name}"
         owner, inner = UNKNOWN, scope
         for position, segment in enumerate(outer):
             key = TYPE + word(segment)

@@ -192,7 +192,9 @@ class CSharpCode(TypedWalker):
         else:
             return self.call(scope, None, self.visit(function, scope), arguments)
         types = [self.type_of(each, scope) for each in _type_arguments(name)]
-        return self.call(scope, _word(name), callee, arguments, types)
+        callee = ex.generic(callee, len(types)) if types else callee
+        result = self.call(scope, _word(name), callee, arguments, types)
+        return self.string if text(name) == "ToString" else result
 
     def on_argument(self, node: Node, scope: Scope) -> None:
         self.visit(last_part(node), scope)

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import NOTHING, Expr
-from ...facts import BASES, CALL, CONSTRUCTOR, ITEM, Scope, Symbol, text
+from ...facts import BASES, CALL, CONSTRUCTOR, ELEMENT, ITEM, Scope, Symbol, text
 from ..syntax import field, has_word, last_part, part, parts
 from ..walker import ROOT, TYPE, signature_of
 from .code import CSharpCode, type_key
@@ -147,6 +147,8 @@ class CSharp(CSharpCode):
         if not part(node, "explicit_interface_specifier"):
             self.declare(scope, symbol.name, symbol.expr)
         self._function(node, scope, symbol)
+        if symbol.name == "GetEnumerator":
+            self.declare(scope, ELEMENT, ex.member(symbol.signatures[0][3], "Current"))
         if has_word(part(field(node, "parameters"), "parameter"), b"this"):
             extended = symbol.signatures[0][0][0]
             self.facts.extend(extended, symbol.name, ex.as_method(symbol.key))

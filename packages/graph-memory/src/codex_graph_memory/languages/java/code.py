@@ -170,7 +170,8 @@ class JavaCode(TypedWalker):
         else:
             callee = ex.member(self.visit(owner, scope), text(name))
         types = self.visit_all(parts(field(node, "type_arguments")), scope)
-        return self.call(scope, name, callee, parts(field(node, "arguments")), types)
+        result = self.call(scope, name, callee, parts(field(node, "arguments")), types)
+        return self.string if text(name) == "toString" else result
 
     def on_explicit_constructor_invocation(self, node: Node, scope: Scope) -> None:
         keyword = field(node, "constructor")

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import NOTHING, Expr
-from ...facts import CALL, CONSTRUCTOR, Scope, Symbol, text
+from ...facts import CALL, CONSTRUCTOR, ELEMENT, Scope, Symbol, text
 from ..syntax import field, has_word, last_part, part, parts
 from ..walker import ROOT, TYPE, class_named
 from .code import VALUE, JavaCode, in_package
@@ -128,6 +128,8 @@ class Java(JavaCode):
             written = field(node.parent.parent, "parameters")
         result = self.visit(returned, inner) if returned else NOTHING
         self.sign(inner, self.parameters(written, inner), result, variables)
+        if symbol.name == "iterator":
+            self.declare(scope, ELEMENT, ex.call(ex.member(result, "next")))
         self.visit_later(field(node, "body"), inner)
         return symbol.expr
 
