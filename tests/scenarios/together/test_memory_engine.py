@@ -21,7 +21,7 @@ def test_a_memory_is_told_once_and_again_after_a_compaction(codex):
     codex.command(BRIDGE, "save", "--text", FACT)
     with codex.session() as session:
         assert FACT in session.run(prompt=QUESTION).text
-        assert session.run(prompt=f"Again: {QUESTION}").text.count(FACT) == 1
+        assert FACT not in session.run(prompt=f"Again: {QUESTION}").text
         session.run(compaction(), say("Done."), prompt="Carry on.")
         assert FACT in "".join(session.run(prompt=f"Once more: {QUESTION}").context)
     assert [each["text"] for each in exported(codex)].count(FACT) == 1

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import click
 
+from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Layout, Request
-from ._hookline.memory.replica.addresses import problem_with
+from ._hookline.memory.replica.addresses import base_of, problem_with
 from ._hookline.memory.replica.extension import MemoryExtension
 from ._hookline.memory.replica.sync import sync_command
 from .profile import PROFILE
@@ -45,10 +46,8 @@ class BridgeExtension(MemoryExtension):
         if not request.options.get("upstream_mcp"):
             return
         variables = {"AGENTMEMORY_TOOLS": "all"}
-        settings = SETTINGS.load()
-        saved = settings.text("url") if settings.sources["url"] == SETTINGS.path else ""
-        if url := request.options.get("url") or saved:
-            variables["AGENTMEMORY_URL"] = url
+        if url := request.options.get("url") or files.read_json(SETTINGS.path).get("url"):
+            variables["AGENTMEMORY_URL"] = base_of(str(url), "/agentmemory")
         layout.server = {
             "command": "npx",
             "args": ["-y", "@agentmemory/mcp"],

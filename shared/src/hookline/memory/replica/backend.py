@@ -60,6 +60,10 @@ class Replica(Backend):
         outbox, label = self.outbox(store), self.label(session)
         for record in records:
             self.add(outbox, session, label, record)
+        # Records come after the end when a hook ran out of time, and with `sync --all`.
+        ended = "SELECT 1 FROM sessions WHERE project = ? AND id = ? AND ended IS NOT NULL"
+        if store.number(ended, session.project, session.id):
+            self.close_session(store, session)
 
     def add(self, outbox: Outbox, session: Session, label: str, record: Record) -> None:
         self.put(outbox, RECORD, session, label, record)
@@ -80,7 +84,9 @@ class Replica(Backend):
             outbox.enforce_cap(number)
 
     def close_session(self, store: Store, session: Session) -> None:
-        self.outbox(store).add(END, session, self.label(session))
+        outbox = self.outbox(store)
+        outbox.withdraw(END, session)
+        outbox.add(END, session, self.label(session))
 
     def deliver(self, store: Store, trigger: str) -> None:
         if is_worth_a_worker(self.outbox(store)) and not self.lock("worker").is_held():

@@ -86,6 +86,13 @@ class Outbox:
         insert = f"INSERT INTO outbox ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         return self.store.db.execute(insert, [*row.values()]).lastrowid or 0
 
+    def withdraw(self, kind: str, session: Session) -> None:
+        self.store.db.execute(
+            "DELETE FROM outbox INDEXED BY outbox_sessions"
+            " WHERE session = ? AND package = ? AND kind = ?",
+            (session.id, self.package, kind),
+        )
+
     def has_ready(self) -> bool:
         query = "SELECT 1 FROM outbox WHERE package = ? AND state = ? AND target = ? LIMIT 1"
         return bool(self.store.number(query, self.package, READY, self.target))

@@ -25,6 +25,7 @@ _VERSION_1 = (
         record TEXT NOT NULL
     )""",
     "CREATE INDEX outbox_order ON outbox (package, state, target, number)",
+    "CREATE INDEX outbox_sessions ON outbox (session, state)",
     # `mark` is how a search hit names the record, and `remote` is the backend's id for it.
     """CREATE TABLE deliveries (
         project TEXT NOT NULL,

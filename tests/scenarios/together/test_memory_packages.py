@@ -1,0 +1,27 @@
+"""agentmemory-bridge and crosmos-recall, installed side by side."""
+
+import json
+
+from rig import say, shell, wait_for
+from rig.backends import Agentmemory, Crosmos, empty_store
+
+FACT = "The staging database listens on port 6543."
+QUESTION = "Which port does the staging database listen on?"
+
+
+def test_a_turn_is_stored_once_recalled_once_and_sent_to_each_backend(codex):
+    codex.install("agentmemory-bridge")
+    codex.install("crosmos-recall")
+    with Agentmemory() as agentmemory, Crosmos() as crosmos:
+        codex.env |= agentmemory.env | crosmos.env
+        codex.run(shell("echo tool-output"), say("Understood."), prompt=FACT)
+        wait_for(lambda: agentmemory.received("session/end") and crosmos.texts())
+        exported = codex.command("crosmos-recall", "export").stdout.splitlines()
+        assert [json.loads(line)["role"] for line in exported] == ["user", "tool", "assistant"]
+        assert (len(agentmemory.texts()), len(crosmos.texts())) == (3, 2)
+        assert "tool-output" not in crosmos.traffic
+
+        assert "".join(codex.run(prompt=QUESTION).context).count(FACT) == 1
+        empty_store(codex.home)
+        assert "".join(codex.run(prompt=QUESTION).context).count(FACT) == 1
+        empty_store(codex.home)
