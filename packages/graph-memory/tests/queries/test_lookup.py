@@ -46,7 +46,7 @@ def test_overview_of_a_container_ranks_its_members(shop, ask):
     answer = ask("overview", "money.py")
     assert answer["childrenByKind"] == {"variable": 1, "function": 3}
     used = [(item["name"], item["users"]) for item in answer["keyItems"]]
-    assert used == [("round_cents", 4), ("add_tax", 2), ("discount", 1), ("RATE", 1)]
+    assert used == [("round_cents", 4), ("add_tax", 1), ("RATE", 1), ("discount", 0)]
 
 
 def test_overview_of_a_leaf_shows_its_siblings(shop, ask, names):

@@ -29,7 +29,18 @@ def test_every_way_to_name_a_file(shop, ask):
     for target in ("card.py", "pay/card.py", "./shop/pay/card.py", r"shop\pay\card.py", whole):
         assert ask("locate", target)["resolvedTarget"]["id"] == "shop/pay/card.py", target
     assert ask("locate", "shop.pay.card")["resolvedTarget"]["id"] == "shop/pay/card.py"
-    assert ask("locate", "shop/pay")["resolvedTarget"]["id"] == "shop/pay/__init__.py"
+    assert ask("locate", "shop.pay")["resolvedTarget"]["id"] == "shop/pay/__init__.py"
+
+
+def test_a_folder_lists_its_files(shop, ask):
+    files = ask("impact", "shop/pay/", exit_code=1)["candidates"]
+    assert [file["name"] for file in files] == ["__init__.py", "base.py", "card.py"]
+
+
+def test_among_several_targets_selectors_serve_the_ambiguous_one(shop, ask, names):
+    assert ask("trace", "main", "--to", "charge", "--pick", "2")["to"]["path"].endswith("card.py")
+    changes = ask("impact", "main", "charge", "--path", "card")["changes"]
+    assert set(names(changes)) == {"main", "Card.charge"}
 
 
 def test_a_path_is_tried_from_the_current_folder_first(shop, ask, monkeypatch):

@@ -43,10 +43,10 @@ def impact_of_diff(
         answer |= tests_to_run(graph, [*edited, *others, *_stranded(graph, removed)], limit)
     return {
         "revision": revision or "HEAD",
+        "removed": first(removed, 3 * limit),
         **answer,
         # A use of something that is gone is broken already, however few there are.
         "riskLevel": highest([answer["riskLevel"], "high" if removed else "low"]),
-        "removed": first(removed, 3 * limit),
         "changedFiles": first(paths, 3 * limit),
     }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,9 @@ TYPE_KINDS = ("class", "interface", "struct", "enum", "trait")
 CALLABLE_KINDS = ("function", "method", "constructor", "property", "macro")
 KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable")
 
+_FAMILIES = (("javascript", "typescript"), ("c", "cpp"))
+_METHODS_STAND_ALONE = ("go", "rust", "c", "cpp")
+
 # Stands for a list of ids of any length, which `id_list` turns into one parameter.
 IDS = "(SELECT value FROM json_each(?))"
 
@@ -30,6 +34,11 @@ _SELECT = """
 
 def id_list(ids: Iterable[int]) -> str:
     return str(list(ids))
+
+
+def family_of(language: str) -> tuple[str, str]:
+    """The two languages whose code can call this one's, or this one twice."""
+    return next((pair for pair in _FAMILIES if language in pair), (language, language))
 
 
 def file_symbol_id(symbol_id: int) -> int:
@@ -132,21 +141,33 @@ class Graph:
         return next(iter(self.symbols("s.id = ?", symbol.parent_id)), None)
 
     def children(self, symbol: Symbol) -> list[Symbol]:
-        return self.symbols("s.file_id = ? AND s.parent_id = ?", symbol.file_id, symbol.id)
+        here = self.symbols("s.file_id = ? AND s.parent_id = ?", symbol.file_id, symbol.id)
+        return here + self._methods_elsewhere(symbol)
 
     def subtree(self, symbol: Symbol) -> list[int]:
-        """The ids of a symbol and of all that is defined inside it."""
-        if symbol.is_file:
-            return self.column("SELECT id FROM symbols WHERE file_id = ?", symbol.file_id)
+        """The ids of a symbol and of all that belongs to it."""
         children: dict[int, list[int]] = {}
-        sql = """SELECT id, parent_id FROM symbols
-                 WHERE file_id = ? AND start_line >= ? AND end_line <= ?"""
-        for child, parent in self.rows(sql, symbol.file_id, symbol.start_line, symbol.end_line):
+        sql = "SELECT id, parent_id FROM symbols WHERE file_id = ? AND start_line BETWEEN ? AND ?"
+        # A type's methods may stand outside its own lines, as in Go.
+        is_compact = symbol.kind in CALLABLE_KINDS
+        lines = (symbol.start_line, symbol.end_line) if is_compact else (0, sys.maxsize)
+        for child, parent in self.rows(sql, symbol.file_id, *lines):
             children.setdefault(parent, []).append(child)
         ids = [symbol.id]
         for known in ids:
             ids += children.get(known, ())
-        return ids
+        return ids + [method.id for method in self._methods_elsewhere(symbol)]
+
+    def _methods_elsewhere(self, owner: Symbol) -> list[Symbol]:
+        """A type's methods in other files. Among types of one name, the folder decides."""
+        if owner.kind not in TYPE_KINDS or owner.language not in _METHODS_STAND_ALONE:
+            return []
+        where = """f.language IN (?, ?) AND s.parent_id = f.id << 32
+                   AND s.qualified_name = ? || '.' || s.name"""
+        found = self.symbols(where, *family_of(owner.language), owner.qualified_name)
+        if len(self.symbols(f"s.name = ? AND s.kind IN {TYPE_KINDS}", owner.name)) == 1:
+            return found
+        return [s for s in found if os.path.dirname(s.path) == os.path.dirname(owner.path)]
 
     def around(self, path: str, line: int) -> list[Symbol]:
         """The definitions that hold a line, innermost first, without the file."""

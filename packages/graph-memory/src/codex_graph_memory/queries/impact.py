@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._hookline.core.errors import HooklineError
 from .graph import IDS, Listing, first, id_list, records
 from .risk import LEVELS, USES, highest, risk
-from .targets import resolve
+from .targets import resolve, resolve_each
 from .tests import tests_to_run
 from .uses import edges_into, possible_calls, users
 
@@ -32,10 +32,9 @@ def impact(
         from .diff import impact_of_diff
 
         return impact_of_diff(graph, diff, path, limit)
-    symbols = [resolve(graph, target, kind, path, pick) for target in targets]
-    if len(symbols) > 1:
-        return impact_of_edit(graph, symbols, limit)
-    return impact_of(graph, symbols[0], depth, limit)
+    if len(targets) > 1:
+        return impact_of_edit(graph, resolve_each(graph, targets, kind, path, pick), limit)
+    return impact_of(graph, resolve(graph, targets[0], kind, path, pick), depth, limit)
 
 
 def impact_of(graph: Graph, symbol: Symbol, depth: int = 1, limit: int = 10) -> Data:

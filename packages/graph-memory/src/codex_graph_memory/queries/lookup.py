@@ -7,7 +7,7 @@ from .targets import path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from .graph import Data, Graph, Symbol
 
@@ -48,7 +48,7 @@ def inventory(
 
 
 def overview(graph: Graph, symbol: Symbol) -> Data:
-    """A container's members, or for anything else its siblings, the most used first."""
+    """A container's members, or for anything else its siblings, the most used outside tests first."""
     parent = graph.parent(symbol)
     children = graph.children(symbol)
     answer: Data = {
@@ -68,15 +68,18 @@ def overview(graph: Graph, symbol: Symbol) -> Data:
 
 def outline(graph: Graph, file: Symbol, limit: int = 50) -> Listing:
     """A file's definitions in order, each with its `depth`. What is local to a function is not."""
-    depths = {file.id: -1}
-    entries = []
-    for symbol in graph.symbols("s.file_id = ? AND s.kind != 'file'", file.file_id):
-        if symbol.parent_id in depths:
-            depth = depths[symbol.parent_id] + 1
-            entries.append(_entry(symbol, depth=depth))
-            if symbol.kind not in CALLABLE_KINDS:
-                depths[symbol.id] = depth
-    return first(entries, limit)
+    members: dict[int | None, list[Symbol]] = {}
+    for symbol in graph.symbols("s.file_id = ?", file.file_id):
+        members.setdefault(symbol.parent_id, []).append(symbol)
+
+    def inside(holder: Symbol, depth: int) -> Iterator[tuple[Symbol, int]]:
+        for member in members.get(holder.id, ()):
+            yield member, depth
+            if member.kind not in CALLABLE_KINDS:
+                yield from inside(member, depth + 1)
+
+    found = list(inside(file, 0))
+    return Listing((_entry(symbol, depth=depth) for symbol, depth in found[:limit]), len(found))
 
 
 def symbols_at(graph: Graph, path: str, lines: Iterable[int]) -> list[Symbol]:
@@ -115,8 +118,10 @@ def _by_kind(symbols: list[Symbol]) -> dict[str, int]:
 
 
 def _most_used(graph: Graph, symbols: list[Symbol]) -> Listing:
-    sql = f"""SELECT target_id, count(DISTINCT source_id) FROM edges
-              WHERE target_id IN {IDS} AND known AND kind != 'imports' GROUP BY target_id"""
+    sql = f"""
+        SELECT target_id, count(DISTINCT source_id) FROM edges
+        JOIN files ON files.id = source_id >> 32
+        WHERE target_id IN {IDS} AND known AND kind != 'imports' AND NOT is_test GROUP BY 1"""
     uses = dict(graph.rows(sql, id_list(symbol.id for symbol in symbols)))
     ranked = sorted(symbols, key=lambda s: (-uses.get(s.id, 0), s.kind == "variable"))
     return first([symbol.record(users=uses.get(symbol.id, 0)) for symbol in ranked], _KEY_ITEMS)

@@ -121,4 +121,4 @@ def _role(symbol: Symbol, counts: dict[str, int], dependents: int, has_base: boo
         return "override"
     if not dependents:
         return "entry point or unused" if counts["callees"] else "unused in the project's code"
-    return "coordinator" if calls_many else "local helper"
+    return "coordinator" if calls_many else "helper"

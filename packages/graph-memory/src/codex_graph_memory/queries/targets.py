@@ -5,14 +5,17 @@ from __future__ import annotations
 import os
 
 from .._hookline.core.errors import HooklineError
-from .graph import CALLABLE_KINDS, IDS, Listing, Symbol, id_list
+from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, Listing, Symbol, id_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from .graph import Data, Graph
 
 _CANDIDATES = 20
 _SUGGESTIONS = 8
+_PATHS_ARE_NAMESPACES = ("python", "javascript", "typescript", "go")
 _HAS_SUFFIX = "SELECT 1 FROM files WHERE substr(path, -length(?1)) = ?1 LIMIT 1"
 _LOCAL = f"""
     WITH RECURSIVE up (symbol, holder) AS (
@@ -45,10 +48,29 @@ def resolve(
         return found[pick - 1]
     if pick is None and len(found) == 1:
         return found[0]
-    candidates = [s.record(pick=number) for number, s in enumerate(found[:_CANDIDATES], 1)]
-    advice = f"pick one from 1 to {len(found)}, or narrow it by kind or path"
-    message = f"{target!r} matches {len(found)} of the project's definitions: {advice}."
+    has_overloads = len({(s.path, s.qualified_name) for s in found}) < len(found)
+    candidates = [
+        symbol.record(pick=number, signature=symbol.signature if has_overloads else None)
+        for number, symbol in enumerate(found[:_CANDIDATES], 1)
+    ]
+    advice = f"pick one from 1 to {len(found)}, give its kind or path, or write FILE::NAME"
+    message = f"{target!r} is not one symbol or file: {advice}."
     raise TargetError("ambiguous_target", message, candidates=Listing(candidates, len(found)))
+
+
+def resolve_each(
+    graph: Graph,
+    targets: Sequence[str],
+    kind: str | None = None,
+    path: str | None = None,
+    pick: int | None = None,
+) -> list[Symbol]:
+    """Several targets. The selectors serve those that are ambiguous without them."""
+    symbols = []
+    for target in targets:
+        found = find(graph, target)
+        symbols.append(found[0] if len(found) == 1 else resolve(graph, target, kind, path, pick))
+    return symbols
 
 
 def find(
@@ -74,7 +96,9 @@ def _named(graph: Graph, target: str) -> list[Symbol]:
         place, _, name = target.partition(separator)
         if name and (files := _files_named(graph, place)):
             return _within(files, _by_name(graph, name), name)
-    return _files_named(graph, target) or _by_name(graph, target) or find_files(graph, target)
+    if files := _files_named(graph, target) or _files_in_folder(graph, target):
+        return files
+    return _by_name(graph, target) or find_files(graph, target)
 
 
 def find_files(graph: Graph, name: str) -> list[Symbol]:
@@ -116,6 +140,15 @@ def _files_named(graph: Graph, name: str) -> list[Symbol]:
     return [file for file in same_name if file.path.endswith(f"/{name}")]
 
 
+def _files_in_folder(graph: Graph, name: str) -> list[Symbol]:
+    """A folder is not its `__init__.py`, whose answers would pass for those of all its files."""
+    if "/" not in name or not (folder := graph.index.relative(os.path.join(graph.cwd, name))):
+        return []
+    return graph.symbols(
+        "f.path > ? AND f.path < ? AND s.id = f.id << 32", f"{folder}/", f"{folder}0"
+    )
+
+
 def _by_name(graph: Graph, name: str) -> list[Symbol]:
     parts = _parts(name)
     if not parts:
@@ -130,12 +163,17 @@ def _by_name(graph: Graph, name: str) -> list[Symbol]:
 
 
 def _exported(named: list[Symbol], parts: list[str]) -> list[Symbol]:
-    """`flask.Flask.run` for a class that lies deeper in the package `flask`."""
+    """`flask.Flask.run` for a class that lies deeper in the package `flask`.
+
+    Where code declares its namespace, the index does not hold it, so a type's is taken on trust.
+    """
     found = []
     for symbol in named:
         own = _parts(symbol.qualified_name)
         package = "/".join(parts[: -len(own)])
-        if parts[-len(own) :] == own and f"/{package}/" in f"/{symbol.path}":
+        is_typed = len(own) > 1 or symbol.kind in TYPE_KINDS
+        is_trusted = is_typed and symbol.language not in _PATHS_ARE_NAMESPACES
+        if parts[-len(own) :] == own and (is_trusted or f"/{package}/" in f"/{symbol.path}"):
             found.append(symbol)
     return found
 
@@ -162,10 +200,9 @@ def _within(files: list[Symbol], named: list[Symbol], name: str) -> list[Symbol]
 
 
 def _parts(name: str) -> list[str]:
-    for separator in ("::", "->", "\\", "/"):
+    is_private = name.startswith("#") or ".#" in name  # JavaScript's `#b`, not Ruby's `A#b`
+    for separator in ("::", "->", "\\", "/") + (() if is_private else ("#",)):
         name = name.replace(separator, ".")
-    if "." not in name and not name.startswith("#"):  # `a.#b` and `#b` are private names
-        name = name.replace("#", ".")
     return [part for part in name.split(".") if part]
 
 

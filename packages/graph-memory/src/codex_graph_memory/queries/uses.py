@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .graph import IDS, Listing, first, id_list
+from .graph import IDS, Listing, family_of, first, id_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     # A SELECT of (the other symbol's id, line, how it was resolved), and its parameters.
     Uses = tuple[str, Sequence[object]]
 
-_FAMILIES = (("javascript", "typescript"), ("c", "cpp"))
 _MOST_POSSIBLE = 10
 
 
@@ -127,10 +126,9 @@ def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
 
 def calls_by_name(symbol: Symbol) -> Uses:
     """Calls of a method of this name on something of unknown type, in the same language."""
-    family = next((f for f in _FAMILIES if symbol.language in f), (symbol.language,) * 2)
     sql = """SELECT source_id, line, 'name' FROM unresolved JOIN files ON files.id = source_id >> 32
              WHERE name = ? AND reason = 'receiver' AND language IN (?, ?)"""
-    return sql, [symbol.name if symbol.kind == "method" else None, *family]
+    return sql, [symbol.name if symbol.kind == "method" else None, *family_of(symbol.language)]
 
 
 def overridden(graph: Graph, ids: Iterable[int]) -> list[int]:

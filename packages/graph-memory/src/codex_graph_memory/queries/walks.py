@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .graph import IDS, TYPE_KINDS, id_list
-from .targets import resolve
+from .targets import resolve, resolve_each
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,9 +56,10 @@ def trace(
     pick: int | None = None,
 ) -> Data:
     """Trees of what leads to a symbol and what it leads to, or the shortest path to another."""
-    symbol = resolve(graph, target, path=path, pick=pick)
     if to:
-        return path_between(graph, symbol, resolve(graph, to), kind, depth or _PATH_STEPS)
+        start, goal = resolve_each(graph, [target, to], path=path, pick=pick)
+        return path_between(graph, start, goal, kind, depth or _PATH_STEPS)
+    symbol = resolve(graph, target, path=path, pick=pick)
     depth = depth or 3
     answer: Data = {"mode": "directional", "target": symbol.record(), "kind": kind, "depth": depth}
     for name, wanted in (("upstream", upstream), ("downstream", downstream)):

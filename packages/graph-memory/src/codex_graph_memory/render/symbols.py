@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 def error(answer: Data) -> Lines:
     def row(choice: Data) -> Row:
         number = [f"--pick {choice['pick']}"] if "pick" in choice else []
-        return *number, *(symbol_row(choice) if "path" in choice else [choice["name"]])
+        described = symbol_row(choice) if "path" in choice else [choice["name"]]
+        return *number, *described, choice.get("signature") or ""
 
     yield f"Error: {answer['message']}"
     yield from section("Candidates", answer.get("candidates", []), row)
