@@ -71,12 +71,23 @@ def measure_recall(folder: Path) -> None:
     }
     rows = []
     for name, make in kinds.items():
-        told: list[str] = []
-        prompts = [make() for _ in range(60)]
-        times = [wall_ms(lambda p=p, told=told: told.append(recall(p))) for p in prompts]
-        found = f"{sum(KEY_FACT in each for each in told)} of 60" if "key" in name else ""
-        rows.append((name, f"{median(times):.0f}", f"{percentile(times, 95):.0f}", found))
-    print_table(["Prompt, 100,000 records", "p50 ms", "p95 ms", "Key fact recalled"], rows)
+        walls, cpus, found = [], [], 0
+        for prompt in [make() for _ in range(60)]:
+            wall, cpu = time.perf_counter(), time.process_time()
+            found += KEY_FACT in recall(prompt)
+            walls.append((time.perf_counter() - wall) * 1000)
+            cpus.append((time.process_time() - cpu) * 1000)
+        figures = [f"{percentile(ms, share):.0f}" for ms in (walls, cpus) for share in (50, 95)]
+        rows.append((name, *figures, f"{found} of 60" if "key" in name else ""))
+    header = [
+        "Prompt, 100,000 records",
+        "p50 ms",
+        "p95 ms",
+        "CPU p50",
+        "CPU p95",
+        "Key fact recalled",
+    ]
+    print_table(header, rows)
 
 
 class Session:

@@ -68,7 +68,7 @@ def test_an_import_may_be_saved_by_any_editor(bridge, texts, encoding, ending):
         (line("b", time="yesterday"), "line 2: time must be ISO 8601"),
         (line("b", text=None), "line 2: it has no text"),
         (line("b", role=["user"]), "line 2: role must be a string"),
-        (line("b", hookline_format=2), "line 2: it comes from a newer release"),
+        (line("b", hookline_format=2), "line 2: this release reads hookline_format 1, not 2"),
     ],
 )
 def test_a_bad_line_is_named_and_nothing_is_imported(bridge, texts, bad, cause):

@@ -14,7 +14,7 @@ from math import log
 from .ordinary import is_ordinary
 from .terms import requests_in
 from .vocabulary import EVERYDAY_WORDS, STOP_WORDS
-from .words import is_unspaced, names_in, split_words, stem, stems_of
+from .words import is_unspaced, split_words, stem, stems_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Relevance:
         self.weights = {key: weight for each, _ in self._requests for key, weight in each.items()}
         self._names = {
             stem(name)
-            for name in names_in(query.text)
+            for name in query.names
             if query.counts.get(name) and self._rarity(name) >= _RARE_NAME
         }
 

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from .store import Store
 
 # These bound the work for a query, whatever its length and the size of the project.
-_ENDS = 12_000  # characters read at each end of a query
-_LOOKUPS = 500
+_ENDS = 5000  # characters read at each end of a query
+_LOOKUPS = 300
 _RARE = 100  # holders fetched at first, which is all of them for a rare word
 _TERMS = 32
-_HOLDERS = 40_000
+_HOLDERS = 30_000
 _COMPLETED = 3
 _LONG = 24  # words, past which a text is more than one request
 
@@ -38,6 +38,7 @@ class Query:
 
     def __init__(self, store: Store, project: str, text: str) -> None:
         self.text = both_ends(text)
+        self.names = names_in(self.text)
         self.project = project
         self._store = store
         number = store.project_number(project)
@@ -87,7 +88,9 @@ class Query:
         return set(json.loads(found))
 
     def _find_terms(self) -> list[Term]:
-        found = {word: self.holders(f'"{word}"', _RARE) for word in _search_words(self.text)}
+        found = {
+            word: self.holders(f'"{word}"', _RARE) for word in _search_words(self.text, self.names)
+        }
         self.counts = {word: len(holders) for word, holders in found.items()}
         rarest = sorted((word for word in found if found[word]), key=self.counts.__getitem__)
         # The request itself stands at one end of a long prompt, in whatever words.
@@ -150,11 +153,10 @@ def content_words(text: str) -> list[str]:
     return [word for word in dict.fromkeys(split_words(text)) if word not in STOP_WORDS]
 
 
-def _search_words(text: str) -> list[str]:
+def _search_words(text: str, names: set[str]) -> list[str]:
     """The words to look up, from both ends inwards. Identifiers are the last to be left out."""
     words = [word for word in split_words(text) if word not in STOP_WORDS] or split_words(text)
     inwards = list(dict.fromkeys(w for pair in zip(words[::-1], words, strict=True) for w in pair))
     if len(inwards) > _LOOKUPS:
-        names = names_in(text)
         inwards[_LOOKUPS // 2 :] = sorted(inwards[_LOOKUPS // 2 :], key=lambda w: w not in names)
     return inwards[:_LOOKUPS]

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -33,6 +33,8 @@ def read_records(content: bytes, name: str) -> list[Record]:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise HooklineError(f"{name} is not UTF-8 (byte {error.start}); save it as that.") from None
+    if text.lstrip().startswith("["):
+        raise HooklineError(f"{name} is a JSON array; `jq -c '.[]'` turns it into JSON Lines.")
     records = []
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
@@ -48,7 +50,7 @@ def read_records(content: bytes, name: str) -> list[Record]:
     return records
 
 
-def import_records(store: Store, profile: Profile, records: list[Record]) -> int:
+def import_records(store: Store, profile: Profile, records: Iterable[Record]) -> int:
     """Add the records whose ids are new, and count them. Only `sync --all` sends them on."""
     added = 0
     remaining = iter(records)
@@ -66,8 +68,8 @@ def import_records(store: Store, profile: Profile, records: list[Record]) -> int
 def _record_from(entry: object) -> Record:
     if not isinstance(entry, dict):
         raise ValueError("each line must hold one JSON object")
-    if entry.pop(_FORMAT_KEY, _FORMAT) != _FORMAT:
-        raise ValueError("it comes from a newer release, so upgrade first")
+    if (version := entry.pop(_FORMAT_KEY, _FORMAT)) != _FORMAT:
+        raise ValueError(f"this release reads {_FORMAT_KEY} {_FORMAT}, not {json.dumps(version)}")
     fields: list[Any] = [_field(entry, name) for name in FIELDS]
     record = Record(*fields)
     try:

@@ -12,11 +12,14 @@ from .. import forgetting
 from ..exclusion import Rules, refuse_if_excluded, refuse_if_off
 from ..notes import NO_SESSION, hand_over, make_note, save_note
 from ..origin import known_project, session_in
+from ..profile import Profile
 from ..records import Record
 from ..store import Store, is_writable
 from ..text import counted
 from ..transfer import import_records, read_records
 from .options import FOLDER, current_profile, optional_project, project_option
+
+_QUICK_IMPORT = 2000
 
 
 @click.command()
@@ -90,8 +93,7 @@ def import_(file: BinaryIO, project: str | None) -> None:
     profile = current_profile()
     records = read_records(file.read(), getattr(file, "name", "The input"))
     target = optional_project(project)
-    homeless = [record for record in records if target or not record.project]
-    if homeless:
+    if homeless := [record for record in records if target or not record.project]:
         target = target or find_project()
         refuse_if_excluded(target, profile.name)
         for record in homeless:
@@ -99,15 +101,25 @@ def import_(file: BinaryIO, project: str | None) -> None:
     allowed = _outside_excluded(records, target)
     with Store() as store:
         if target:
-            with store.transaction():
-                for session in dict.fromkeys(record.session for record in homeless):
-                    store.add_session(target.id, session, target.root)
-        added = import_records(store, profile, allowed)
-    click.echo(
-        f"Imported {counted(added, 'record')}; {len(allowed) - added:,} were stored already."
-    )
+            _add_sessions(store, target, homeless)
+        added = _import_with_progress(store, profile, allowed)
+    click.echo(f"Imported {counted(added, 'record')}; {len(allowed) - added:,} already stored.")
     if left_out := len(records) - len(allowed):
         click.echo(f"Left out {counted(left_out, 'record')} of excluded projects.")
+
+
+def _add_sessions(store: Store, project: Project, records: list[Record]) -> None:
+    """A backend names a project by its folder, which records do not carry."""
+    with store.transaction():
+        for session in dict.fromkeys(record.session for record in records):
+            store.add_session(project.id, session, project.root)
+
+
+def _import_with_progress(store: Store, profile: Profile, records: list[Record]) -> int:
+    if len(records) <= _QUICK_IMPORT or not sys.stderr.isatty():
+        return import_records(store, profile, records)
+    with click.progressbar(records, label="Importing", file=sys.stderr) as counting:
+        return import_records(store, profile, counting)
 
 
 def _outside_excluded(records: list[Record], target: Project | None) -> list[Record]:
