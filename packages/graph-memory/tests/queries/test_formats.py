@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -107,3 +108,10 @@ def test_a_failure_is_exit_1_on_stderr_for_people(shop, ask):
     done = ask.process("callers", "charge")
     assert (done.returncode, done.stdout) == (1, "")
     assert "--pick 2  Card.charge" in done.stderr
+
+
+def test_the_manual_lists_every_query_with_its_flags():
+    manual = Path(__file__).parents[2].joinpath("README.md").read_text(encoding="utf-8")
+    for name, query in QUERIES.items():
+        row = re.search(rf"(?m)^\| `{name}[ `].*", manual)[0].replace("SEL", "--kind --path --pick")
+        assert set(re.findall(r"--[\w-]+", row)) == {option.flag for option in query.options}, name

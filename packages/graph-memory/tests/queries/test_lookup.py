@@ -108,10 +108,12 @@ def test_text_options(committed_shop, ask):
     assert "1 of 2 matching lines" in ask.text("text", "countdown", "--limit", "1")
 
 
-def test_text_skips_ignored_and_binary_files(committed_shop, ask):
-    files = {".gitignore": ".env", ".env": "needle", "a.bin": b"\0needle", "new.txt": "needle"}
-    committed_shop.write(files)
+def test_ignored_binary_and_env_files_are_not_shown(committed_shop, ask):
+    hidden = {"key.pem": "needle", "app/.env.local": "needle", "a.bin": b"\0needle"}
+    committed_shop.write({".gitignore": "*.pem", "new.txt": "needle", **hidden})
     assert [hit["path"] for hit in ask("text", "needle")] == ["new.txt"]
+    for name in hidden:
+        assert "needle" not in str(ask("read", name, exit_code=1))
 
 
 def test_a_search_that_takes_for_ever_is_ended(project, ask, monkeypatch):
@@ -120,7 +122,7 @@ def test_a_search_that_takes_for_ever_is_ended(project, ask, monkeypatch):
     assert "simplify it" in ask("text", "(a+)+$", exit_code=1)["message"]
 
 
-def test_read(shop, ask):
+def test_read(committed_shop, ask):
     symbol = ask("read", "refund")
     assert symbol["content"] == "    def refund(self, amount):\n        return self.charge(-amount)"
     assert (symbol["lineStart"], symbol["lineEnd"]) == (5, 6)

@@ -31,6 +31,13 @@ def test_a_type_has_its_methods_from_other_files(project, ask, names):
     assert "Cart.Pay" not in users
 
 
+def test_a_class_in_a_header_has_its_methods_from_the_source_file(project, ask, names):
+    project.build(
+        {"w.h": "class W { public: void run(); };", "w.cpp": '#include "w.h"\nvoid W::run() {}'}
+    )
+    assert names(ask("contains", "W")["results"]) == ["W.run"]
+
+
 def test_rust_methods_and_tests_stand_in_blocks_of_their_own(project, ask, names):
     project.build({"Cargo.toml": '[package]\nname = "bag"', "src/lib.rs": RUST})
     assert names(ask("impact", "crate::Bag")["topImpactedMembers"]) == ["Bag.size"]

@@ -11,7 +11,7 @@ from .._hookline.core.errors import HooklineError
 from ..catalog import QUERIES, Option
 from ..freshness import ask
 from ..index import NotIndexed
-from ..queries.graph import Listing
+from ..queries.graph import KINDS, Listing
 from ..queries.targets import TargetError
 from ..render import printable, render, stale_notice
 from .indexing import FORMAT, ROOT, current_index
@@ -53,6 +53,8 @@ def _option(option: Option) -> click.Option:
         settings |= {"type": click.IntRange(*option.bounds), "metavar": "N"}
     elif option.choices:
         settings["type"] = click.Choice(option.choices, case_sensitive=False)
+        if option.choices == KINDS:  # too many for the column of flags
+            settings |= {"metavar": "KIND", "help": f"{option.help} One of {', '.join(KINDS)}."}
     elif option.name == "diff":
         settings |= {"is_flag": False, "flag_value": "HEAD", "metavar": "[REV]"}
     return click.Option([option.flag, option.name], **settings)

@@ -18,8 +18,8 @@ TYPE_KINDS = ("class", "interface", "struct", "enum", "trait")
 CALLABLE_KINDS = ("function", "method", "constructor", "property", "macro")
 KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable")
 
-_FAMILIES = (("javascript", "typescript"), ("c", "cpp"))
-_METHODS_STAND_ALONE = ("go", "rust", "c", "cpp")
+_FAMILIES = (("javascript", "typescript"), ("c", "c++"))
+_METHODS_STAND_ALONE = ("go", "rust", "c", "c++")
 
 # Stands for a list of ids of any length, which `id_list` turns into one parameter.
 IDS = "(SELECT value FROM json_each(?))"

@@ -48,7 +48,7 @@ def inventory(
 
 
 def overview(graph: Graph, symbol: Symbol) -> Data:
-    """A container's members, or for anything else its siblings, the most used outside tests first."""
+    """A container's members, or anything else's siblings: the most used outside tests first."""
     parent = graph.parent(symbol)
     children = graph.children(symbol)
     answer: Data = {

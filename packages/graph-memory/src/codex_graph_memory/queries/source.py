@@ -76,7 +76,7 @@ def _unindexed_file(graph: Graph, name: str) -> str | None:
         return None
     for base in (graph.cwd, graph.root):
         full = os.path.join(base, name)
-        if os.path.isfile(full) and (relative := graph.index.relative(full)):
+        if os.path.isfile(full) and (relative := graph.index.relative(full)) in _searchable(graph):
             with open(full, "rb") as file:
                 if os.path.getsize(full) > _LARGEST_READ or b"\0" in file.read(8192):
                     raise HooklineError(f"{relative} is binary or over 5 MB, so it is not shown.")
@@ -85,8 +85,10 @@ def _unindexed_file(graph: Graph, name: str) -> str | None:
 
 
 def _searchable(graph: Graph) -> list[str]:
+    """Secrets are kept in ignored files and in .env files, so neither query opens those."""
     indexed = graph.column("SELECT path FROM files ORDER BY is_test, path")
     others = git.listed_files(graph.root) if git.is_repository(graph.root) else []
+    others = [path for path in others if not os.path.basename(path).startswith(".env")]
     return list(dict.fromkeys([*indexed, *others]))
 
 
