@@ -1,8 +1,8 @@
 """Properties of the three editors, on generated files."""
 
 import json
-import tomllib
 
+import tomli
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +26,7 @@ TABLES = st.dictionaries(
 TOP_LINES = [
     "# [mcp_servers.ours]\n",
     "ratio = nan\n",
+    'newer = {\n  escape = "\\e", # TOML 1.1\n}\n',
     '"a = b" = 1  # odd\n',
     "notes = '''\n[mcp_servers.ours]\ncommand = 1\n'''\n",
     "matrix = [\n  [1],\n  # inside\n  [2],\n]\n",
@@ -38,6 +39,7 @@ SECTIONS = [
 # Every way to write a server: what stands at the top, and what stands among the sections.
 SERVERS = [
     ("", ""),
+    ("", '[mcp_servers.ours]\nenv = {\n  A = "1",\n}\n'),
     ("", '[mcp_servers.other]\ncommand = "x"\n'),
     ("", '[mcp_servers]\nother = { command = "x" }\nours = { command = "old" }\n'),
     ("", '[mcp_servers.ours.env]\nA = "1"\n[mcp_servers.z]\n[mcp_servers.ours]\nargs = []\n'),
@@ -94,10 +96,10 @@ def test_hooks_come_and_go_in_any_order_without_moving_each_other(
 def test_one_toml_entry_changes_and_nothing_else(top, sections, server, newline, ending, tables):
     parts = [*top, server[0], sections[0], server[1], *sections[1:]]
     text = ending("".join(parts).replace("\n", newline))
-    others = tomllib.loads(text).get("mcp_servers", {}).keys() - {"ours"}
+    others = tomli.loads(text).get("mcp_servers", {}).keys() - {"ours"}
     for table in [*tables, None]:
         text = tomltext.put(text, ADDRESS, table)
-        servers = tomllib.loads(text).get("mcp_servers", {})
+        servers = tomli.loads(text).get("mcp_servers", {})
         assert servers.pop("ours", None) == table
         assert servers.keys() == others
         assert all(part.strip() in text.replace("\r\n", "\n") for part in [*top, *sections])

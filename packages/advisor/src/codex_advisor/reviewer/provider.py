@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from .._hookline.core import dirs
 from .._hookline.core.rollout.fields import string, table
@@ -98,6 +99,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomli.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise Failure(Code.BAD_CONFIG, f"Cannot read {path}: {error}. Mend that file.") from error

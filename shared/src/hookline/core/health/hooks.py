@@ -2,10 +2,11 @@
 
 import os
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import tomli
 
 from ..errors import HooklineError
 from ..install import config_file, hooks_file, launcher
@@ -72,7 +73,7 @@ def read_hooks(scope: Scope) -> list[Entry]:
 def read_config(scope: Scope) -> dict[str, Any]:
     file = UserFile(scope.config_file)
     with file.explaining():
-        config = tomllib.loads(file.text)
+        config = tomli.loads(file.text)
         for key in ("mcp_servers", "features", "hooks", "plugins"):
             if not isinstance(config.get(key, {}), dict):
                 raise ValueError(f"{key} is not a table")

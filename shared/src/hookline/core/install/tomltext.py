@@ -1,13 +1,14 @@
 """Editing one entry of a TOML file, statement by statement.
 
 tomlkit gives a table the comments that follow it, and deletes them with it. So the text is cut
-into statements here, tomlkit writes single ones, and tomllib checks the result.
+into statements here, tomlkit writes single ones, and tomli checks the result.
+Codex reads TOML 1.1, which the standard library's tomllib does not before Python 3.15.
 """
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+import tomli
 import tomlkit
 
 Address = tuple[str, str]  # such as ("mcp_servers", "safety-gate")
@@ -20,7 +21,7 @@ class _Statement(NamedTuple):
 
 
 def get(text: str, address: Address) -> Any:
-    section = tomllib.loads(text).get(address[0], {})
+    section = tomli.loads(text).get(address[0], {})
     if not isinstance(section, dict):
         raise ValueError(f"{address[0]} is not a table")
     return section.get(address[1])
@@ -52,8 +53,8 @@ def _statements(text: str) -> Iterator[_Statement]:
     for number, line in enumerate(lines, 1):
         pending += line if number == len(lines) else f"{line}\n"
         try:
-            parsed = tomllib.loads(pending)
-        except tomllib.TOMLDecodeError:
+            parsed = tomli.loads(pending)
+        except tomli.TOMLDecodeError:
             continue  # A value that goes on in the next line.
         if not parsed:
             yield _Statement(pending)
@@ -69,8 +70,8 @@ def _key_of(assignment: str) -> tuple[str, ...]:
     """A quoted key may hold an equals sign, so try each one."""
     for position in (index for index, letter in enumerate(assignment) if letter == "="):
         try:
-            return _only_path(tomllib.loads(f"{assignment[:position]}= 0"))
-        except tomllib.TOMLDecodeError:
+            return _only_path(tomli.loads(f"{assignment[:position]}= 0"))
+        except tomli.TOMLDecodeError:
             continue
     return ()
 
@@ -124,7 +125,7 @@ def _put_inline(statement: _Statement, address: Address, table: Mapping[str, Any
     """TOML lets no later header add to a table that is written inline."""
     if statement.path != address[:1]:
         return statement.text
-    entries = {**tomllib.loads(statement.text)[address[0]], address[1]: table}
+    entries = {**tomli.loads(statement.text)[address[0]], address[1]: table}
     document = tomlkit.parse(statement.text)
     document[address[0]] = _value({key: v for key, v in entries.items() if v is not None})
     return document.as_string()
@@ -160,6 +161,6 @@ def _verify(before: str, after: str, address: Address, table: Mapping[str, Any] 
 
 
 def _rest(text: str, address: Address) -> dict[str, Any]:
-    document = tomllib.loads(text, parse_float=str)  # As floats, two NaNs would differ.
+    document = tomli.loads(text, parse_float=str)  # As floats, two NaNs would differ.
     document.setdefault(address[0], {}).pop(address[1], None)
     return document
