@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from .declaration import INTEGRATION
 from .queries.graph import KINDS
 from .queries.targets import resolve
@@ -47,6 +49,10 @@ class Query:
     def run(self, graph: Graph, arguments: Mapping[str, Any]) -> Data:
         """An option that is left out gets the default of the query's function."""
         given = dict(arguments)
+        for key in ("path", "region"):
+            if os.path.isabs(path := given.get(key) or "") and os.path.exists(path):
+                is_root = os.path.samefile(path, graph.root)
+                given[key] = "" if is_root else graph.index.relative(path) or path
         if self.argument == "symbol":
             selectors = {option.name: given.pop(option.name, None) for option in _SELECTORS}
             given["symbol"] = resolve(graph, given["symbol"], **selectors)

@@ -49,7 +49,7 @@ def ask(index: Index, question: Question, fresh: bool, cwd: str | None = None) -
                 error.data |= notice
                 raise
     except sqlite3.DatabaseError as error:
-        if isinstance(error, sqlite3.ProgrammingError) or error.sqlite_errorname == "SQLITE_ERROR":
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # a fault in our SQL
             raise
         cause = f"The index of {index.root} cannot be read ({error})"
         raise NotIndexed(f"{cause}: run `graph-memory index --rebuild` there.") from error

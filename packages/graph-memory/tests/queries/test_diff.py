@@ -122,3 +122,8 @@ def test_a_bad_revision_is_refused(committed_shop, revision):
 
 def test_a_plain_folder_has_no_diff(shop, ask):
     assert "not in a git repository" in ask("impact", "--diff", exit_code=1)["message"]
+
+
+def test_a_vast_diff_is_refused(committed_shop, ask):
+    committed_shop.write({"new.py": "".join(f"def f{n}(): ...\n" for n in range(2001))})
+    assert "give a path" in ask("impact", "--diff", exit_code=1)["message"]

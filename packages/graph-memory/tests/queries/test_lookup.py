@@ -42,6 +42,11 @@ def test_inventory(shop, ask):
     ]
 
 
+def test_a_path_may_be_absolute(shop, ask):
+    assert ask("inventory", "--path", str(shop.root / "shop/pay"))["total"] == 3
+    assert ask("inventory", "--path", str(shop.root))["total"] == 12
+
+
 def test_overview_of_a_container_ranks_its_members(shop, ask):
     answer = ask("overview", "money.py")
     assert answer["childrenByKind"] == {"variable": 1, "function": 3}
@@ -132,9 +137,12 @@ def test_read(committed_shop, ask):
     assert "has lines 1 to 16" in ask("read", "money.py:90-99", exit_code=1)["message"]
 
 
-@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
-def test_read_counts_lines_as_the_index_does(project, ask, start):
-    project.build({"a.py": start + b"x = 1\r\n\x0c\r\n# \xe2\x80\xa8\r\ndef f():\r\n    pass\r\n"})
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_read_and_text_count_lines_as_the_index_does(project, ask, encoding, newline):
+    lines = ["x = 1", "\f", "# \u2028", "def f():", "    pass", ""]
+    project.build({"a.py": newline.join(lines).encode(encoding)})
+    assert [(hit["line_start"], hit["symbol"]) for hit in ask("text", "pass$")] == [(5, "f")]
     assert ask("read", "f")["content"] == "def f():\n    pass"
     assert ask("read", "x")["content"] == "x = 1"
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from .._hookline.core.errors import HooklineError
 from ..export import diagrams
 from ..export.edges import call_edges
 from ..freshness import ask
@@ -69,7 +70,11 @@ def view(out: Path | None, launch: bool, include_tests: bool, root: str | None) 
 
     def write(graph: Graph) -> None:
         path = (out or Path(graph.index.folder, "map.html")).absolute()
-        path.write_text(page(graph, include_tests), encoding="utf-8")
+        try:
+            path.write_text(page(graph, include_tests), encoding="utf-8")
+        except OSError as error:
+            cause = f"Cannot write {path} ({error.strerror})"
+            raise HooklineError(f"{cause}: name another place with --out.") from error
         click.echo(path)
         if launch:
             click.launch(path.as_uri())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
 from .graph import first
@@ -18,6 +19,8 @@ from .uses import left_behind, users
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .graph import Data, Graph, Symbol
+
+MOST_SYMBOLS = 2000
 
 
 def impact_of_diff(
@@ -38,6 +41,10 @@ def impact_of_diff(
             symbols = _edited(graph, file, hunks)
             edited += symbols
             others += [] if symbols else [file]
+        if len(edited) > MOST_SYMBOLS:
+            raise HooklineError(
+                f"Over {MOST_SYMBOLS:,} definitions have changed: give a path or a later revision."
+            )
     answer = impact_of_edit(graph, edited, limit)
     if removed or others:
         answer |= tests_to_run(graph, [*edited, *others, *_stranded(graph, removed)], limit)

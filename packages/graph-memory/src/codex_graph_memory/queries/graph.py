@@ -176,9 +176,10 @@ class Graph:
 
     def source(self, path: str) -> list[str]:
         """A file's lines as they are on disk now, counted as the index counts them."""
+        from .grep import decode
+
         with open(os.path.join(self.root, path), "rb") as file:
-            text = file.read().decode("utf-8-sig", errors="replace")
-        return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+            return decode(file.read()).removesuffix("\n").split("\n")
 
 
 def nesting(symbol: Symbol) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 It has a process of its own because a pattern can take for ever, and `re` cannot be interrupted.
 """
 
+import codecs
 import json
 import os
 import re
@@ -42,7 +43,15 @@ def _text_of(path: str) -> str:
             data = file.read()
     except OSError:
         return ""
-    return "" if b"\0" in data else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = decode(data)
+    return "" if "\0" in text else text
+
+
+def decode(data: bytes) -> str:
+    """Text with the lines that the index counts."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 if __name__ == "__main__":
