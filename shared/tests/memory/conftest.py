@@ -13,7 +13,7 @@ from hookline.core import dispatch
 from hookline.core.errors import HooklineError
 from hookline.core.integration import Integration
 from hookline.core.project import find_project
-from hookline.memory import declaration, hooks
+from hookline.memory import declaration, hooks, visit
 from hookline.memory.backend import Backend
 from hookline.memory.profile import Options, Profile
 from hookline.memory.records import Record
@@ -181,6 +181,12 @@ def project(repository, monkeypatch):
     folder = repository("shop")
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """On a busy machine a hook would leave its reading to a job."""
+    monkeypatch.setattr(visit, "_READING_SECONDS", 600)
 
 
 @pytest.fixture

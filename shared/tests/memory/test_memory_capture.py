@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hookline.core.pause import Pauses
-from hookline.memory import capture, visit
+from hookline.memory import capture, stretches, visit
 from hookline.memory.keeping import queue_history
 from hookline.memory.store import Store, store_path
 
@@ -159,12 +159,47 @@ def test_the_next_session_finds_what_a_killed_codex_left(thread, texts):
     assert texts() == ["never stopped", "half an answer"]
 
 
-def test_a_deleted_checkout_keeps_its_project(thread, stored, repository, project, monkeypatch):
+def test_another_projects_turns_never_go_to_this_projects_backend(
+    thread, bridge, stored, repository, project, monkeypatch
+):
+    killed, resumed = thread(), thread()
+    killed.ask("left behind")
+    resumed.ask("left unread")
+    monkeypatch.chdir(repository("other"))
+    backend = bridge.connect()
+    thread(history_base=killed.history_base()).fire("SessionStart", source="fork")
+    resumed.fire("SessionStart", source="resume")
+    capture.catch_up(bridge.profile)
+    assert backend.records == []
+    assert [(each.text, each.project) for each in stored()] == [("left unread", str(project))]
+    monkeypatch.chdir(project)
+    thread().fire("SessionStart", source="startup")
+    assert [record.text for record in backend.records] == ["left behind"]
+
+
+def test_a_long_run_with_no_record_is_left_to_the_job(thread, bridge, texts, monkeypatch):
+    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
+    monkeypatch.setattr(stretches, "LONGEST", 1000)
+    base = thread()
+    base.begin("in the base")
+    base.write("response_item", {"type": "reasoning", "encrypted_content": "x" * 5000})
+    codex = thread(history_base=base.history_base())
+    codex.write("response_item", {"type": "reasoning", "encrypted_content": "x" * 5000})
+    codex.begin("at the end")
+    codex.fire("Stop")
+    assert texts() == ["in the base"]
+    capture.catch_up(bridge.profile, *bridge.jobs[0])
+    assert texts() == ["in the base", "at the end"]
+
+
+def test_a_deleted_checkout_keeps_its_project(
+    thread, bridge, stored, repository, project, monkeypatch
+):
     subprocess.run(["git", "remote", "add", "origin", "git@git.example:t/shop.git"], check=True)
     thread().ask("never stopped")
     monkeypatch.chdir(repository("other"))
     project.rename(project.with_name("gone"))
-    thread().fire("SessionStart", source="startup")
+    capture.catch_up(bridge.profile, everywhere=True)
     assert [record.project for record in stored()] == ["git.example/t/shop"]
 
 

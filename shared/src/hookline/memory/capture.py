@@ -12,7 +12,6 @@ import time
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
 from ..core.rollout import records as items
-from ..core.rollout.reader import Rollout, Segment
 from .context import READ, ModelContext
 from .cursors import Cursor, behind
 from .exclusion import Rules
@@ -21,14 +20,19 @@ from .keeping import keep
 from .origin import session_in
 from .records import TOOL, now, to_seconds
 from .store import Store
+from .stretches import Stretch, next_stretch
 from .text import LONGEST_MESSAGE, clean
 from .transcribe import Transcriber
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .backend import Backend
     from .profile import Options, Profile
     from .records import Record, Session
+
+    Batch = list[tuple[items.Record, list[Record]]]
 
 _BATCH_ITEMS = 200
 _BATCH_SECONDS = 0.2
@@ -62,13 +66,17 @@ class Capture:
                 self.unfinished = True
                 return
 
-    def sweep(self, session_id: str = "") -> None:
-        """Read on in rollouts whose last hook never came, as when Codex was killed."""
-        for path, id, project in behind(self._store, self._profile.name, session_id):
-            if time.monotonic() > self._deadline:
-                self.unfinished = True
-                return
-            if not self._rules.exclude(project):
+    def sweep(self, is_wanted: Callable[[str, Project], bool]) -> None:
+        """Read on in rollouts whose last hook never came, as when Codex was killed.
+
+        `is_wanted` gets each one's session and project. Another project may have its own backend
+        in its own environment, so its rollouts are usually left for its next session.
+        """
+        for path, id, project in behind(self._store, self._profile.name):
+            if is_wanted(id, project) and not self._rules.exclude(project):
+                if time.monotonic() > self._deadline:
+                    self.unfinished = True
+                    return
                 self.read(path, id, project)
 
     def _read_batch(self, path: str, session_id: str, project: Project) -> bool:
@@ -78,51 +86,45 @@ class Capture:
             size = os.path.getsize(path)
             if size == cursor.size:
                 return False
-            segment = _next_segment(path, cursor)
-            rollout = Rollout(segment.path)
+            stretch = next_stretch(path, cursor.offsets)
         except FileNotFoundError:
             # Codex creates the file with the first prompt. The cursor lets a sweep find it.
             with self._store.transaction():
                 if not cursor.is_overtaken():
                     cursor.save(session_in(project, session_id))
             return False
-        is_live = segment.path == path
-        began_in = _project_of(rollout, project)
+        thread, is_live = stretch.rollout.thread, stretch.rollout.path == path
+        # A thread may be forked or resumed in another project than it began in.
+        began_in = find_project(thread.cwd) if os.path.isdir(thread.cwd) else project
         live = session_in(project, session_id)
-        earlier = rollout.thread.session_id, rollout.thread.branch
-        session = live if is_live else session_in(began_in, *earlier)
-        batch, more = self._transcribe(rollout, segment, cursor, session, (project, began_in))
-        cursor.size = size if is_live and not more else -1
+        session = live if is_live else session_in(began_in, thread.session_id, thread.branch)
+        batch, is_done = self._transcribe(stretch, cursor, session, (project, began_in))
+        cursor.size = size if is_done else -1
         with self._store.transaction():
             if cursor.is_overtaken():
                 return True
-            self._keep(batch, session, ModelContext(self._store, path), is_live=is_live)
+            if session.project == project.id:
+                self._keep(batch, session, ModelContext(self._store, path), is_live=is_live)
             cursor.save(live)
-        return more or not is_live
+        return not is_done
 
     def _transcribe(
-        self,
-        rollout: Rollout,
-        segment: Segment,
-        cursor: Cursor,
-        session: Session,
-        projects: tuple[Project, ...],
-    ) -> tuple[list[tuple[items.Record, list[Record]]], bool]:
-        """The next items with their records, and whether the file has more. Moves the cursor."""
-        name = os.path.basename(segment.path)
-        tools = self._profile.captures_tools
+        self, stretch: Stretch, cursor: Cursor, session: Session, projects: tuple[Project, ...]
+    ) -> tuple[Batch, bool]:
+        """The next items with their records, and whether they are the last. Moves the cursor."""
+        rollout, tools = stretch.rollout, self._profile.captures_tools
         transcriber = Transcriber(rollout.thread, session, self._options, tools=tools)
         batch = []
         until = time.monotonic() + _BATCH_SECONDS
-        for item in rollout.read(cursor.offsets.get(name, 0), segment.stop):
+        for item in rollout.read(stretch.start, stretch.stop):
             item.time = _valid_time(item.time)
             is_off = self._is_off_the_record(item, cursor, projects)
             batch.append((item, [] if is_off else transcriber.records(item)))
             if len(batch) == _BATCH_ITEMS or time.monotonic() > until:
-                cursor.offsets[name] = item.end
-                return batch, True
-        cursor.offsets[name] = rollout.offset if segment.stop is None else segment.stop
-        return batch, False
+                cursor.offsets[stretch.name] = item.end
+                return batch, False
+        cursor.offsets[stretch.name] = stretch.stop or rollout.offset
+        return batch, stretch.is_last
 
     def _is_off_the_record(
         self, item: items.Record, cursor: Cursor, projects: tuple[Project, ...]
@@ -140,12 +142,7 @@ class Capture:
         return is_off
 
     def _keep(
-        self,
-        batch: list[tuple[items.Record, list[Record]]],
-        session: Session,
-        context: ModelContext,
-        *,
-        is_live: bool,
+        self, batch: Batch, session: Session, context: ModelContext, *, is_live: bool
     ) -> None:
         records = [record for _, made in batch for record in made]
         if not is_live:
@@ -180,23 +177,10 @@ def _valid_time(text: str) -> str:
     return text
 
 
-def _project_of(rollout: Rollout, otherwise: Project) -> Project:
-    """Where the thread began. It may be forked or resumed somewhere else."""
-    folder = rollout.thread.cwd
-    return find_project(folder) if os.path.isdir(folder) else otherwise
-
-
-def _next_segment(path: str, cursor: Cursor) -> Segment:
-    """The oldest part of the thread's history that has not been read."""
-    if os.path.basename(path) not in cursor.offsets:
-        for segment in Rollout(path).segments():
-            if cursor.offsets.get(os.path.basename(segment.path), 0) < (segment.stop or 0):
-                return segment
-    return Segment(path, None)
-
-
-def catch_up(profile: Profile, path: str = "", session_id: str = "") -> None:
-    """Do what hooks had no time for: read `path` and every known rollout, and expire records."""
+def catch_up(
+    profile: Profile, path: str = "", session_id: str = "", *, everywhere: bool = False
+) -> None:
+    """Do what hooks had no time for: read `path` and the project's rollouts, and expire records."""
     from filelock import FileLock
 
     from .expiry import expire
@@ -204,9 +188,10 @@ def catch_up(profile: Profile, path: str = "", session_id: str = "") -> None:
     backend, options = profile.backend(), profile.options()
     with Store(patience=_JOB_PATIENCE) as store, FileLock(f"{store.path}.reading"):
         capture = Capture(store, profile, options, backend, float("inf"))
+        here = find_project()
         if path:
-            capture.read(path, session_id, find_project())
-        capture.sweep()
+            capture.read(path, session_id, here)
+        capture.sweep(lambda session, project: everywhere or project.id == here.id)
         if backend:
             backend.deliver(store, "Stop")
         expire(store, profile, options, float("inf"))

@@ -53,12 +53,12 @@ class Cursor:
         return position, size
 
 
-def behind(store: Store, package: str, session: str = "") -> list[tuple[str, str, Project]]:
+def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
     """The path, session and project of each rollout that has grown since it was read."""
     rows = store.db.execute(
         "SELECT path, size, session, project, root FROM cursors"
-        " WHERE package = ? AND ? IN ('', session) AND touched > ? ORDER BY touched",
-        (package, session, time.time() - _SWEEP_DAYS * 86400),
+        " WHERE package = ? AND touched > ? ORDER BY touched",
+        (package, time.time() - _SWEEP_DAYS * 86400),
     ).fetchall()
     return [
         (path, id, known_project(project, root))

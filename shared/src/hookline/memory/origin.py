@@ -38,7 +38,13 @@ def _author(project: Project) -> str:
     if project.common_dir:
         configs.insert(0, os.path.join(project.common_dir, "config"))
     name = os.environ.get("GIT_AUTHOR_NAME") or next(filter(None, map(_user_name, configs)), "")
-    return name or os.environ.get("USER") or os.environ.get("USERNAME") or ""
+    return name or _login_name()
+
+
+def _login_name() -> str:
+    # getpass, which knows more ways, imports much.
+    names = (os.environ.get(variable) for variable in ("USER", "LOGNAME", "USERNAME"))
+    return next(filter(None, names), os.path.basename(os.path.expanduser("~")))
 
 
 def _user_name(config: str) -> str:

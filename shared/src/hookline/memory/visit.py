@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from ..core.events import PostToolUse, SessionEnd, SessionStart, SubagentStop, UserPromptSubmit
+from ..core.events import (
+    PostToolUse,
+    SessionEnd,
+    SessionStart,
+    Stop,
+    SubagentStop,
+    UserPromptSubmit,
+)
 from ..core.replies import Context
 from .capture import Capture
 from .context import KEPT, ModelContext
@@ -20,6 +27,7 @@ if TYPE_CHECKING:
 
 _PATIENCE = 1.0
 _READING_SECONDS = 0.5
+_AT_STOP = 4  # times as long, since no model request waits for it
 _EXPIRING_SECONDS = 0.1
 
 
@@ -68,15 +76,20 @@ class _Visit:
         return text
 
     def _capture(self, path: str) -> None:
-        event = self.event
-        capture = Capture(self.store, self.profile, self.options, self.backend, _READING_SECONDS)
+        event, here = self.event, self.event.project.id
+        seconds = _READING_SECONDS * (_AT_STOP if isinstance(event, Stop) else 1)
+        capture = Capture(self.store, self.profile, self.options, self.backend, seconds)
         if isinstance(event, SessionStart):
-            capture.sweep()
+            if event.source == "resume":
+                # What it left unread in another project belongs there, and not to this backend.
+                local = Capture(self.store, self.profile, self.options, None, seconds)
+                local.sweep(lambda id, project: id == event.session_id and project.id != here)
+            capture.sweep(lambda id, project: project.id == here)
         capture.read(path, event.session_id, event.project)
         if isinstance(event, SubagentStop) and event.agent_transcript_path:
             capture.read(event.agent_transcript_path, event.session_id, event.project)
         if isinstance(event, SessionEnd):
-            capture.sweep(event.session_id)
+            capture.sweep(lambda id, project: id == event.session_id and project.id == here)
         if capture.unfinished:
             self.profile.catch_up_later(path, event.session_id)
         self.profile.debug(event.session_id, f"{event.name}: captured {capture.count} records")
