@@ -1,6 +1,7 @@
 """What reaches the server, and survives its habits."""
 
 import json
+import os
 
 from rig.backends import LOSE_REPLY, Agentmemory
 
@@ -9,7 +10,7 @@ def test_a_session_arrives_whole_and_stays_open_until_its_real_end(bridge, serve
     session = bridge.session()
     session.type("Why does the login test fail?")
     session.shell("make test", "1 failed", exit_code=2)
-    session.edit("src/login.py", "-old\n+new")
+    session.edit(f"{bridge.project}{os.sep}src/login.py", "-old\n+new")
     session.shell("make test", "12 passed")
     session.say("The cookie had expired.")
     session.fire("Stop")
@@ -26,7 +27,7 @@ def test_a_session_arrives_whole_and_stays_open_until_its_real_end(bridge, serve
         ("other", "The cookie had expired."),
         *[("conversation", "go on"), ("other", "Done.")] * 2,
     ]
-    assert server.observations()[2]["files"] == ["src/login.py"]
+    assert server.observations()[2]["files"] == [f"{bridge.project}{os.sep}src/login.py"]
     (stored,) = server.sessions()
     assert (stored["id"], stored["project"], stored["status"]) == (session.id, "shop", "active")
     assert stored["observationCount"] == 9  # A second session/start would have reset it.

@@ -6,6 +6,7 @@ import json
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -86,6 +87,14 @@ def test_turns_from_an_outage_arrive_once_and_in_order_and_the_worker_ends(packa
     wait_for(lambda: package.status()["backlog"] == 0)
     assert arrived(backend) == in_order(50)
     wait_for(lambda: not workers(package))
+
+
+def test_a_worker_delivers_though_the_sessions_folder_is_gone(package, backend, monkeypatch):
+    monkeypatch.setattr(package.module("_hookline.memory.replica.worker"), "_LINGER", 0)
+    package.session().exchange("Prompt 0 is this one.", "Answer 0")
+    shutil.rmtree(package.project)
+    package.module("profile").deliver()
+    assert arrived(backend) == in_order(1)
 
 
 class Storm:

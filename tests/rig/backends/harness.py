@@ -6,12 +6,10 @@ Scenarios do not use this: they must not import the product.
 import contextlib
 import io
 import json
-import os
 import subprocess
 import uuid
 from datetime import UTC, datetime
 from importlib import import_module
-from pathlib import Path
 
 from .stores import empty_store
 
@@ -89,7 +87,7 @@ class Session:
     def __init__(self, package):
         self.id, self.turn, self.warnings = str(uuid.uuid4()), "", []
         self._package = package
-        self.path = Path(os.environ["CODEX_HOME"], f"sessions/rollout-{self.id}.jsonl")
+        self.path = package.home / f".codex/sessions/rollout-{self.id}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._write("session_meta", {"id": self.id, "cwd": str(package.project)})
 

@@ -19,6 +19,11 @@ def is_delivered(codex):
     return lambda: json.loads(codex.command(NAME, "status", "--json").stdout)["backlog"] == 0
 
 
+def once_it_has(server, text):
+    """A step that holds the turn up until the server has this text."""
+    return lambda request: wait_for(lambda: text in "".join(server.texts())) and None
+
+
 @pytest.mark.main_job
 def test_a_fact_reaches_the_next_session_and_no_other_project(codex):
     codex.install(NAME)
@@ -30,25 +35,23 @@ def test_a_fact_reaches_the_next_session_and_no_other_project(codex):
 
 
 def test_the_server_gets_the_session_and_gives_it_back_to_an_emptied_store(codex, server):
-    def once_the_server_has(text):
-        return lambda request: wait_for(lambda: text in "".join(server.texts())) and None
-
     codex.install(NAME)
-    calls = shell("echo first-result"), shell("echo broken; exit 3"), patch("*** Add File: a\n+hi")
-    first = codex.run(*calls, once_the_server_has("first-result"), say("Understood."), prompt=FACT)
-    codex.run(code(*calls[:2]), say("The same again."), prompt="Once more", resume=first)
-    wait_for(lambda: len(server.texts()) == 9 and len(server.received("session/end")) >= 1)
+    works, fails = shell("echo first-result"), shell("echo broken; exit 3")
+    edit = patch("*** Add File: a\n+hi")
+    steps = code(works), once_it_has(server, "first-result"), code(fails, edit)
+    first = codex.run(*steps, say("Understood."), prompt=FACT)
+    codex.run(code(works, fails), say("The same again."), prompt="Once more", resume=first)
+    wait_for(lambda: len(server.texts()) == 9 and server.sessions()[0]["status"] == "completed")
     wait_for(is_delivered(codex))
 
     turn = ["conversation", "command_run", "error"]
     kinds = [*turn, "file_edit", "other", *turn, "other"]
     assert [each["type"] for each in server.observations()] == kinds
-    (session,) = server.sessions()
-    assert (session["id"], session["status"]) == (first.thread_id, "completed")
+    assert [each["id"] for each in server.sessions()] == [first.thread_id]
     assert len(server.received("session/start")) == 1
 
     empty_store(codex.home)
-    assert FACT in "".join(codex.run(code(shell("true")), prompt=QUESTION).context)
+    assert FACT in "".join(codex.run(prompt=QUESTION).context)
     assert "6543" not in codex.run(prompt=QUESTION, cwd=another_project(codex)).text
 
 
@@ -56,8 +59,9 @@ def test_the_server_gets_the_session_and_gives_it_back_to_an_emptied_store(codex
 def test_stop_ends_only_a_turn(codex, server):
     codex.install(NAME)
     with codex.session() as session:
-        turns = [session.run(say("One."), prompt="First"), session.run(say("Two."), prompt="Next")]
-        wait_for(lambda: len(server.texts()) == 4)
+        steps = shell("echo a-result"), once_it_has(server, "a-result"), say("One.")
+        turns = [session.run(*steps, prompt="First"), session.run(say("Two."), prompt="Next")]
+        wait_for(lambda: len(server.texts()) == 5)
         assert [each["status"] for each in server.sessions()] == ["active"]
     wait_for(lambda: [each["status"] for each in server.sessions()] == ["completed"])
     assert not any(turn.failed_hooks or turn.warnings for turn in turns)

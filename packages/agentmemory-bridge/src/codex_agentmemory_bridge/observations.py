@@ -7,6 +7,7 @@ of a `stop`, and drops what starts like a recent one. The shapes here get round 
 from __future__ import annotations
 
 import json
+import os
 import re
 from typing import Any
 
@@ -48,7 +49,7 @@ def describe(item: Item) -> tuple[str, dict[str, object]]:
     if item.kind == INTENT:
         return "pre_tool_use", call
     hook_type = "post_tool_failure" if record.details.get("failed") else "post_tool_use"
-    return hook_type, {**call, "tool_output": _guarded(_output(record))}
+    return hook_type, {**call, "tool_output": _guarded(_output(record, item.session.root))}
 
 
 def is_routine(record: Record) -> bool:
@@ -96,12 +97,14 @@ def _input(record: Record) -> dict[str, str]:
     return {name: _guarded(given if len(given) <= _SHORT_INPUT else f"{given[:_SHORT_INPUT]}…")}
 
 
-def _output(record: Record) -> str:
+def _output(record: Record, root: str) -> str:
     """The useful part first, and then all the rest for a server that keeps it."""
     given, output = str(record.details.get("input", "")), record.output
     failed, code = record.details.get("failed"), record.details.get("exit_code")
     parts = [output]
-    if record.details.get("files"):
+    if isinstance(files := record.details.get("files"), list):
+        if root:  # The list of files comes first, and full paths would crowd out the change.
+            given = given.replace(f" {root}{os.sep}", " ", len(files))
         parts = [output, given] if failed else [given, output]
     elif len(given) > _SHORT_INPUT:
         parts.append(f"Input: {given}")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import time
-
 from ...core import jobs
 from ..backend import Backend
 from . import JOB
@@ -110,7 +108,7 @@ class Replica(Backend):
         for backoff in (sending, Backoff(outbox, RECALL)):
             if backoff.cause == "blocked":
                 return f"{backoff.message} Memories are kept on this machine meanwhile."
-        if sending.cause == "down" and time.time() - sending.since > _LONG_OUTAGE:
+        if sending.cause == "down" and sending.until - sending.since > _LONG_OUTAGE:
             return f"{self.place} has taken nothing for over an hour; see {status}."
         return ""
 

@@ -6,24 +6,25 @@ import json
 import sqlite3
 import threading
 import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Generic, TypeVar
 
+from ...core import log
 from ..backend import RemoteHit
+from ..records import Session
+from ..store import Store
+from .backend import Replica
 from .backoff import RECALL, Backoff, record_fault
 from .faults import BackendError, Failed
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import TypeVar
-
-    from ..records import Session
-    from ..store import Store
     from .api import Api, Found
-    from .backend import Replica
 
-    Answer = TypeVar("Answer")
+Answer = TypeVar("Answer")
 
 DEADLINE = 1.5
+# The most time for importing httpx, which on a busy machine is slow and not the backend's fault.
+_LOADING = 2.5
 
 
 def search(
@@ -56,15 +57,10 @@ def _ask(
     outbox = replica.outbox(store)
     if Backoff(outbox, RECALL).remaining:
         return lambda: None
-    deadline = time.monotonic() + DEADLINE
-    outcomes: list[Answer | BackendError] = []
-    thread = threading.Thread(target=lambda: outcomes.append(_put(replica, question)), daemon=True)
-    thread.start()
+    request = _Request(replica, question)
 
     def wait() -> Answer | None:
-        thread.join(max(0, deadline - time.monotonic()))
-        late = Failed(f"{replica.place} did not answer in {DEADLINE} s.")
-        outcome = outcomes[0] if outcomes else late
+        outcome = request.outcome()
         try:
             if isinstance(outcome, BackendError):
                 record_fault(outbox, RECALL, outcome)
@@ -77,16 +73,38 @@ def _ask(
     return wait
 
 
-def _put(replica: Replica, question: Callable[[Api], Answer]) -> Answer | BackendError:
-    try:
-        with replica.connect(DEADLINE) as api:
-            return question(api)
-    except BackendError as fault:
-        return fault
-    except Exception as fault:  # The thread's entry point: recall fails open, on local hits.
-        from ...core import log
+class _Request(Generic[Answer]):
+    """Runs in a thread that is left behind if it is late."""
 
-        return Failed(log.exception(replica.integration.name, "asking the backend", fault))
+    def __init__(self, replica: Replica, question: Callable[[Api], Answer]) -> None:
+        self._replica = replica
+        self._question = question
+        self._outcome: Answer | BackendError = Failed(
+            f"{replica.place} did not answer in {DEADLINE} s."
+        )
+        self._deadline = time.monotonic() + _LOADING + DEADLINE
+        self._loaded, self._done = threading.Event(), threading.Event()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def outcome(self) -> Answer | BackendError:
+        for event in (self._loaded, self._done):
+            event.wait(max(0, self._deadline - time.monotonic()))
+        return self._outcome
+
+    def _run(self) -> None:
+        try:
+            with self._replica.connect(DEADLINE) as api:
+                self._deadline = min(self._deadline, time.monotonic() + DEADLINE)
+                self._loaded.set()
+                self._outcome = self._question(api)
+        except BackendError as fault:
+            self._outcome = fault
+        except Exception as fault:  # The thread's entry point: recall fails open, on local hits.
+            summary = log.exception(self._replica.integration.name, "asking the backend", fault)
+            self._outcome = Failed(summary)
+        finally:
+            self._loaded.set()
+            self._done.set()
 
 
 def _trace(store: Store, session: Session, found: Found) -> RemoteHit | None:

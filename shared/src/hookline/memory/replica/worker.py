@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ...core.project import find_project
 from ..profile import Profile
@@ -12,7 +14,6 @@ from .backend import PATIENCE, Replica, is_worth_a_worker
 from .backoff import SEND, Backoff, record_fault
 from .faults import BackendError
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .api import Api
 
@@ -63,8 +64,9 @@ class _Worker:
         with Store() as store:
             outbox = self._replica.outbox(store)
             with store.transaction():
-                # The settings of this session are this project's settings now.
-                outbox.adopt("project = ?", find_project().id)
+                # This session's settings are its project's now, unless the folder has gone.
+                with suppress(FileNotFoundError):
+                    outbox.adopt("project = ?", find_project().id)
                 if not outbox.counter(tidied := time.strftime("tidied on %Y-%m-%d")):
                     _tidy(store)
                     outbox.increase(tidied)
