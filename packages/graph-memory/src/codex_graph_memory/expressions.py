@@ -73,6 +73,11 @@ def member(owner: Expr, name: str) -> Expr:
     return ("member", owner, name)
 
 
+def first_member(owner: Expr, *names: str) -> Expr:
+    """The first of these members that `owner` has. `first` would repeat `owner` for each."""
+    return ("first_member", owner, names)
+
+
 def call(callee: Expr, arguments: Sequence[Expr] = (), types: Sequence[Expr] = ()) -> Expr:
     """The result of a call. Calling a class gives an instance."""
     return ("call", callee, tuple(arguments), tuple(types))

@@ -29,6 +29,8 @@ _MAX_LEVELS = 5000
 _MAX_KEY = 1000
 _MAX_ARGUMENT = 60
 
+_NAMED = frozenset({"top", "symbol", "member", "first", "first_member"})
+
 
 class Parameter(NamedTuple):
     name: str
@@ -56,6 +58,7 @@ class Walker:
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
+        self._expressions: dict[Expr, Expr] = {}
         self._level = 0
         self._pause_at = _LEVELS_AT_ONCE
 
@@ -122,9 +125,16 @@ class Walker:
         return self.facts.define(text(name) or "<anonymous>", kind, parent, node, name)
 
     def refer(self, scope: Scope, node: Node | None, target: Expr) -> Expr:
-        if node is not None and target[0] in ("top", "first", "member", "symbol"):
-            self.facts.add_reference(scope, node, target)
+        if node is not None and target[0] in _NAMED:
+            self.facts.add_reference(scope, node, self._shared(target))
         return target
+
+    def _shared(self, value: Expr) -> Expr:
+        """One object for all equal expressions, since the resolver works each object out once."""
+        try:
+            return self._expressions.setdefault(value, value)
+        except TypeError:  # it holds a record, which has no hash
+            return value
 
     def use_name(self, scope: Scope, node: Node, name: str) -> Expr:
         """What `name` means here. Unless it is a local variable, this is a reference to it."""
@@ -149,8 +159,8 @@ class Walker:
             if argument.type in self.lambdas:
                 self._visit_callback(argument, scope, ex.expected(callee, simple, position))
         if name is not None:
-            self.facts.add_call(scope, name, callee, values)
-        return ex.call(callee, simple, types)
+            self.facts.add_call(scope, name, self._shared(callee), self._shared(tuple(values)))
+        return self._shared(ex.call(callee, simple, types))
 
     def _argument(self, node: Node, scope: Scope) -> Expr:
         return ex.function() if node.type in self.lambdas else self.visit(node, scope)

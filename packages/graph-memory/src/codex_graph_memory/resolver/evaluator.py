@@ -143,14 +143,11 @@ class Evaluator:
         return Variable(SELF, classes.generic_instance(self, path, expr[1]))
 
     def _first(self, path: str, expr: Expr) -> Value:
-        best: Value | None = None
-        for option in expr[1]:
-            found = self.locate(path, option)
-            if is_found(found):
-                return found
-            if best is None or (isinstance(best, Missing) and not isinstance(found, Missing)):
-                best = found
-        return best or UNKNOWN
+        return _first_found(self.locate(path, option) for option in expr[1])
+
+    def _first_member(self, path: str, expr: Expr) -> Value:
+        owner = self.value(path, expr[1])
+        return _first_found(members.member(self, owner, name, path) for name in expr[2])
 
     def _class_of(self, path: str, expr: Expr) -> Value:
         of = self.value(path, expr[1])
@@ -167,6 +164,16 @@ class Evaluator:
 
 def _afresh(tables: Tables, cut: T, work: Callable[..., T], path: str, *arguments: str) -> T:
     return Evaluator(tables, None).once_for_all(path, cut, work, *arguments)
+
+
+def _first_found(candidates: Iterable[Value]) -> Value:
+    best: Value | None = None
+    for found in candidates:
+        if is_found(found):
+            return found
+        if best is None or (isinstance(best, Missing) and not isinstance(found, Missing)):
+            best = found
+    return best or UNKNOWN
 
 
 def _one(apply: Callable[[Evaluator, Value], Value]) -> Callable[[Evaluator, str, Expr], Value]:
@@ -190,6 +197,7 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "module": Evaluator._module,
     "this": Evaluator._this,
     "first": Evaluator._first,
+    "first_member": Evaluator._first_member,
     "class_of": Evaluator._class_of,
     "top": lambda ev, path, e: members.top(ev, path, e[1]),
     "prelude": lambda ev, path, e: members.from_prelude(ev, path, e[1]) or Outside(e[1]),

@@ -125,7 +125,7 @@ def _resolution(ev: Evaluator, path: str, expr: Expr, target: Target) -> str:
     expr = expr[1] if expr[0] == "generic" else expr
     while expr[0] == "first":
         expr = next((each for each in expr[1] if is_found(ev.locate(path, each))), ex.UNKNOWN)
-    if expr[0] != "member":
+    if expr[0] not in ("member", "first_member"):
         return "scope" if target[0] == path else "import"
     receiver = expr[1][1] if expr[1][0] == "class_of" else expr[1]
     if receiver[0] in ("this", "parent"):

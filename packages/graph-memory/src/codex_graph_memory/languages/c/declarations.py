@@ -36,7 +36,9 @@ class C(CCode):
 
     def read_file(self, root: Node) -> None:
         self.facts.open(self.facts.file, ex.space(""))
-        super().read_file(without_macros(self.facts.path, self.facts.source, root))
+        root = without_macros(self.facts.path, self.facts.source, root)
+        self.facts.has_errors = root.has_error
+        super().read_file(root)
 
     def declare(self, scope: Scope, name: str, value: Expr, private: bool = False) -> None:
         while _TEMPLATE in scope.names and scope.outer:

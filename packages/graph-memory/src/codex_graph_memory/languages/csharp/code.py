@@ -159,8 +159,7 @@ class CSharpCode(TypedWalker):
 
     def on_member_access_expression(self, node: Node, scope: Scope) -> Expr:
         owner, name = self._owner(node, scope), field(node, "name")
-        either = ex.first(ex.member(owner, text(_word(name))), ex.member(owner, _type_key(name)))
-        return self.refer(scope, name, either)
+        return self.refer(scope, name, ex.first_member(owner, text(_word(name)), _type_key(name)))
 
     on_member_binding_expression = on_member_access_expression
 

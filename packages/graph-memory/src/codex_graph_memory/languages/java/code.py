@@ -153,13 +153,12 @@ class JavaCode(TypedWalker):
         owner, name = self.visit_field(node, "object", scope), text(field(node, "field"))
         if name == "this":
             return ex.instance(owner)
-        found = ex.member(owner, VALUE + name)
         if not name[:1].isupper():
-            return found
-        options = [found, ex.member(owner, TYPE + name)]
+            return ex.member(owner, VALUE + name)
+        found = ex.first_member(owner, VALUE + name, TYPE + name)
         if match := _IN_PACKAGE.fullmatch(text(node)):
-            options.append(in_package(match[1][:-1], name))
-        return self.refer(scope, node, ex.first(*options))
+            found = ex.first(found, in_package(match[1][:-1], name))
+        return self.refer(scope, node, found)
 
     def on_method_invocation(self, node: Node, scope: Scope) -> Expr:
         owner, name = field(node, "object"), field(node, "name")

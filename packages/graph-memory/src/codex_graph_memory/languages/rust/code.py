@@ -18,6 +18,7 @@ from .paths import FIELD, MACRO, RustPaths, segments_of, vector_of
 MACROS = "macros"
 
 _POINTERS = frozenset({"Box::new", "Box::pin", "Rc::new", "Rc::clone", "Arc::new", "Arc::clone"})
+_MAX_MACRO_DEPTH = 12  # each level is parsed anew
 _QUOTING_MACROS = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
 
 
@@ -37,6 +38,8 @@ class RustCode(RustPaths):
         "break_expression": NOTHING,
         "continue_expression": NOTHING,
     }
+
+    _macro_depth = 0
 
     # Patterns
 
@@ -155,6 +158,7 @@ class RustCode(RustPaths):
     def on_field_expression(self, node: Node, scope: Scope) -> Expr:
         owner, name = self.visit_field(node, "value", scope), text(field(node, "field"))
         if name.isdecimal() and len(name) < 3:
+            owner = ex.bounded(owner)  # it is about to be written twice
             return ex.first(ex.member(owner, FIELD + name), ex.item(owner, int(name)))
         return ex.member(owner, FIELD + name)
 
@@ -215,9 +219,16 @@ class RustCode(RustPaths):
 
     def visit_tokens(self, tokens: Node, scope: Scope) -> Expr:
         """Read a macro's arguments as code: with their brackets, most make an expression."""
-        if not any(mark in (tokens.text or b"")[1:] for mark in (b"(", b"{", b"::")):
+        if self._macro_depth >= _MAX_MACRO_DEPTH or not part(tokens, "identifier", "token_tree"):
             return UNKNOWN
-        root = parse(tree_sitter_rust.language, self.facts.source, tokens)
+        self._macro_depth += 1
+        value = self._visit_parsed(
+            parse(tree_sitter_rust.language, self.facts.source, tokens), scope
+        )
+        self._macro_depth -= 1
+        return value
+
+    def _visit_parsed(self, root: Node, scope: Scope) -> Expr:
         block = part(part(root), "block")
         if block and not block.has_error:  # items in it belong to the module around the macro
             return self.visit_statements(block, scope)

@@ -1,0 +1,41 @@
+import pytest
+
+
+def test_a_method_belongs_to_its_type_from_any_file(sample):
+    project = sample("rust")
+    assert project.symbols()["Item.price"] == "method"
+    assert project.edges("inherits") == {("Item", "Priced")}
+    assert project.edges("overrides") == {("Item.price", "Priced.price")}
+
+
+def test_mod_and_use_are_imports(sample):
+    assert sample("rust").imports() >= {
+        ("src/lib.rs", "src/goods/mod.rs"),
+        ("src/goods/mod.rs", "src/goods/price.rs"),
+        ("src/cart.rs", "src/goods/mod.rs"),
+        ("tests/outside.rs", "src/lib.rs"),
+    }
+
+
+def test_modules_are_found_by_path_attribute_and_inside_macros(project):
+    project.build(
+        {
+            "main.rs": """
+                #[path = "sys/unix.rs"]
+                mod sys;
+                with_feature! { mod net; }
+                fn main() { sys::start(); net::start(); }
+            """,
+            "sys/unix.rs": "pub fn start() {}",
+            "net.rs": "pub fn start() {}",
+        }
+    )
+    assert project.callees("main") == {"sys/unix.rs:start", "net.rs:start"}
+
+
+@pytest.mark.parametrize(
+    "manifest", ["[workspace]", "[package", "package = 1", "[package]\nname=1"]
+)
+def test_a_manifest_with_no_library_name_is_passed_over(project, manifest):
+    project.build({"Cargo.toml": manifest, "src/lib.rs": "pub fn f() { other::f(); }"})
+    assert project.edges() == set()
