@@ -19,11 +19,23 @@ def parse(path: str, source: bytes) -> tree_sitter.Node:
 def extract(path: str, source: bytes) -> Facts:
     """The facts in UTF-8 `source`."""
     root = parse(path, source)
+    if root.has_error and (mend := languages.language_of(path).mend):
+        root = min(root, parse(path, mend(source)), key=_bytes_in_error)
     facts = Facts(path, source)
     facts.has_errors = root.has_error
     facts.later(languages.language_of(path).extract, facts, root)
     facts.run_deferred()
     return facts
+
+
+def _bytes_in_error(root: tree_sitter.Node) -> int:
+    total, waiting = 0, [root]
+    for node in waiting:
+        if node.is_error or node.is_missing:
+            total += 1 + node.end_byte - node.start_byte
+        else:
+            waiting += [child for child in node.children if child.has_error]
+    return total
 
 
 @cache

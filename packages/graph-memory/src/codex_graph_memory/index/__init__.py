@@ -50,7 +50,7 @@ def find_root(start: str) -> str:
     """The nearest folder at or above `start` that is indexed or a git worktree, else `start`."""
     start = folder = os.path.realpath(start)
     while not is_too_broad(folder):
-        if os.path.exists(os.path.join(folder, ".git")) or os.path.exists(Index(folder).database):
+        if stamps.is_worktree(folder) or os.path.exists(Index(folder).database):
             return folder
         folder = os.path.dirname(folder)
     return start

@@ -32,6 +32,8 @@ def walk(root: str, max_files: int | None) -> Tree:
     for path, prefix in _outer_ignore_files(Path(root), top):
         tree.files.add(Path(os.path.relpath(path, root)).as_posix())
         outer.append(_Rules(_read_rules(path), "", prefix))
+    if _ignored(outer, ""):  # the user asked for this folder, so it is a project of its own
+        top, outer = None, []
     waiting = [("", outer)]
     while waiting:
         folder, rules = waiting.pop()
@@ -91,7 +93,7 @@ def _repository_top(root: Path) -> Path | None:
     for folder in (root, *root.parents):
         if folder == home:  # a repository of dotfiles, which commonly ignores everything
             return None
-        if os.path.exists(folder / ".git"):
+        if stamps.is_worktree(str(folder)):
             return folder
     return None
 

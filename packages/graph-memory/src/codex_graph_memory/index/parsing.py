@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 2_000_000
 _MINIFIED_LINE = 500
 
 _TEST_NAME = re.compile(
-    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|[a-z\d](Tests?|IT)\.\w+$"
+    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
 )
 _TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?)/")
 

@@ -23,6 +23,8 @@ UNSETTLED = "?"
 _NEVER_INDEXED = frozenset(
     {".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__", "site-packages"}
     | {".tox", ".nox", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis"}
+    # Codex's sandbox mounts these, and an empty .git, into the project while a command runs.
+    | {".agents", ".aws", ".codex"}
 )
 _SECOND = 1_000_000_000
 
@@ -57,6 +59,11 @@ def digest(data: bytes) -> bytes:
     return blake2b(data, digest_size=12).digest()
 
 
+def is_worktree(folder: str) -> bool:
+    git = os.path.join(folder, ".git")
+    return os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))
+
+
 def is_watched(name: str) -> bool:
     return language_name(name) is not None or name == IGNORE_FILE or is_config(name)
 
@@ -68,7 +75,7 @@ def list_folder(path: str) -> tuple[list[str], list[str], list[str]]:
         with os.scandir(path) as entries:
             for entry in entries:
                 name = entry.name
-                if name in (".git", VIRTUALENV_MARK):
+                if name == VIRTUALENV_MARK or (name == ".git" and is_worktree(path)):
                     marks.append(name)
                 elif entry.is_dir(follow_symlinks=False):
                     if name not in _NEVER_INDEXED:

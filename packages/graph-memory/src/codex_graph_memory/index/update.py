@@ -12,7 +12,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -127,28 +127,31 @@ class _Run:
 
     def _replace_graph(self, db: sqlite3.Connection) -> None:
         db.execute("BEGIN IMMEDIATE")
-        gone = db.execute(
-            "SELECT id FROM files EXCEPT SELECT id FROM sources WHERE state = 'indexed'"
-        ).fetchall()
+        query = "SELECT id FROM files EXCEPT SELECT id FROM sources WHERE state = 'indexed'"
+        gone = [file_id for (file_id,) in db.execute(query)]
         pending = dict(
             db.execute(
                 "SELECT path, id FROM pending CROSS JOIN sources ON id = file_id ORDER BY path"
             )
         )
-        for file_id in [*(row[0] for row in gone), *pending.values()]:
-            _delete_rows(db, file_id)
-        paths = list(pending)
+        present = {file_id for (file_id,) in db.execute("SELECT id FROM files")}
+        with nullcontext() if present else storage.indexes_last(db):
+            for file_id in present & {*gone, *pending.values()}:
+                _delete_rows(db, file_id)
+            self._insert_graph(db, list(pending))
+        db.execute("DELETE FROM pending")
+        verb = "REPLACE" if gone or pending else "INSERT OR IGNORE"
+        db.execute(f"{verb} INTO meta VALUES ('updated_at', ?)", (time.time(),))
+        db.execute("COMMIT")
+        self._report.removed, self._report.resolved = len(gone), len(pending)
+
+    def _insert_graph(self, db: sqlite3.Connection, paths: list[str]) -> None:
         for path, resolved in self._map("resolve", "resolving", paths, len(paths) <= _FEW_FILES):
             if resolved is None:
                 # Leaving it out would leave other files' edges pointing at nothing.
                 raise HooklineError(f"A worker died on {path}: run `graph-memory index` again.")
             _insert_rows(db, resolved)
             self._report.faults += resolved.faults
-        db.execute("DELETE FROM pending")
-        verb = "REPLACE" if gone or pending else "INSERT OR IGNORE"
-        db.execute(f"{verb} INTO meta VALUES ('updated_at', ?)", (time.time(),))
-        db.execute("COMMIT")
-        self._report.removed, self._report.resolved = len(gone), len(pending)
 
     def _map(
         self, stage: str, label: str, tasks: Sequence[Any], is_small: bool

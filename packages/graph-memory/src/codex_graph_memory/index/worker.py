@@ -14,12 +14,16 @@ from . import connect_read_only
 from .parsing import Parsed, parse
 from .resolving import Resolved, resolve
 
+_RECURSION_LIMIT = 3000
+
 
 class Worker:
     def __init__(self, root: str, database: str) -> None:
         self._root = root
         self._database = database
         self._stored: tuple[sqlite3.Connection, Tables] | None = None
+        self._callers_limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(_RECURSION_LIMIT)
 
     def parse(self, task: tuple[str, bytes]) -> Parsed:
         return parse(self._root, *task)
@@ -32,6 +36,7 @@ class Worker:
         return resolve(*self._stored, path)
 
     def close(self) -> None:
+        sys.setrecursionlimit(self._callers_limit)
         if self._stored is not None:
             self._stored[0].close()
 
@@ -39,7 +44,6 @@ class Worker:
 def main() -> None:
     """Answer batches of tasks until the parent closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.setrecursionlimit(3000)
     # Nearly all that we allocate is freed by its count, so frequent collections find nothing.
     gc.set_threshold(100_000, 10, 100)
     worker = Worker(*sys.argv[1:])

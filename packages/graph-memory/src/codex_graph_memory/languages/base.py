@@ -90,4 +90,6 @@ class Language:
     # A file below this folder, such as "x/prelude.pyi.txt", that declares the built-in containers
     # in the language itself. Its path as a module is "/x/prelude.pyi".
     prelude: str | None = None
+    # Tried on a file with syntax errors: rewrites what is valid but beyond the grammar.
+    mend: Callable[[bytes], bytes] | None = None
     decode: Callable[[bytes], str] = _utf8

@@ -64,7 +64,8 @@ class FileEdges:
             paths = self._files_of(source)
         else:
             paths = [path for path, _ in targets]
-        for file_id in [self._tables.file_ids[path] for path in paths] or [None]:
+        file_ids: list[int | None] = [self._tables.file_ids[path] for path in paths]
+        for file_id in file_ids or [None]:
             if file_id != self._file_id:
                 self.imports.add((self._file_id, line, written, name, file_id))
 

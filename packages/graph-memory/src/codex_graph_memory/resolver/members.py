@@ -37,7 +37,7 @@ from .values import (
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
-_ABSENT = Missing("")
+_ABSENT: Value = Missing("")
 
 
 def top(ev: Evaluator, path: str, name: str) -> Value:

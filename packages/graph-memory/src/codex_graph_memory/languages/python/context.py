@@ -8,6 +8,10 @@ from ...facts import Facts, Scope, Symbol
 
 Names = dict[str, Expr]
 
+_HAS_PATHS = "."  # among the names once a dotted path is, to spare most assignments a search
+_SMALL = frozenset({"unknown", "outside", "nothing", "symbol", "top", "this"})
+_REFINEMENTS = ("narrowed", "excluded", "guarded")
+
 
 class Attributes:
     """The names that a class ends up with, gathered from all its assignments."""
@@ -45,8 +49,11 @@ class Context:
         self.attributes: Attributes | None = None
         self.receiver: str | None = None
         self.declared: Names = {}
+        self.globals: set[str] = set()
         self.overloads: dict[str, Symbol] = {}
         self.variables: dict[str, Symbol] = {}
+        self._history: list[tuple[str, Expr]] = []
+        self._closure: Scope | None = None
         self.returned: list[Expr] = []
         self.yielded: list[Expr] = []
         self.type_names: Names = {}  # a class's type parameters, which its methods see
@@ -64,7 +71,26 @@ class Context:
         context = self
         while context.is_class and context.outer is not None:
             context = context.outer
-        return self.facts.scope if context.is_module else context.scope
+        if context.is_module:
+            return self.facts.scope
+        context._closure = context._closure or Scope(context.scope.symbol, context.scope.outer)
+        return context._closure
+
+    def begin(self) -> None:
+        self._history = list(self.scope.names.items())
+
+    def finish(self) -> None:
+        """An inner function may run at any time, so it sees all that a name has ever held."""
+        if self._closure is None:
+            return
+        held: dict[str, list[Expr]] = {}
+        for name, value in self._history:
+            held.setdefault(name, []).append(value)
+        for name, values in held.items():
+            self._closure.bind(name, self.declared.get(name) or ex.union(values))
+
+    def module(self) -> Context:
+        return self if self.outer is None else self.outer.module()
 
     def enclosing_class(self) -> Attributes | None:
         context: Context | None = self
@@ -78,6 +104,11 @@ class Context:
     def bind(self, name: str, value: Expr) -> None:
         names = self.scope.names
         names[name] = value if value[0] in _SMALL else ex.bounded(value)
+        self._history.append((name, names[name]))
+        self.forget_paths(name)
+
+    def forget_paths(self, name: str) -> None:
+        names = self.scope.names
         # What was known of `name.x` was known of the old value.
         if _HAS_PATHS in names:
             for path in [path for path in names if path.startswith(name + ".")]:
@@ -104,18 +135,25 @@ class Context:
                 if name not in joined:
                     self._join_partial(joined, name, value)
                 elif joined[name] is not value:
-                    joined[name] = ex.bounded(ex.union([joined[name], value]))
+                    joined[name] = _either(joined[name], value)
         self.scope.names = joined
         return True
 
     def _join_partial(self, joined: Names, name: str, value: Expr) -> None:
         """Join a name that only some branches bind or narrow."""
-        is_refinement = value[0] in ("narrowed", "excluded", "guarded")
-        if name != _HAS_PATHS and ("." in name or is_refinement):
+        if name != _HAS_PATHS and ("." in name or value[0] in _REFINEMENTS):
             joined.pop(name, None)
         else:
             joined[name] = value
 
 
-_HAS_PATHS = "."
-_SMALL = frozenset({"unknown", "outside", "nothing", "symbol", "top", "this"})
+def _either(one: Expr, other: Expr) -> Expr:
+    """What tests showed about one value is forgotten where their branches meet."""
+    plain = _unrefined(one)
+    return plain if plain is _unrefined(other) else ex.bounded(ex.union([one, other]))
+
+
+def _unrefined(value: Expr) -> Expr:
+    while value[0] in _REFINEMENTS:
+        value = value[1]
+    return value

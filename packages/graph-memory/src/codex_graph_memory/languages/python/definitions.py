@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Signature
 from ...facts import AWAITED, CALL, CONSTRUCTOR, ELEMENT, ITEM, Symbol, line_of, text
-from . import statements, values
+from . import fixtures, statements, values
 from .annotations import annotation, last_name, operands
 from .context import Attributes, Context
 
@@ -95,10 +95,7 @@ def _type_parameters(cx: Context, node: Node) -> list[Expr]:
 
 def _class(cx: Context, node: Node, name_node: Node) -> Symbol:
     symbol = cx.facts.define(text(name_node), "class", cx.scope.symbol, node, name_node)
-    around = cx.scope
-    if node.child_by_field_name("type_parameters"):
-        around = cx.closure().inner()
-    body = Context(cx.facts, around.inner(symbol), cx)
+    body = Context(cx.facts, cx.scope.inner(symbol), cx)
     body.attributes = Attributes(cx.facts, symbol)
     symbol.type_parameters = _type_parameters(body, node)
     body.type_names = dict(body.scope.names)
@@ -176,6 +173,10 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
     parameters, required, variadic = [], 0, False
     for parameter in nodes:
         stars, declared, has_default = _bind_parameter(header, body, parameter)
+        name = _parameter_name(parameter)
+        if not (stars or has_default) and fixtures.asks_for(node, name, decorators):
+            provided = fixtures.request(body, parameter, name)
+            body.bind(name, provided if declared is UNKNOWN else declared)
         if not variadic and stars < 2:
             parameters.append(declared)
         required += not (stars or has_default)
@@ -227,10 +228,8 @@ def _bind_parameter(header: Context, body: Context, node: Node) -> tuple[int, Ex
         )
     elif declared is not UNKNOWN:
         held = body.declared[name] = declared
-    elif default is None:
-        held = UNKNOWN
     else:
-        held = UNKNOWN if given is ex.NOTHING else ex.union([given, UNKNOWN])
+        held = UNKNOWN if given in (UNKNOWN, ex.NOTHING) else ex.union([given, UNKNOWN])
     body.scope.names[name] = held
     return stars, declared, default is not None
 
@@ -243,7 +242,11 @@ def _as_returned(decorators: set[str], returned: Expr) -> Expr:
 
 
 def _body(cx: Context, node: Node, decorators: set[str], infers: bool) -> None:
+    cx.begin()
     statements.block(cx, node.child_by_field_name("body"))
+    cx.finish()
+    if "fixture" in decorators:
+        fixtures.provide(cx)
     if not infers:
         return
     returned = ex.union(cx.returned) if cx.returned else UNKNOWN

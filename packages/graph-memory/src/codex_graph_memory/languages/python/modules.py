@@ -3,10 +3,12 @@
 import sys
 from posixpath import basename, dirname, join
 
-from ...expressions import OUTSIDE, Expr
+from ...expressions import OUTSIDE, UNKNOWN, Expr
 from ..base import Project
 
 PRELUDE = "/python/prelude.pyi"
+# With a number after it: the conftest.py above the importer, counting from the nearest.
+CONFTEST = ":conftest "
 # The modules whose containers and wrappers the prelude describes.
 _IN_PRELUDE = frozenset(
     {"typing", "typing_extensions", "collections", "collections.abc", "builtins", "contextlib"}
@@ -20,6 +22,9 @@ _SOURCE_FOLDERS = ("src", "lib", "python")
 def find_module(project: Project, importer: str, spec: str) -> str | Expr:
     if spec in _IN_PRELUDE:
         return PRELUDE
+    if spec.startswith(CONFTEST):
+        above = [path for path in project.cached(_conftests, dirname(importer)) if path != importer]
+        return next(iter(above[int(spec.removeprefix(CONFTEST)) :]), UNKNOWN)
     name = spec.lstrip(".")
     if name != spec:
         folder = importer
@@ -38,39 +43,41 @@ def find_submodule(project: Project, path: str, name: str) -> str | None:
     return _module_at(project, join(dirname(path), name))
 
 
+def _conftests(project: Project, folder: str) -> list[str]:
+    own = join(folder, "conftest.py")
+    further = project.cached(_conftests, dirname(folder)) if folder else []
+    return [own, *further] if project.has_file(own) else further
+
+
 def _absolute(project: Project, importer: str, parts: list[str]) -> str | None:
     is_standard = parts[0] in sys.stdlib_module_names
-    roots = _roots(project, importer)
+    roots = project.cached(_roots, dirname(importer))
     for root in roots[:1] if is_standard else roots:
-        found = _module_at(project, join(root, *parts))
+        found = project.cached(_module_at, join(root, *parts))
         # A bare folder named like a library is more often data or a build than a package.
         is_bare = found is not None and not project.has_file(found)
         if found and found != importer and not (is_bare and len(parts) == 1):
             return found
     if is_standard:
         return None
-    for root in _package_roots(project, importer, parts[0]):
+    for root in project.cached(_package_roots, parts[0]):
         if found := _module_at(project, join(root, *parts)):
             return found
     bare = (join(root, *parts) for root in ("", "src"))
     return next((join(path, _NO_INIT) for path in bare if project.has_folder(path)), None)
 
 
-def _roots(project: Project, importer: str) -> list[str]:
-    """The folders that may be on `sys.path` when `importer` runs, nearest first."""
-    roots = []
-    folder = importer
-    while folder:
-        folder = dirname(folder)
-        if not folder or not project.has_file(join(folder, "__init__.py")):
-            roots += [folder, *(join(folder, name) for name in _SOURCE_FOLDERS)]
-    return [root for root in roots if not root or project.has_folder(root)]
+def _roots(project: Project, folder: str) -> list[str]:
+    """The folders that may be on `sys.path` when a file in `folder` runs, nearest first."""
+    further = project.cached(_roots, dirname(folder)) if folder else []
+    if folder and project.has_file(join(folder, "__init__.py")):
+        return further
+    sources = filter(project.has_folder, (join(folder, name) for name in _SOURCE_FOLDERS))
+    return [folder, *sources, *further]
 
 
-def _package_roots(project: Project, importer: str, name: str) -> list[str]:
+def _package_roots(project: Project, name: str) -> list[str]:
     """Where a top-level package of this name lies elsewhere, as in a monorepo. None if several."""
-    if project.has_file("__init__.py"):
-        return []
     roots = [
         dirname(dirname(path))
         for path in project.files_named("__init__.py")

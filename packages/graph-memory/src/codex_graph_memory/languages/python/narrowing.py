@@ -57,7 +57,7 @@ def _by_call(cx: Context, node: Node, answer: Expr) -> tuple[Known, Known]:
         named = arguments[1][1] if arguments[1][0] == "tuple" else [arguments[1]]
         tested = ex.union(ex.instance(option) for option in named)
         if callee == ex.top("issubclass"):
-            return {path: ex.narrowed(ex.UNKNOWN, ex.class_of(tested))}, {}
+            return {path: ex.narrowed(current, ex.class_of(tested))}, {}
         return {path: ex.narrowed(current, tested)}, {path: ex.excluded(current, tested)}
     if len(arguments) == 1 and "is" in text(node.child_by_field_name("function")):
         return {path: ex.guarded(current, ex.call(callee))}, {}

@@ -17,7 +17,10 @@ from .context import Context, Names
 def extract(facts: Facts, root: Node) -> None:
     facts.members[""] = {}
     # Code at the top runs in order, so it has a scope of its own. Functions see only the outcome.
-    block(Context(facts, facts.scope.inner(), None), root)
+    cx = Context(facts, facts.scope.inner(), None)
+    block(cx, root)
+    for name in facts.members[""].keys() & cx.scope.names.keys() - cx.variables.keys():
+        facts.members[""][name] = cx.scope.names[name]
 
 
 def block(cx: Context, node: Node | None) -> bool:
@@ -183,6 +186,11 @@ def _type_alias(cx: Context, node: Node) -> bool:
     return True
 
 
+def _global(cx: Context, node: Node) -> bool:
+    cx.globals.update(map(text, node.named_children))
+    return True
+
+
 def _nothing(cx: Context, node: Node) -> bool:
     return True
 
@@ -209,6 +217,6 @@ _READERS: dict[str, Callable[[Context, Node], bool]] = {
     "block": block,
     "ERROR": block,
     "future_import_statement": _nothing,
-    "global_statement": _nothing,
+    "global_statement": _global,
     "nonlocal_statement": _nothing,
 }

@@ -100,7 +100,10 @@ def _assign_name(cx: Context, node: Node, held: Expr) -> None:
     if cx.is_module:
         _assign_global(cx, node, held, declared)
         return
-    if cx.is_class and cx.attributes:
+    if name in cx.globals and (variable := cx.module().variables.get(name)):
+        if name not in cx.module().declared:
+            variable.value = ex.bounded(ex.union([variable.value, held]))
+    elif cx.is_class and cx.attributes:
         is_member = cx.attributes.is_enum and not name.startswith("_")
         cx.attributes.assign(name, ex.instance(cx.attributes.owner.expr) if is_member else held)
     cx.bind(name, held if declared is None else ex.assigned(declared, held))
@@ -136,7 +139,7 @@ def _assign_attribute(cx: Context, target: Node, held: Expr) -> None:
     name = text(target.child_by_field_name("attribute"))
     if attributes := _own_attributes(cx, target):
         attributes.assign(name, held)
-    cx.bind(text(target), UNKNOWN)
+    cx.forget_paths(text(target))
     cx.refine(text(target), ex.assigned(ex.member(owner, name), held))
 
 

@@ -299,7 +299,8 @@ def _yield(cx: Context, node: Node) -> Expr:
     given = _inner(cx, node)
     is_delegation = any(child.type == "from" for child in node.children)
     cx.yielded.append(ex.element(given) if is_delegation else given)
-    return UNKNOWN
+    declared = cx.scope.symbol.signatures[-1][3] if cx.scope.symbol.signatures else UNKNOWN
+    return UNKNOWN if is_delegation else ex.call(ex.member(declared, "_sent"))
 
 
 _READERS: dict[str, Callable[[Context, Node], Expr]] = {

@@ -4,6 +4,7 @@ import tree_sitter_typescript
 
 from ..base import Language
 from .context import EXPORTS, TYPE, WHOLE
+from .mending import mend
 from .modules import find_module
 from .statements import extract
 
@@ -33,5 +34,7 @@ LANGUAGE = Language(
     opens_name=lambda name: name not in ("default", TYPE + "default", WHOLE),
     exports=EXPORTS,
     builtins=frozenset(_GLOBALS.split()),
+    mend=mend,
+    statics_apart=True,
     prelude="typescript/prelude.ts.txt",
 )

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import Expr
 from ...facts import CONSTRUCTOR, ELEMENT, STATIC, Symbol, line_of, text
-from . import annotations, functions, statements, values
+from . import functions, statements, types, values
 from .context import TYPE, Body, Context, has_keyword, operands, property_name
 
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
@@ -30,7 +30,7 @@ def fill(cx: Context, symbol: Symbol, node: Node) -> None:
     names["super"] = ex.parent(symbol.key)
     if node.type == "class" and (own_name := text(node.child_by_field_name("name"))):
         names[own_name] = names[TYPE + own_name] = symbol.expr
-    symbol.type_parameters = annotations.type_parameters(inner, node) or symbol.type_parameters
+    symbol.type_parameters = types.type_parameters(inner, node) or symbol.type_parameters
     decorate(inner, node.children_by_field_name("decorator"))
     for child in node.named_children:
         for clause in operands(child) if child.type == "class_heritage" else [child]:
@@ -49,11 +49,9 @@ def decorate(cx: Context, decorators: list[Node]) -> None:
 
 def _bases(cx: Context, clause: Node) -> list[Expr]:
     if clause.type == "extends_clause" and (base := clause.child_by_field_name("value")):
-        return [
-            ex.bounded(ex.instance(values.path(cx, base), annotations.type_arguments(cx, clause)))
-        ]
+        return [ex.bounded(ex.instance(values.path(cx, base), types.type_arguments(cx, clause)))]
     if clause.type in ("implements_clause", "extends_type_clause"):
-        return [annotations.annotation(cx, base) for base in operands(clause)]
+        return [types.annotation(cx, base) for base in operands(clause)]
     return []
 
 
@@ -77,7 +75,7 @@ def _members(cx: Context, owner: Symbol, body: Node | None) -> None:
         elif node.type == "class_static_block":
             statements.block(static.block(), node.child_by_field_name("body"))
         elif node.type.endswith("_signature"):
-            cx.facts.add_member(owner, *annotations.member_signature(cx, node))
+            cx.facts.add_member(owner, *types.member_signature(cx, node))
         decorators = []
 
 
@@ -114,7 +112,7 @@ def _field(cx: Context, owner: Symbol, node: Node, prefix: str) -> None:
     name_node = node.child_by_field_name("name") or node
     name = property_name(name_node)
     written, given = node.child_by_field_name("type"), node.child_by_field_name("value")
-    declared = annotations.annotation(cx, written) if written else None
+    declared = types.annotation(cx, written) if written else None
     decorate(cx, node.children_by_field_name("decorator"))
     if given is not None and given.type in functions.FUNCTION_VALUES:
         symbol = cx.facts.define(name, "method", owner, node, name_node)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr
 from ...facts import Symbol, line_of, text
-from . import annotations, classes, functions, imports, patterns, statements, values
+from . import classes, functions, imports, patterns, statements, types, values
 from .context import TYPE, Context, has_keyword, operands
 
 KINDS = {
@@ -139,8 +139,8 @@ def fill(cx: Context, node: Node) -> None:
         classes.fill(cx, symbol, node)
     elif symbol.kind == "type":
         inner = cx.block(symbol)
-        parameters = annotations.type_parameters(inner, node)
-        aliased = annotations.annotation(inner, node.child_by_field_name("value"))
+        parameters = types.type_parameters(inner, node)
+        aliased = types.annotation(inner, node.child_by_field_name("value"))
         symbol.value = ex.bounded(ex.alias(aliased, parameters), values.LARGEST_OBJECT)
     elif symbol.kind == "namespace":
         inner = cx.block(symbol)
@@ -156,7 +156,7 @@ def fill_variables(cx: Context, node: Node) -> None:
         written, given = (declarator.child_by_field_name(field) for field in ("type", "value"))
         symbol = cx.file.hoisted.get(pattern.id) if pattern else None
         inner = cx.block(symbol) if symbol else cx
-        declared = annotations.annotation(inner, written) if written else None
+        declared = types.annotation(inner, written) if written else None
         if symbol is not None and symbol.kind != "variable" and (bare := _bare(given)):
             _fill_definition(cx, symbol, bare, declared)
             continue

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Signature
 from ...facts import Symbol, text
-from . import annotations, patterns, statements, values
+from . import patterns, statements, types, values
 from .context import TYPE, Body, Context, has_keyword, operands
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
@@ -15,14 +15,14 @@ FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator
 
 def signature(cx: Context, node: Node, wanted: Expr | None = None) -> Signature:
     """Bind the parameters of `node` in `cx`. Those without a type take it from `wanted`."""
-    type_parameters = annotations.type_parameters(cx, node)
+    type_parameters = types.type_parameters(cx, node)
     single = node.child_by_field_name("parameter")
     parameters: list[Expr] = []
     required, variadic = 0, False
     for parameter in [single] if single else operands(node.child_by_field_name("parameters")):
         pattern = parameter.child_by_field_name("pattern") or parameter
         written = parameter.child_by_field_name("type")
-        declared = annotations.annotation(cx, written)
+        declared = types.annotation(cx, written)
         if pattern.type == "this":
             cx.scope.bind("this", declared)
             continue
@@ -34,7 +34,7 @@ def signature(cx: Context, node: Node, wanted: Expr | None = None) -> Signature:
         patterns.bind(cx, operands(pattern)[0] if variadic else pattern, declared)
         parameters.append(ex.bounded(ex.element(declared) if variadic else declared))
         required += not (variadic or default or parameter.type == "optional_parameter")
-    returns = ex.bounded(annotations.annotation(cx, _return_type(node)))
+    returns = ex.bounded(types.annotation(cx, _return_type(node)))
     return ex.signature(
         parameters, returns, required=required, variadic=variadic, type_parameters=type_parameters
     )

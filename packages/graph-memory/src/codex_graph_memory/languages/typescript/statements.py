@@ -32,7 +32,8 @@ def block(cx: Context, node: Node | None) -> None:
 def statement(cx: Context, node: Node) -> Known | None:
     """Walk a statement. Returns what it shows about the code after it."""
     if node.type == "export_statement":
-        return _export(cx, node)
+        _export(cx, node)
+        return None
     node = declarations.declared_by(node)
     if node.type in declarations.KINDS:
         declarations.fill(cx, node)

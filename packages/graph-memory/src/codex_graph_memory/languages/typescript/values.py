@@ -12,14 +12,16 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr
 from ...facts import CONSTRUCTOR, text
-from . import annotations, classes, functions, imports, narrowing, patterns
+from . import classes, functions, imports, narrowing, patterns, types
 from .context import Context, array_of, has_keyword, operands, property_name
 
 LARGEST_OBJECT = 10_000
 
 _LITERALS = dict.fromkeys(("string", "number", "true", "false", "regex"), ex.OUTSIDE)
 _LITERALS |= {"null": ex.NOTHING, "undefined": ex.NOTHING, "comment": UNKNOWN}
-_TAKE_THEIR_TYPE = frozenset({"arrow_function", "function_expression", "object"})
+_TAKE_THEIR_TYPE = frozenset(
+    {"arrow_function", "function_expression", "object", "ternary_expression"}
+)
 _NAMES = ("identifier", "shorthand_property_identifier", "this", "super")
 _SAMPLED_ITEMS = 6
 
@@ -86,7 +88,7 @@ def _call(cx: Context, node: Node, wanted: Expr | None) -> Expr:
         owner: Expr = callee[1]
         plain = ex.call(callee, arguments)
         return ex.first(plain, owner if callee[2] == "bind" else ex.call(owner, arguments[1:]))
-    result = ex.call(callee, arguments, annotations.type_arguments(cx, node))
+    result = ex.call(callee, arguments, types.type_arguments(cx, node))
     return ex.awaited(result) if is_awaited else result
 
 
@@ -164,7 +166,7 @@ def _cast(cx: Context, node: Node, wanted: Expr | None) -> Expr:
     subject, *written = operands(node)
     if node.type == "type_assertion":
         subject, written = written[0], operands(subject)
-    declared = annotations.annotation(cx, written[0]) if written else None
+    declared = types.annotation(cx, written[0]) if written else None
     held = value(cx, subject, declared or wanted)
     return held if declared is None or node.type == "satisfies_expression" else declared
 
@@ -177,6 +179,8 @@ def _subscript(cx: Context, node: Node, wanted: Expr | None) -> Expr:
         return UNKNOWN
     if index.type == "string":
         return ex.member(owner, property_name(index))
+    if index.type == "identifier" and not text(index)[:1].islower():  # perhaps a symbol
+        return ex.first(ex.member(owner, f"[{text(index)}]"), ex.item(owner))
     is_position = text(index).isdecimal() and len(text(index)) < 4
     return ex.item(owner, int(text(index)) if is_position else None)
 
