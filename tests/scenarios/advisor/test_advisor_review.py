@@ -24,6 +24,7 @@ def leftovers(codex):
     return [name for name in os.listdir(codex.env["TMPDIR"]) if name.startswith("codex-advisor")]
 
 
+@pytest.mark.main_job
 def test_the_reviewer_sees_the_session_and_the_executor_gets_its_advice(codex, configure):
     configure(effort="high")
     codex.write({"notes.txt": f"the port is 8123\nPAY_TOKEN={TOKEN}\n"})

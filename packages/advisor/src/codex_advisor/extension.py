@@ -15,7 +15,6 @@ from . import health
 from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
-from ._hookline.core.install import origin
 from ._hookline.core.install.codex import Codex
 from ._hookline.core.install.plugin import Plugin
 from ._hookline.core.install.receipt import Receipt
@@ -31,8 +30,7 @@ class AdvisorExtension(Extension):
     rivals = ("@iidamie/codex-advisor", "plugins/local/codex-advisor")
 
     def codex_program(self) -> str | None:
-        named = os.environ.get("CODEX_ADVISOR_CODEX_CLI")
-        return os.path.abspath(shutil.which(named) or named) if named else None
+        return os.environ.get("CODEX_ADVISOR_CODEX_CLI") or None
 
     def before_install(self, request: Request) -> None:
         if "plugin" in request.parts:
@@ -48,7 +46,7 @@ class AdvisorExtension(Extension):
             layout.server["tool_timeout_sec"] = _TOOL_TIMEOUT_SECONDS
 
     def before_plugin(self, request: Request) -> Iterator[str]:
-        codex = Codex(origin.programs(self, Receipt(self.integration.name).stored["programs"]))
+        codex = Codex(Receipt(self.integration.name).stored["programs"])
         for arguments in marketplace.removals(Plugin(self.integration, request.scope)):
             codex.run("plugin", *arguments)
             yield f"  ran      codex plugin {' '.join(arguments)}"
