@@ -33,7 +33,7 @@ COMMANDS = (
     "ls src/flask && wc -l src/flask/app.py",
     "sed -n '1,20p' src/flask/ctx.py",
     "grep -n 'def url_for' src/flask/app.py | head -5",
-    "mkdir -p build && rm -rf build",
+    "mkdir -p build && rm -r build",
 )
 QUESTIONS = (
     mcp("graph-memory", "graph_find", {"query": "locate", "target": "make_response"}),
@@ -44,8 +44,9 @@ QUESTIONS = (
     mcp("agentmemory-bridge", "memory_save", {"content": "The request context lives in ctx.py."}),
     mcp("agentmemory-bridge", "memory_recall", {"query": "request context"}),
     mcp("advisor", "advisor"),
+    mcp("safety-gate", "axme_context"),
+    mcp("safety-gate", "knowledge_search", {"query": "request context"}),
 )
-GATE_QUESTIONS = ()
 
 Samples = dict[str, list[float]]
 
@@ -83,6 +84,9 @@ def take_turn(codex: Codex, session: Session, steps: list, prompt: str) -> list[
     """Run one turn, and wait for its detached work, which would slow the next setup's turn."""
     run = session.run(*steps, say(f"Finished: {prompt}"), prompt=prompt)
     assert not run.failed_hooks, run.failed_hooks
+    items = [note["params"].get("item", {}) for note in session.app.notifications]
+    failed = [item for item in items if item.get("status") in ("failed", "declined")]
+    assert not failed, failed
     assert not any("blocked by" in text or "unsupported call" in text for text in run.outputs)
     wait_for(lambda: not any("job" in process.argv for process in codex.processes()))
     return run.gaps
@@ -141,7 +145,7 @@ def report_calls(samples: dict[str, Samples], rounds: int) -> None:
 def work(codex: Codex, session: Session, wrap: Callable) -> None:
     """Edits, questions to every server and compactions, on top of the timed shell calls."""
     prefixes = [f"mcp__{name.replace('-', '_')}" for name in servers(codex)]
-    questions = [step for step in QUESTIONS + GATE_QUESTIONS if step["namespace"] in prefixes]
+    questions = [step for step in QUESTIONS if step["namespace"] in prefixes]
     for number in range(10):
         function = f"+def helper_{number}():\n+    return has_app_context()"
         edit = patch(f"*** Update File: src/flask/ctx.py\n@@\n{function}")

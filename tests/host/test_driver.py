@@ -65,6 +65,15 @@ def test_a_session_takes_several_turns(codex):
     assert [hook["eventName"] for hook in second.failed_hooks] == ["stop"]
 
 
+@pytest.mark.real_codex
+def test_a_session_declines_what_needs_approval(codex):
+    codex.sandbox = "read-only"
+    step = shell("touch a.txt", sandbox_permissions="require_escalated", justification="why")
+    with codex.session() as session:
+        assert "rejected" in session.run(step).outputs[0]
+    assert not (codex.project / "a.txt").exists()
+
+
 def test_a_function_step_acts_in_mid_turn_and_can_fail_the_test(codex):
     run = codex.run(lambda request: codex.write({"a.txt": "late"}), shell("cat a.txt"))
     assert run.outputs[0].endswith("late")

@@ -50,6 +50,10 @@ class AppServer:
         while message := self._inbox.get(timeout=TIMEOUT):
             if "method" in message:
                 self.notifications.append(message)
+            if "method" in message and "id" in message:
+                # Codex asks the user for approval, and nobody is there to give it.
+                refusal = {"decision": "decline", "action": "decline"}
+                self._send({"id": message["id"], "result": refusal})
             if wanted(message):
                 return message
         raise AssertionError("codex app-server exited; is config.toml valid?")
