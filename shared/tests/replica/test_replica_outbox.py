@@ -55,6 +55,7 @@ def test_a_backlog_never_goes_to_another_projects_backend(package, backend, othe
     session = package.session().exchange("Said to the client's server.")
     package.sync()
     session.exchange("Meant for the client's server.")
+    session.type("The client's last words, before Codex was killed.")
     package.enter("hobby")
     package.set(**other_backend.env)
     package.session().exchange("Meant for the server at home.")

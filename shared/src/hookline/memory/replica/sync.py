@@ -40,10 +40,12 @@ def sync_command(profile: Profile, setup: str) -> click.Command:
         replica = profile.backend()
         if not isinstance(replica, Replica):
             raise HooklineError(f"No backend is set up, so memories stay on this machine; {setup}.")
-        with _sole_sender(replica), Store() as store:
-            catch_up(profile)
-            _gather(replica, store, everything=everything, retry=retry)
-            _deliver(replica, store)
+        with Store() as store:
+            with _sole_sender(replica):
+                catch_up(profile, everywhere=everything)
+                _gather(replica, store, everything=everything, retry=retry)
+                _deliver(replica, store)
+            replica.deliver(store, "sync")  # What a hook queued in the last moment.
             if earlier := count_unqueued(store, profile.name):
                 click.echo(f"{earlier} other records are only here; `sync --all` sends them.")
 
