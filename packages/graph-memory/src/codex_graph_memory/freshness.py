@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 from _thread import allocate_lock
@@ -62,10 +63,12 @@ def ask_in_server(index: Index, question: Question, wait: float, cwd: str | None
     """
     if time.monotonic() - _scanned_at.get(index.root, -SCAN_SECONDS) < SCAN_SECONDS:
         try:
-            answer = ask(index, question, True, cwd)
-            if not index.is_stale(set(_paths_in(answer))):
+            with Graph(index, cwd) as graph:
+                answer = question(graph)
+                is_behind = stamps.any_changed(graph.db, index.root, set(_paths_in(answer)))
+            if not is_behind and not os.path.exists(index.marks):
                 return answer
-        except (HooklineError, OSError):
+        except (HooklineError, OSError, sqlite3.DatabaseError):
             pass  # The name may be one that was just written, or the file one that is just gone.
     with _catching_up:
         started = time.monotonic()

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 _UPDATE_SECONDS = 10
 _BUILD_SECONDS = 30
 _BYTES_PER_TOKEN = 4
+# A model pays for each line, so it gets shorter pages than a terminal does.
+_PAGE = 20
 
 # Where a tool has one argument for options that the command line names differently.
 _SYNONYMS = {"limit": ("top", "cap"), "edges": ("kind",)}
@@ -90,6 +92,8 @@ def _for_query(
             given[own] = value
         elif value >= options[own].bounds[0]:
             given[own] = min(value, options[own].bounds[1] or value)
+    if "offset" in options:
+        given.setdefault("limit", _PAGE)
     if query.argument in ("symbol", "target", "term") and query.argument not in given:
         raise HooklineError(f"{name} needs a target.")
     return given, ignored

@@ -235,11 +235,12 @@ def _similar(graph: Graph, target: str) -> list[Symbol]:
     is_path = "/" in target or bool(graph.rows(_HAS_SUFFIX, f".{base.rpartition('.')[2]}"))
     word = (base if is_path else parts[-1]).lower()
     spellings: dict[str, list[str]] = {}
-    sql = "SELECT DISTINCT name FROM symbols WHERE kind = 'file' OR NOT ? ORDER BY name"
-    for name in graph.column(sql, is_path):
+    among = "WHERE id IN (SELECT id << 32 FROM files)" if is_path else ""
+    for name in graph.column(f"SELECT DISTINCT name FROM symbols {among} ORDER BY name"):
         spellings.setdefault(name.lower(), []).append(name)
     holding = sorted((name for name in spellings if word in name), key=len)
-    alike = [name for name in spellings if abs(len(name) - len(word)) <= 3]
+    # Comparing is slow, and a slip of the finger spares at least one end of a word.
+    alike = [name for name in spellings if name.startswith(word[:2]) or name.endswith(word[-2:])]
     near = [*holding[:4], *get_close_matches(word, alike, 4, 0.75)]
     names = [name for lowered in dict.fromkeys(near) for name in spellings[lowered]]
     found = [symbol for name in names for symbol in graph.symbols("s.name = ?", name)[:3]]

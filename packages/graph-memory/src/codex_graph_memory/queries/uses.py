@@ -96,7 +96,7 @@ def edges_into(ids: Sequence[int], kinds: Sequence[str], outside: Sequence[int] 
     sql = f"""
         SELECT source_id, line, resolution FROM edges
         WHERE target_id IN {IDS} AND kind IN ({", ".join("?" * len(kinds))})
-        AND known AND source_id NOT IN {IDS}"""
+        AND known = 1 AND source_id NOT IN {IDS}"""
     return sql, [id_list(ids), *kinds, id_list(outside)]
 
 
@@ -110,7 +110,7 @@ def imports_of(symbol: Symbol) -> Uses:
 def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
     """Calls of an overload that fits too, of a method that it overrides, or of its name alone."""
     calls = "SELECT source_id, line, {} FROM edges WHERE kind = 'calls' AND target_id"
-    sql = f"{calls.format('resolution')} = ? AND NOT known"
+    sql = f"{calls.format('resolution')} = ? AND known = 0"
     parameters: list[object] = [symbol.id]
     if bases := overridden(graph, [symbol.id]):
         # `super().run()` inside an override is a call of the base alone.
@@ -144,20 +144,24 @@ def overridden(graph: Graph, ids: Iterable[int]) -> list[int]:
 def users(graph: Graph, uses: Uses, limit: int, offset: int = 0, by_line: bool = False) -> Listing:
     """One record for each symbol, with its `sites`. Code comes before tests."""
     order = "min(line), path" if by_line else "is_test, path, min(line)"
-    sql = f"""
-        WITH uses (other, line, how) AS ({uses[0]})
-        SELECT other, group_concat(line || ' ' || how) FROM uses JOIN files ON id = other >> 32
-        GROUP BY other ORDER BY {order}, other"""
-    rows = graph.rows(sql, *uses[1])
-    shown = rows[offset : offset + limit]
-    symbols = graph.by_id(other for other, _ in shown)
-    found = (symbols[other].record(sites=_sites(sites)) for other, sites in shown)
-    return Listing(found, len(rows))
+    common = f"WITH uses (other, line, how) AS ({uses[0]})"
+    # All are counted and ordered from an index alone, and only the shown ones are looked up.
+    sql = f"""{common} SELECT other FROM uses JOIN files ON id = other >> 32
+              GROUP BY other ORDER BY {order}, other"""
+    others = graph.column(sql, *uses[1])
+    sites: dict[int, dict[int, str]] = {other: {} for other in others[offset : offset + limit]}
+    if not sites:
+        return Listing((), len(others))
+    sql = f"{common} SELECT * FROM uses WHERE other IN {IDS} ORDER BY line, how"
+    for other, line, how in graph.rows(sql, *uses[1], id_list(sites)):
+        sites[other][line] = how
+    symbols = graph.by_id(sites)
+    found = (symbols[other].record(sites=_sites(lines)) for other, lines in sites.items())
+    return Listing(found, len(others))
 
 
-def _sites(packed: str) -> list[Data]:
-    sites = {int(line): how for line, how in map(str.split, sorted(packed.split(",")))}
-    return [{"line": line, "resolution": sites[line]} for line in sorted(sites)]
+def _sites(lines: dict[int, str]) -> list[Data]:
+    return [{"line": line, "resolution": how} for line, how in lines.items()]
 
 
 def _leads_to(graph: Graph, owner: int | None, path: str) -> bool:
