@@ -5,6 +5,7 @@ Usage: python bench/graph_queries.py
 
 import contextlib
 import json
+import os
 import re
 import subprocess
 import time
@@ -60,6 +61,10 @@ class Server:
         if result["isError"] or text.startswith(("error", "stale")):
             raise SystemExit(f"{tool} {arguments}: {text}")
 
+    def cpu_ms(self) -> float:
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
+
     def megabytes(self) -> str:
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         kilobytes = int(re.search(r"VmRSS:\s+(\d+)", status)[1])
@@ -90,12 +95,15 @@ def command_line_row(ours: GraphMemory, peer: CodeGraph, name: str) -> list[obje
 
 def server_row(server: Server, name: str) -> list[object]:
     ask = partial(server.call, "graph_relations", {"query": "callers", "target": name})
+    ask()
+    before = server.cpu_ms()
     in_a_row = [wall_ms(ask) for _ in range(200)]
+    cpu = (server.cpu_ms() - before) / len(in_a_row)
     after_a_pause = []
     for _ in range(3):
         time.sleep(SCAN_SECONDS)
         after_a_pause.append(wall_ms(ask))
-    times = median(in_a_row), percentile(in_a_row, 95), median(after_a_pause)
+    times = median(in_a_row), percentile(in_a_row, 95), cpu, median(after_a_pause)
     return [name, *(f"{ms:.1f}" for ms in times)]
 
 
@@ -136,7 +144,7 @@ def main() -> None:
         )
         with serving(ours) as server:
             print_table(
-                ["`callers` of", "Median ms", "95th percentile", "With a full scan"],
+                ["`callers` of", "Median ms", "95th percentile", "Mean CPU ms", "With a full scan"],
                 [server_row(server, name) for name in (*NAMES, WORST)],
             )
             print_table(["Query", "Median ms"], [other_row(server, *call) for call in OTHER_CALLS])

@@ -84,8 +84,8 @@ def test_a_cut_read_says_where_to_go_on(project, call):
 
 
 def test_one_huge_line_is_cut_too(project, call):
-    project.build({"a.py": "", "a.txt": "é" * 9000})
-    answer = call("graph_describe", query="read", target="a.txt", max_tokens=200)
+    project.build({"a.py": "#" + "é" * 9000})
+    answer = call("graph_describe", query="read", target="a.py", max_tokens=200)
     assert len(answer.encode()) <= 800
     assert answer.endswith('over the token budget."')
 
