@@ -193,6 +193,12 @@ def test_a_rename_redoes_its_users_and_leaves_their_calls_on_record(project):
     assert project.rows(query) == [("used", 1, "lib.py"), ("used", 2, "lib.py")]
 
 
+def test_a_name_that_every_module_has_ties_no_files_together(project):
+    module = "export default function () {}"
+    project.build({"a.ts": module, "b.ts": "import a from './a'; a()"})
+    assert project.build({"c.ts": module}).resolved == 1
+
+
 def test_saving_the_same_text_redoes_nothing(project):
     project.build(LIBRARY)
     report = project.build(LIBRARY)

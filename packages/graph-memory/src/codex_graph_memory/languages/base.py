@@ -39,7 +39,8 @@ class Project(Protocol):
 def nearest(path: str, others: list[str]) -> list[str]:
     """Those of `others` that share the most folders with `path`, or `path` itself."""
     start = path.split("/")
-    shared = [len(commonprefix([start, other.split("/")])) for other in others]
+    # Given lists, `commonprefix` compares whole parts.
+    shared = [len(commonprefix([start, other.split("/")])) for other in others]  # noqa: RUF071
     most = max(shared, default=0)
     return [other for other, count in zip(others, shared, strict=True) if count == most]
 

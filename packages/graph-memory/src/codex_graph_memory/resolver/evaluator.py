@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ..expressions import Expr
 from ..facts import AWAITED, CLASS_KINDS, HIDDEN
 from ..languages import language_name
-from . import calls, classes, members, overloads
+from . import calls, classes, contents, members, overloads
 from .tables import Tables
 from .values import (
     NOTHING,
@@ -225,7 +225,7 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "guarded": lambda ev, path, e: calls.guarded(
         ev, ev.value(path, e[1]), ev.value(path, e[2]), e[3]
     ),
-    "element": _one(members.element),
-    "item": lambda ev, path, e: members.item(ev, ev.value(path, e[1]), e[2]),
-    "awaited": _one(lambda ev, value: members.unwrapped(ev, value, AWAITED)),
+    "element": _one(contents.element),
+    "item": lambda ev, path, e: contents.item(ev, ev.value(path, e[1]), e[2]),
+    "awaited": _one(lambda ev, value: contents.unwrapped(ev, value, AWAITED)),
 }

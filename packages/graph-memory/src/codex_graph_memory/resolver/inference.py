@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..expressions import Signature
-from . import calls, classes, members
+from . import calls, classes, contents, members
 from .values import (
     NOTHING,
     SELF,
@@ -95,7 +95,7 @@ def _corresponding_parts(ev: Evaluator, declared: Value, given: Value) -> list[t
             if isinstance(viewed, (Instance, Outside)):
                 return list(zip(wanted, viewed.arguments, strict=False))
             if isinstance(declared, Instance) and is_prelude(declared.path):
-                return [(members.element(ev, declared), members.element(ev, given))]
+                return [(contents.element(ev, declared), contents.element(ev, given))]
     return []
 
 

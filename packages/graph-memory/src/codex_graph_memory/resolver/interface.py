@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from ..expressions import Expr, Signature
 from ..facts import OPENS, Facts
 
-# Most lookups leave out the file's path. That redoes a file too many now and then, but keeps the
-# record small where a module re-exports hundreds of others.
-Lookup = tuple[str, str]
+# A lookup that finds nothing leaves out the file's path. That redoes a file too many now and
+# then, but keeps the record small where a module re-exports hundreds of others.
+Lookup = tuple[str, ...]
 
 DEFINITION = ":definition"
 FILE = ":file"
@@ -70,19 +70,16 @@ def unpack(data: bytes) -> Any:
 
 
 def hashes(lookups: Iterable[Lookup]) -> set[int]:
-    return {zlib.crc32(f"{kind}\0{name}".encode(errors="replace")) for kind, name in lookups}
-
-
-def opens_lookup(path: str, owner: str) -> Lookup:
-    return (OPENS + owner, path)
+    return {zlib.crc32("\0".join(lookup).encode(errors="replace")) for lookup in lookups}
 
 
 def changed_lookups(path: str, old: Interface, new: Interface) -> Iterator[Lookup]:
     for key in _differing(old.definitions, new.definitions):
-        yield (DEFINITION, key)
+        yield (DEFINITION, key, path)
     for owner in _differing(old.members, new.members):
-        for name in _differing(old.members.get(owner, {}), new.members.get(owner, {})):
-            yield opens_lookup(path, owner) if name == OPENS else (owner, name)
+        had = old.members.get(owner, {})
+        for name in _differing(had, new.members.get(owner, {})):
+            yield (owner, name, path) if name in had or name == OPENS else (owner, name)
     for space, name in _differing(old.shared, new.shared):
         yield (SPACE + space, name)
     for space in {space for space, _ in old.shared} ^ {space for space, _ in new.shared}:

@@ -49,20 +49,21 @@ class Tables:
 
     def definition(self, path: str, key: str) -> Definition:
         if path != self._current:
-            self.lookups.add((interface.DEFINITION, key))
+            self.lookups.add((interface.DEFINITION, key, path))
         return Definition._make(self.interface(path).definitions[key])
 
-    def note(self, path: str, owner: str, name: str) -> None:
+    def note(self, path: str, owner: str, name: str, is_found: bool) -> None:
         if path != self._current:
-            self.lookups.add((owner, name))
+            self.lookups.add((owner, name, path) if is_found else (owner, name))
 
     def entry(self, path: str, owner: str, name: str) -> Expr | None:
-        self.note(path, owner, name)
         names = self.interface(path).members.get(owner)
-        return names.get(name) if names else None
+        found = names.get(name) if names else None
+        self.note(path, owner, name, found is not None)
+        return found
 
     def opens(self, path: str, owner: str) -> tuple[Expr, ...]:
-        self.lookups.add(interface.opens_lookup(path, owner))
+        self.lookups.add((owner, OPENS, path))
         return self.interface(path).members.get(owner, {}).get(OPENS, ())
 
     def published(self, family: str, space: str, name: str) -> list[tuple[str, Expr]]:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Signature
 from ...facts import AWAITED, CALL, CONSTRUCTOR, ELEMENT, ITEM, Symbol, line_of, text
-from . import fixtures, statements, values
+from . import calls, fixtures, statements, values
 from .annotations import annotation, last_name, operands
 from .context import Attributes, Context
 
@@ -46,7 +46,7 @@ def _apply_decorators(cx: Context, symbol: Symbol, decorators: list[Node]) -> No
         if node.type == "identifier" or node.type == "attribute":
             callee, name = values.path(cx, node)
             if name not in _ACCESSORS:
-                values.record_call(cx, node, callee, name)
+                calls.record(cx, node, callee, name)
         else:
             values.value(cx, node)
     cx.scope.symbol = outer

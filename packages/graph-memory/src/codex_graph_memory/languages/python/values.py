@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -9,8 +10,8 @@ from tree_sitter import Node
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr
 from ...facts import text
-from . import narrowing, targets
-from .annotations import annotation, last_name, operands
+from . import calls, narrowing, targets
+from .annotations import operands
 from .context import Context
 
 _LITERALS = {
@@ -32,6 +33,9 @@ _COMPREHENSIONS = {
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__"}
 _OPERATORS |= {"|": "__or__", "&": "__and__"}
 _CONSTANTS = ("None", "True", "False")
+_ONLY_LITERALS = re.compile(
+    rb"""(?:[\s\d,:.()\[\]{}-]++|"[^"\\\n]*+"|'[^'\\\n]*+'|None\b|True\b|False\b|\w++=)*+"""
+)
 _SAMPLED_ITEMS = 4
 
 
@@ -40,6 +44,11 @@ def value(cx: Context, node: Node | None) -> Expr:
         return UNKNOWN
     kind = node.type
     return _LITERALS.get(kind) or _READERS.get(kind, _other)(cx, node)
+
+
+def is_constant(cx: Context, node: Node) -> bool:
+    """Whether there is nothing but literals in `node`. Tests and data are full of such."""
+    return _ONLY_LITERALS.fullmatch(cx.facts.source, node.start_byte, node.end_byte) is not None
 
 
 def _other(cx: Context, node: Node) -> Expr:
@@ -102,98 +111,6 @@ def _concatenated(cx: Context, node: Node) -> Expr:
     return ex.OUTSIDE
 
 
-def _call(cx: Context, node: Node) -> Expr:
-    function, given = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-    if function is None or given is None:
-        return _other(cx, node)
-    callee, name = path(cx, function)
-    if name in _SPECIAL_CALLS and (special := _SPECIAL_CALLS[name](cx, function, operands(given))):
-        return special
-    if not name and function.type == "subscript":  # `Box[int]()`
-        function = function.named_children[0]
-        name = last_name(function) if last_name(function)[:1].isupper() else ""
-    if name and name != "__class__":
-        record_call(cx, function, callee, name)
-    arguments = _arguments(
-        cx, callee, given.named_children if given.type == "argument_list" else [given]
-    )
-    return UNKNOWN if callee is UNKNOWN else ex.call(callee, arguments)
-
-
-def record_call(cx: Context, function: Node, callee: Expr, name: str) -> None:
-    cx.facts.uses.append(("calls", cx.scope.symbol.key, last_line(function), name, callee, None))
-
-
-def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
-    """The positional arguments, then the others, which count for choosing an overload."""
-    arguments: list[Expr] = []
-    for node in nodes:
-        kind = node.type
-        if kind == "keyword_argument":
-            value(cx, node.child_by_field_name("value"))
-            arguments.append(UNKNOWN)
-        elif kind == "lambda":
-            wanted = ex.expected(callee, arguments, len(arguments))
-            arguments.append(_lambda(cx, node, wanted))
-        elif kind != "comment":
-            arguments.append(_LITERALS.get(kind) or _READERS.get(kind, _other)(cx, node))
-    return arguments
-
-
-def _super(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
-    attributes = cx.enclosing_class()
-    if function.type != "identifier" or attributes is None:
-        return None
-    if nodes and last_name(nodes[0]) != attributes.owner.name:
-        return UNKNOWN
-    return ex.parent(attributes.owner.key)
-
-
-def _type(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
-    if function.type == "identifier" and len(nodes) == 1:
-        return ex.class_of(value(cx, nodes[0]))
-    return None
-
-
-def _is_from_typing(cx: Context, function: Node) -> bool:
-    found = cx.scope.lookup(text(function).partition(".")[0])
-    if found[0] == "top":
-        found = cx.facts.members[""].get(found[1], found)
-    return "('module', 'typing" in repr(found)
-
-
-def _cast(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
-    if len(nodes) != 2 or not _is_from_typing(cx, function):
-        return None
-    value(cx, nodes[1])
-    return annotation(cx, nodes[0])
-
-
-def _type_variable(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
-    if not nodes or nodes[0].type != "string":
-        return None
-    keywords = {
-        text(node.child_by_field_name("name")): node.child_by_field_name("value")
-        for node in nodes
-        if node.type == "keyword_argument"
-    }
-    bound, default = (annotation(cx, keywords.get(name)) for name in ("bound", "default"))
-    return ex.variable(text(nodes[0])[1:-1], bound, default)
-
-
-def _new_type(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
-    return ex.alias(annotation(cx, nodes[1])) if len(nodes) == 2 else None
-
-
-_SPECIAL_CALLS: dict[str, Callable[[Context, Node, list[Node]], Expr | None]] = {
-    "super": _super,
-    "type": _type,
-    "cast": _cast,
-    "TypeVar": _type_variable,
-    "NewType": _new_type,
-}
-
-
 def _subscript(cx: Context, node: Node) -> Expr:
     collection, *keys = operands(node)
     owner = value(cx, collection)
@@ -207,6 +124,8 @@ def _subscript(cx: Context, node: Node) -> Expr:
 
 
 def _collection(cx: Context, node: Node) -> Expr:
+    if is_constant(cx, node):
+        return ex.OUTSIDE
     items = [value(cx, child) for child in operands(node)]
     return ex.builtin(_COLLECTIONS[node.type], _common(items))
 
@@ -220,6 +139,8 @@ def _tuple(cx: Context, node: Node) -> Expr:
 
 
 def _dictionary(cx: Context, node: Node) -> Expr:
+    if is_constant(cx, node):
+        return ex.OUTSIDE
     pairs = [pair for child in node.named_children if (pair := value(cx, child))[0] == "tuple"]
     keys, items = ([pair[1][side] for pair in pairs if len(pair[1]) == 2] for side in (0, 1))
     return ex.builtin("dict", _common(keys), _common(items))
@@ -239,7 +160,7 @@ def _comprehension(cx: Context, node: Node) -> Expr:
     return ex.builtin(_COMPREHENSIONS[node.type], *(made[1] if body.type == "pair" else [made]))
 
 
-def _lambda(cx: Context, node: Node, wanted: Expr | None = None) -> Expr:
+def lambda_value(cx: Context, node: Node, wanted: Expr | None = None) -> Expr:
     before = cx.fork()
     listed = node.child_by_field_name("parameters")
     for position, parameter in enumerate(operands(listed) if listed else []):
@@ -306,7 +227,7 @@ def _yield(cx: Context, node: Node) -> Expr:
 _READERS: dict[str, Callable[[Context, Node], Expr]] = {
     "identifier": _used,
     "attribute": _used,
-    "call": _call,
+    "call": lambda cx, node: calls.call(cx, node),
     "string": _string,
     "concatenated_string": _concatenated,
     "subscript": _subscript,
@@ -314,7 +235,7 @@ _READERS: dict[str, Callable[[Context, Node], Expr]] = {
     "expression_list": _tuple,
     "pair": _tuple,
     "dictionary": _dictionary,
-    "lambda": _lambda,
+    "lambda": lambda_value,
     "conditional_expression": _conditional,
     "boolean_operator": _boolean,
     "binary_operator": _binary,
