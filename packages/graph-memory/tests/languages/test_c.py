@@ -45,7 +45,12 @@ def test_macros_that_derail_the_grammar_are_passed_over(project):
             void paint() {}
         };
         EXPORT int WINAPI start(Button* button) { button->press(); }
+        static DWORD WINAPI work(void* data) { start(0); }
         END_NAMESPACE
     """
     project.build({"a.cpp": source})
-    assert project.edges() == {("Button.press", "Button.paint"), ("start", "Button.press")}
+    assert project.edges() == {
+        ("Button.press", "Button.paint"),
+        ("start", "Button.press"),
+        ("work", "start"),
+    }

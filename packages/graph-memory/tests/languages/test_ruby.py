@@ -39,3 +39,16 @@ def test_a_variable_assigned_in_a_branch_may_hold_either_value(project):
     project.build({"a.rb": source})
     assert project.callees("either") >= {"a.rb:A.go", "a.rb:B.go"}
     assert project.callees("replaced") == {"a.rb:A", "a.rb:B", "a.rb:B.go"}
+
+
+def test_an_alias_does_not_follow_a_method_that_is_then_replaced(project):
+    source = """
+        class Stream
+          alias old_read read
+          def read
+            old_read
+          end
+        end
+    """
+    project.build({"a.rb": source})
+    assert project.edges() == set()

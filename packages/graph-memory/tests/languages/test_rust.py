@@ -39,3 +39,16 @@ def test_modules_are_found_by_path_attribute_and_inside_macros(project):
 def test_a_manifest_with_no_library_name_is_passed_over(project, manifest):
     project.build({"Cargo.toml": manifest, "src/lib.rs": "pub fn f() { other::f(); }"})
     assert project.edges() == set()
+
+
+def test_a_macro_of_one_module_does_not_replace_the_standard_one_in_others(project):
+    project.build(
+        {
+            "lib.rs": "mod a; fn f() { assert_eq!(1, 1); check!(); }",
+            "a.rs": """
+                macro_rules! assert_eq { () => {} }
+                mod tests { macro_rules! check { () => {} } }
+            """,
+        }
+    )
+    assert project.edges() == set()

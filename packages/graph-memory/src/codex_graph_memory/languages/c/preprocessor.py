@@ -30,7 +30,8 @@ _IN_DECLARATION = (
     ),
     # `EXPORT int open(...)`, `static INLINE int`, `int WINAPI main(...)`
     re.compile(
-        rb"(?:^|(?<=static )|(?<=extern ))%b(%b)(?= [\w:<>]+[ *&]+[\w~])" % (_BLANKS, _MACRO)
+        rb"(?:^|(?<=static )|(?<=extern ))%b(%b)(?! [A-Z_]+ \w+\()(?= [\w:<>]+[ *&]+[\w~])"
+        % (_BLANKS, _MACRO)
     ),
     re.compile(rb"(?<=[\w*] )(?<!static )(?<!const )(?<!extern )(%b)(?= \w+\()" % _MACRO),
 )

@@ -160,10 +160,11 @@ class CSharp(CSharpCode):
         self.visit(part(node, "constructor_initializer"), self._function(node, scope, symbol))
 
     def on_operator_declaration(self, node: Node, scope: Scope) -> None:
-        name = "operator " + text(field(node, "operator") or field(node, "type"))
+        sign = field(node, "operator") or field(node, "type")
+        name = f"operator {text(sign)}"
         if node.type == "destructor_declaration":
             name = "~" + text(field(node, "name"))
-        self._function(node, scope, self.facts.define(name, "method", scope.symbol, node))
+        self._function(node, scope, self.facts.define(name, "method", scope.symbol, node, sign))
 
     on_conversion_operator_declaration = on_destructor_declaration = on_operator_declaration
 

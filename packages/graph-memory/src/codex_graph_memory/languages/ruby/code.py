@@ -38,6 +38,11 @@ class Place(NamedTuple):
             return UNKNOWN
         return ex.class_of(ex.this(self.owner.key)) if self.is_static else ex.this(self.owner.key)
 
+    @property
+    def holder(self) -> Expr:
+        """The `self` of a method that is defined here."""
+        return self._replace(is_static=self.defines_static).self_value
+
 
 class RubyCode(DynamicWalker):
     blocks = frozenset({"when", "in_clause", "do", "if_modifier", "unless_modifier"})

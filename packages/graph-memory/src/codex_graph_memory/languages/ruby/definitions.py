@@ -25,6 +25,7 @@ _MAX_NESTING = 20
 class Ruby(RubyCode):
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
+        self._methods: dict[tuple[Symbol | None, str, bool], Expr] = {}
         # Modules in which a bare `module_function` has been seen.
         self._function_modules: set[Symbol] = set()
 
@@ -118,6 +119,7 @@ class Ruby(RubyCode):
             self.facts.add_member(self.facts.file, name, value)
             self.facts.publish("", name, value)
             return
+        self._methods[place.owner, name, is_static] = value
         if is_static or place.owner in self._function_modules:
             self.facts.add_member(place.owner, STATIC + name, value)
         if not is_static:
@@ -137,8 +139,14 @@ class Ruby(RubyCode):
     def _alias(self, names: list[Node], place: Place) -> None:
         if place.owner and len(names) == 2:
             new, old = (text(each).strip(":'\"") for each in names)
-            holder = place._replace(is_static=place.defines_static).self_value
-            self._add_method(place, new, ex.member(holder, old), place.defines_static)
+            earlier = self._methods.get((place.owner, old, place.defines_static))
+            self.facts.later(self._add_alias, place, new, old, earlier)
+
+    def _add_alias(self, place: Place, new: str, old: str, earlier: Expr | None) -> None:
+        """An alias keeps the method that it was made from, even if that is then replaced."""
+        is_replaced = (place.owner, old, place.defines_static) in self._methods
+        value = earlier or (UNKNOWN if is_replaced else ex.member(place.holder, old))
+        self._add_method(place, new, value, place.defines_static)
 
     # Calls that define
 
@@ -189,8 +197,7 @@ class Ruby(RubyCode):
 
     def _accessors(self, node: Node, name: Node, suffixes: list[str], scope: Scope) -> None:
         place = self.place(scope)
-        holder = place._replace(is_static=place.defines_static).self_value
-        value = ex.first(ex.member(holder, "@" + text(name)[1:]), UNKNOWN)
+        value = ex.first(ex.member(place.holder, "@" + text(name)[1:]), UNKNOWN)
         for suffix in suffixes:
             symbol = self._define_method(node, name, scope, suffix)
             symbol.signatures = [ex.signature([], value)]

@@ -19,6 +19,10 @@ MACROS = "macros"
 
 _POINTERS = frozenset({"Box::new", "Box::pin", "Rc::new", "Rc::clone", "Arc::new", "Arc::clone"})
 _MAX_MACRO_DEPTH = 12  # each level is parsed anew
+_STANDARD_MACROS = frozenset(
+    {"assert", "assert_eq", "assert_ne", "debug_assert", "eprintln", "format", "matches", "panic"}
+    | {"print", "println", "todo", "unreachable", "vec", "write", "writeln"}
+)
 _QUOTING_MACROS = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
 
 
@@ -209,7 +213,8 @@ class RustCode(RustPaths):
         path, tokens = field(node, "macro"), part(node, "token_tree")
         name = field(path, "name") or path
         options = [self.follow(segments_of(path), scope, MACRO)]
-        if name == path or text(path).startswith(("crate::", "$crate::")):
+        is_ours = name == path or text(path).startswith(("crate::", "$crate::"))
+        if is_ours and text(path) not in _STANDARD_MACROS:
             options.append(ex.member(ex.space(MACROS), text(name)))
         self.call(scope, name, local(scope, MACRO + text(path)) or ex.first(*options, OUTSIDE), [])
         if tokens is None or text(name) in _QUOTING_MACROS:

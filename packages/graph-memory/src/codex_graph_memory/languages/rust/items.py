@@ -49,8 +49,8 @@ class Rust(RustCode):
             return
         inline = module_of(scope.symbol)
         within = inline.qualified_name.replace(".", "/") + "/" if inline.key else ""
-        path = _path_attribute(node)
-        module = ex.module(f"path {path}" if path else f"mod {within}{name}")
+        path = _PATH.search(_attributes(node))
+        module = ex.module(f"path {path[1]}" if path else f"mod {within}{name}")
         self.declare(scope, TYPE + name, module)
         self.facts.add_import(node, name, module)
 
@@ -245,7 +245,8 @@ class Rust(RustCode):
     def on_macro_definition(self, node: Node, scope: Scope) -> None:
         symbol = self.define(node, "macro", scope.symbol)
         self.declare(scope, MACRO + symbol.name, symbol.expr)
-        if _is_module(scope):
+        # One inside `mod tests { ... }` is not meant for the rest of the crate.
+        if scope.outer is None or "macro_export" in _attributes(node):
             self.facts.publish(MACROS, symbol.name, symbol.expr)
         for rule in parts(node, "macro_rule"):
             body = field(rule, "right")
@@ -257,10 +258,10 @@ def _is_module(scope: Scope) -> bool:
     return scope.outer is None or scope.implicit == scope.symbol.expr
 
 
-def _path_attribute(item: Node) -> str | None:
+def _attributes(item: Node) -> str:
+    found = ""
     above = item.prev_named_sibling
-    while above and above.type == "attribute_item":
-        if match := _PATH.match(text(above)):
-            return match[1]
+    while above and above.type in ("attribute_item", "line_comment"):
+        found += text(above) if above.type == "attribute_item" else ""
         above = above.prev_named_sibling
-    return None
+    return found
