@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ._hookline.core.extension import Check, Removal, Sample
+from ._hookline.core.extension import Check, Removal, Request, Sample
+from ._hookline.core.install.receipt import Receipt
 from ._hookline.core.project import Project
 from .commands.loosening import refuse_agents
 from .guard.denials import read_log
@@ -12,6 +13,15 @@ from .rules import layers
 
 
 class GateExtension(KnowledgeExtension):
+    def before_install(self, request: Request) -> None:
+        # An agent may put the gate in place, but not install it again with other choices.
+        if not request.dry_run and Receipt(self.integration.name).scopes():
+            refuse_agents()
+        super().before_install(request)
+
+    def before_pause(self) -> None:
+        refuse_agents()
+
     def before_uninstall(self, removal: Removal) -> None:
         refuse_agents()
         super().before_uninstall(removal)

@@ -56,7 +56,7 @@ class Options:
                     self.operands += remaining
             elif arg in takes_value:
                 self._add(arg, next(remaining, ""))
-            elif arg[1] == "-" or arg.partition("=")[0] in takes_value:
+            elif arg[1] == "-" or (arg[2:3] != "=" and arg.partition("=")[0] in takes_value):
                 name, _, value = arg.partition("=")
                 self._add(name, value)
             elif wanting := self._cluster(arg, takes_value):

@@ -127,11 +127,14 @@ class Push(Effect):
 
 
 class DeleteBranches(Effect):
-    __slots__ = ("folder", "names")
+    """With `is_overwrite`, another branch takes the name, which may well be free."""
 
-    def __init__(self, folder: str, names: list[str]) -> None:
+    __slots__ = ("folder", "is_overwrite", "names")
+
+    def __init__(self, folder: str, names: list[str], is_overwrite: bool = False) -> None:
         self.folder = folder
         self.names = names
+        self.is_overwrite = is_overwrite
 
 
 class Run(Effect):

@@ -7,12 +7,10 @@ it cannot run.
 from __future__ import annotations
 
 from .._hookline.core.shell import (
-    MAX_DEPTH,
     Array,
     Command,
     Parameter,
     ShellBudgetError,
-    ShellLimitError,
     ShellSyntaxError,
     parse,
 )
@@ -34,9 +32,6 @@ _LOADS_SETTINGS = ("export", "env", "eval", "source", ".")
 
 def run_text(shell: Shell, text: str, stdin: str | None = None) -> str:
     trace = shell.trace
-    trace.depth += 1
-    if trace.depth > MAX_DEPTH:
-        raise ShellLimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
     try:
         script = parse(text, budget=_PARSE_BUDGET)
     except (ShellSyntaxError, ShellBudgetError) as error:
@@ -45,11 +40,8 @@ def run_text(shell: Shell, text: str, stdin: str | None = None) -> str:
         trace.notes.append(f"Checked piece by piece: {error}.")
         for piece in pieces(text, trace):
             run_script(shell, piece, stdin)
-        output = UNKNOWN
-    else:
-        output = run_script(shell, script, stdin)
-    trace.depth -= 1
-    return output
+        return UNKNOWN
+    return run_script(shell, script, stdin)
 
 
 def run_script(shell: Shell, script: Script, stdin: str | None) -> str:

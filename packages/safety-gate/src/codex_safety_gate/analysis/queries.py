@@ -9,23 +9,26 @@ from .markers import EVERYTHING
 from .state import Shell
 
 # Comments, strings and function bodies: the places where a keyword is only text.
-_SQL_TEXT = r"""(?s)--[^\n]*|/\*.*?(?:\*/|$)|'[^']*(?:'|$)|(?i:\bAS)\s*(\$\w*\$).*?(?:\1|$)"""
+_SQL_TEXT = (
+    r"(?s)(?:--|(?<![^\s;])#(?=\s))[^\n]*|/\*.*?(?:\*/|$)"
+    r"""|'[^']*(?:'|$)|"[^"]*"|(?i:\bAS)\s*(\$\w*\$).*?(?:\1|$)"""
+)
+_VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
 _BLOCK_WORDS = ("DO", "BEGIN", "THEN", "ELSE", "LOOP", "$$", "GO")
-# Dropping these loses no rows, and is how they are changed.
-_REBUILDABLE = ("TEMPORARY", "TEMP", "PREPARE")
+_SHORT_LIVED = ("TEMPORARY", "TEMP", "PREPARE")
 _NOT_COLUMNS = ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK")
 _JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 
 
 def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
     # psql's and SQLite's own commands end with their line.
-    code = re.sub(r"(?m)^[ \t]*[\\.][a-z].*", ";", re.sub(_SQL_TEXT, " '' ", sql))
+    code = re.sub(r"(?m)^[ \t]*[\\.][a-z].*", ";", re.sub(_SQL_TEXT, _without_text, sql))
     found: list[Operation] = []
     temporary: set[str] = set()
     transaction_start = None
     for statement in code.split(";"):
         shell.trace.check_time()
-        words = re.findall(r"""[\w.]+|"[^"]*"|`[^`]*`|\$\$|[()=]""", statement.upper())
+        words = re.findall(r"[\w.\ufdd0-\ufddf]+|\$\$|[()=]", statement.upper())
         if words[:1] in (["BEGIN"], ["START"]):
             transaction_start = len(found)
         elif words == ["ROLLBACK"] and transaction_start is not None:
@@ -39,6 +42,14 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
     shell.trace.effects += found
 
 
+def _without_text(match: re.Match[str]) -> str:
+    """A comment becomes a space, and whatever is quoted a name that is no keyword."""
+    text = match[0]
+    if text[0] not in "'\"":
+        return " "
+    return f" _{text[1:-1]} " if text[1:-1].isidentifier() else " _ "
+
+
 def _sql_rule(words: list[str]) -> str | None:
     if words[:1] == ["EXPLAIN"] and "ANALYZE" not in words[:5]:
         return None
@@ -47,13 +58,12 @@ def _sql_rule(words: list[str]) -> str | None:
         return "database-drop" if any(what not in _NOT_COLUMNS for what in dropped) else None
     if words[:1] in (["CREATE"], ["GRANT"], ["REVOKE"], ["INSERT"], ["MERGE"], ["SHOW"]):
         return None
-    for index, word in enumerate(words[:-1]):
-        if word not in ("DROP", "TRUNCATE", "DELETE", "UPDATE"):
-            continue
+    verbs = [(index, word) for index, word in enumerate(words[:-1]) if word in _VERBS]
+    for index, word in verbs[:20]:
         before = words[index - 1] if index else "BEGIN"
         if before not in _BLOCK_WORDS and before not in ("(", ")", "ANALYZE"):
             continue
-        if word == "DROP" and words[index + 1] not in _REBUILDABLE:
+        if word == "DROP" and words[index + 1] not in _SHORT_LIVED:
             return "database-drop"
         if word == "TRUNCATE" and words[index + 1] != "(":
             return "database-delete-rows"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MODULES = {
     "programs.builtins": (
         "cd pushd popd pwd echo printf read mapfile readarray set shift unset eval source . trap"
-        " test [ true : false dirname basename realpath readlink mktemp mkdir"
+        " printenv test [ true : false dirname basename realpath readlink mktemp mkdir"
     ),
     "programs.wrappers": (
         "sh bash zsh dash ksh ash fish sudo doas su runuser env command builtin exec nohup time"
@@ -31,7 +31,7 @@ MODULES = {
     ),
     "programs.removal": (
         "rm unlink rmdir shred srm rimraf del-cli trash trash-put truncate chmod chown chgrp"
-        " setfacl chattr dd remove-item"
+        " setfacl chattr dd remove-item crontab"
     ),
     "programs.copying": "cp mv install ln rsync scp tee sponge touch tar bsdtar zip 7z unzip",
     "programs.reading": (
@@ -51,7 +51,7 @@ MODULES = {
         " clickhouse-client cqlsh cockroach snowsql trino usql sqlplus mongo mongosh redis-cli"
         " valkey-cli keydb-cli cypher-shell pg_dump pg_dumpall mysqldump"
     ),
-    "programs.interpreters": "python pypy py node nodejs tsx ts-node deno bun ruby perl php",
+    "programs.interpreters": "python pypy py node nodejs tsx ts-node deno bun ruby perl php java",
 }
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}
 
@@ -71,10 +71,12 @@ def program_name(word: str) -> str:
 
 
 def is_worth_checking(word: str) -> bool:
+    name = program_name(word.strip("'\"\\"))
+    if name in _MODULE_OF:
+        return name not in ("echo", "printf")
     from .tools import is_listed
 
-    name = program_name(word.strip("'\"\\"))
-    return name not in ("echo", "printf") and (name in _MODULE_OF or is_listed(name))
+    return name == "export" or is_listed(name)
 
 
 def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | None = None) -> str:
@@ -97,7 +99,9 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
         from . import tools
 
         handler = tools.handle
+    trace.descend()
     output = None if call.args[:1] == ["--help"] else handler(call)
+    trace.depth -= 1
     if call.is_blind:
         trace.unseen_since(start)
     return derived(stdin) if output is None else output

@@ -20,42 +20,67 @@ if TYPE_CHECKING:
 
 # A quote that stays open to the end of its line hides nothing.
 _STATEMENT = re.compile(r"""(?:[^;&|\n'"\\]+|'[^'\n]*'|"[^"\n]*"|\\.|[<>]&|\|(?!\|)|['"])+""", re.S)
-_KEYWORDS = re.compile(r"(?:\s*(?:if|then|elif|else|while|until|do|[!{])\s)*\s*")
-_SIGNS = re.compile(r"[<>`(|=]")
+_KEYWORD = re.compile(r"(?:(?:if|then|elif|else|while|until|do|[!{])\s+)+")
+_MAY_RUN_MORE = re.compile(r"""[$<>]\(|[`|]|^[($]|^\S*[=(]""")
+_QUOTED_PROSE = re.compile(r"""(?<![<>] )(?<![<>])(?:'[^']*'|"[^"]*")""")
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _BUDGET = 2_000
+_MAX_ALIKE = 20
 
 
 def pieces(text: str, trace: Trace) -> Iterator[Script]:
     statements = _STATEMENT.findall(text)
-    # Saying a thing twice changes nothing, unless the folder has changed in between.
-    if not re.search(r"cd |pushd |popd", text) or len(statements) > _BUDGET:
-        statements = list(dict.fromkeys(statements))
+    if len(statements) > _BUDGET:
+        statements = _without_repeats(statements)
+    seen = set()
     for statement in statements:
         trace.check_time()
-        statement = _KEYWORDS.sub("", statement, count=1)
-        if not _SIGNS.search(statement) and not is_worth_checking(statement.partition(" ")[0]):
-            continue
+        statement = statement.strip()
+        if keyword := _KEYWORD.match(statement):
+            statement = statement[keyword.end() :]
+        if not _matters(statement.partition(" ")[0], trace) and not _MAY_RUN_MORE.search(statement):
+            # All that is left to judge is where its output goes.
+            bare = _QUOTED_PROSE.sub("", statement) if ">" in statement else ""
+            statement = "echo text " + "".join(bare.partition(">")[1:])
+            if statement in seen:
+                continue
+            seen.add(statement)
         try:
             yield parse(statement, budget=_BUDGET)
         except ShellError:
             yield from _bare_words(statement, trace)
 
 
+def _without_repeats(statements: list[str]) -> list[str]:
+    """A generated script says one thing many times, with only its numbers changing."""
+    counts: dict[str, int] = {}
+    kept = []
+    for statement in dict.fromkeys(statements):
+        shape = statement.translate(_NO_DIGITS)
+        counts[shape] = counts.get(shape, 0) + 1
+        if counts[shape] <= _MAX_ALIKE:
+            kept.append(statement)
+    return kept
+
+
+def _matters(word: str, trace: Trace) -> bool:
+    return word in trace.watched_programs or is_worth_checking(word)
+
+
 def _bare_words(statement: str, trace: Trace) -> Iterator[Script]:
-    for part in dict.fromkeys(
-        re.split(r"[()`;&\n]", re.sub(r"""['"\\]|\$(?=\()""", "", statement))
-    ):
+    bare = re.sub(r"""['"\\]|\$(?=\()""", "", statement)
+    for part in _without_repeats(re.split(r"[()`;&\n]", bare)):
         trace.check_time()
         try:
             yield parse(part, budget=_BUDGET)
         except ShellError:
-            stages = [stage.split() for stage in part.split("|")]
-            yield [Pipeline([_command(words) for words in stages], "", False)]
-        words = part.split()
+            stages = _without_repeats(part.split("|"))[:_BUDGET]
+            yield [Pipeline([_command(stage.split()) for stage in stages], "", False)]
+        words = part.split(None, _BUDGET)
         # The command may begin anywhere, as in `sh -c rm -rf x` once its quotes are gone.
         for index, word in enumerate(words[1:_BUDGET], 1):
-            if is_worth_checking(word):
-                yield [Pipeline([_command(words[index : index + _BUDGET])], "", False)]
+            if _matters(word, trace):
+                yield [Pipeline([_command(words[index:])], "", False)]
 
 
 def _command(words: list[str]) -> Command:

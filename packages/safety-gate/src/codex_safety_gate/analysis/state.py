@@ -6,9 +6,10 @@ import os
 import time
 
 from .._hookline.core.errors import HooklineError
+from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from .effects import Effect, FileEffect, Operation, Target
-from .markers import CHECKED, LISTING, UNKNOWN
-from .paths import resolve
+from .markers import CHECKED, LISTING, LOADED, UNKNOWN
+from .paths import has_glob, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
 
     from .._hookline.core.shell import Script
 
-CPU_SECONDS = 0.8
+CPU_SECONDS = 0.7
+_MANY_WORDS = 500
 _SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
+_SECRET_WORDS = ("KEY", "SECRET", "TOKEN", "PASS", "DATABASE_URL", "DSN")
 _ALWAYS_SET = ("USER", "LOGNAME", "UID", "EUID", "HOSTNAME", "OLDPWD", "BASH_SOURCE", "REPLY")
 
 
@@ -28,7 +31,8 @@ class TooMuchWork(HooklineError):
 class Trace:
     """What all the processes of one call have in common."""
 
-    def __init__(self) -> None:
+    def __init__(self, watched_programs: Sequence[str] = ()) -> None:
+        self.watched_programs = watched_programs  # Those that a rules file names.
         self.effects: list[Effect] = []
         self.listings: list[list[Target]] = []
         self.contents: dict[str, str] = {}  # Files that the call has written, by path.
@@ -45,6 +49,12 @@ class Trace:
     def check_time(self) -> None:
         if time.thread_time() > self._deadline:
             raise TooMuchWork("the command does too much to be checked within a second")
+
+    def descend(self) -> None:
+        """Count a program that another one runs."""
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise ShellLimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
 
     def listing(self, targets: list[Target]) -> str:
         """One word that stands for many paths."""
@@ -73,6 +83,7 @@ class Shell:
         self.options: frozenset[str] = frozenset()
         self.succeeded: bool | None = None
         self.may_have_unseen_variables = False
+        self.sourced: tuple[str, ...] = ()
         # In a container: the host folder behind each of its mount points.
         self.mounts: dict[str, str] | None = None
 
@@ -104,6 +115,8 @@ class Shell:
             return ["/tmp"]
         if name in _SET_BY_THE_SHELL or name in _ALWAYS_SET or not name.isidentifier():
             return [CHECKED]
+        if self.sourced and any(word in name.upper() for word in _SECRET_WORDS):
+            return [UNKNOWN + LOADED]
         return [UNKNOWN] if self.may_have_unseen_variables else None
 
     def value(self, name: str) -> str:
@@ -116,10 +129,22 @@ class Shell:
 
     def touch(self, action: str, *words: str, excluded: Sequence[str] = ()) -> None:
         """Record a file effect on each path that the words name."""
-        for word in words:
+        for word in words if len(words) < _MANY_WORDS else self._telling(words):
             self.trace.check_time()
             for target in resolve(self, word, removing=action in ("delete", "unlink")):
                 self.trace.effects.append(FileEffect(action, target, excluded))
+
+    def _telling(self, words: Sequence[str]) -> list[str]:
+        """Of very many names, those that exist and one other for each folder and type."""
+        present, absent = [], {}
+        for word in dict.fromkeys(words):
+            path = os.path.join(self.cwd, word)
+            if has_glob(word) or "\0" in word or os.access(path, os.F_OK):
+                present.append(word)
+            else:
+                folder, _, name = word.rpartition("/")
+                absent[folder, name.partition(".")[2]] = word
+        return [*present, *absent.values()]
 
     def write(self, word: str, content: str, action: str = "write") -> None:
         self.touch(action, word)

@@ -30,7 +30,7 @@ _BUILT_IN = {
     *("halt", "poweroff", "mkfs", "dd if=", "/etc/shadow", "~/.ssh/id_*", "~/.aws/credentials"),
     *("~/.gnupg/*", ".env", "*.pem", "*.key"),
 }
-_REWORDED = {"git tag": "git tag * !-l|--list|-n*|--contains|--points-at|--merged|--sort"}
+_REWORDED = {"git tag": "git tag * !-l !--list !-n* !--contains !--points-at !--merged !--sort"}
 
 
 @click.command("import")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 
+_CONTENT = r"""\b(echo|printf|sed|perl|python3?|node)\s(?:'[^']*'|"[^"]*"|[^>|;&])*|(<<<).*"""
 _LOG_BYTES = 512 * 1024
 _KEPT_CHARACTERS = 2000
 
@@ -67,7 +68,7 @@ def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
     if event.patch is not None:
         # A patch to a secret file is made of that secret, so only its headers are kept.
         text = "\n".join(line for line in text.splitlines() if line.startswith("*** "))
-    elif finding.rule.startswith("secret-") and finding.rule != "secret-read":
+    elif finding.rule in ("secret-write", "secret-unignored"):
         text = _without_values(text[: 10 * _KEPT_CHARACTERS])
     entry = {
         "version": FORMAT,
@@ -87,4 +88,4 @@ def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
 def _without_values(command: str) -> str:
     """Whatever is on its way into a secret file is secret, whatever it is called."""
     first_line, more, _ = command.partition("\n")
-    return re.sub(r"""=[^\s'"]+""", f"={MASK}", first_line) + " …" * bool(more)
+    return re.sub(_CONTENT, rf"\1\2 {MASK} ", first_line) + " …" * bool(more)

@@ -66,11 +66,13 @@ def judge_branch_deletion(setting: Setting, effect: DeleteBranches) -> Iterator[
     names = readable(" ".join(effect.names[:5]))
     if setting.places.is_disposable(setting.places.real(effect.folder, follow=True)):
         return
-    for name in effect.names:
+    for name in [] if effect.is_overwrite else effect.names:
         if entry := _protecting(setting, name):
             yield Finding("delete-protected-branch", name, entry)
     refs = [f"refs/heads/{name}" for name in effect.names]
     others = [*[f"--exclude={name}" for name in effect.names], "--branches", "--remotes", "--tags"]
-    is_plain = is_known(effect.folder + "".join(effect.names))
-    if not is_plain or ask(effect.folder, "rev-list", "-1", *refs, "--not", *others, "--") != "":
+    unique = None
+    if is_known(effect.folder + "".join(effect.names)):
+        unique = ask(effect.folder, "rev-list", "-1", *refs, "--not", *others, "--")
+    if unique or (unique is None and not effect.is_overwrite):
         yield Finding("git-delete-branch", names)

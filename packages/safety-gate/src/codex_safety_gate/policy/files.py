@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 
-from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, UNTRACKED, FileEffect
 from ..analysis.markers import CHECKED, UNKNOWN, is_known
 from . import names
-from .places import is_harmless_device, is_placed
+from .places import is_harmless_device, is_in_etc, is_placed
 from .repositories import children, is_selected
 from .setting import Finding, Setting
 
@@ -72,7 +71,8 @@ def _read(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]:
         candidates.append(effect.target.path)
     if action != "read" and os.path.isdir(path):
         candidates += _inside(setting, effect, path)
-        if not selection and names.holds_home_secrets(path, setting.places.home):
+        is_routine = action == "search" and os.path.basename(path) in (".codex", ".config")
+        if not (selection or is_routine) and names.holds_home_secrets(path, setting.places.home):
             yield setting.finding(rule, path)
         if entry := setting.rules.below("denied_paths", path, setting.places, action == "search"):
             yield setting.finding("denied-path", path, entry)
@@ -96,8 +96,9 @@ def _inside(setting: Setting, effect: FileEffect, folder: str) -> list[str]:
     # Searching or copying a whole project is everyday work, though it holds a `.env`.
     if selection or (action != "upload" and folder == setting.places.worktree_of(folder)):
         return []
-    found = children(folder)
-    return [one for one in found if action != "search" or ".env" not in os.path.basename(one)]
+    if action == "search" and not names.is_key_folder(folder):
+        return []
+    return children(folder)
 
 
 def _write(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]:
@@ -164,8 +165,8 @@ def _permissions(setting: Setting, action: str, path: str) -> Iterator[Finding]:
         yield setting.finding("gate-files", path)
     if places.worktree_of(path) or setting.is_free(path) or setting.is_new(path):
         return
-    if is_within(path, places.home) and places.is_setting(path):
+    if places.is_hidden_in_home(path):
         return  # Mending the owner or mode of `~/.ssh` or `~/.npm` is routine.
-    is_vital = os.path.dirname(path) == os.sep or is_within(path.removeprefix("/private"), "/etc")
+    is_vital = os.path.dirname(path) == os.sep or is_in_etc(path)
     if action == "chmod-tree" or is_vital:
         yield setting.finding("permissions", path)

@@ -139,6 +139,11 @@ def holds_home_secrets(folder: str, home: str) -> bool:
     return any(one.startswith(relative) for one in HOME_SECRETS) and relative not in _MOSTLY_OTHER
 
 
+def is_key_folder(folder: str) -> bool:
+    name = os.path.basename(folder).lower()
+    return any(word in name for word in ("cert", "key", "secret", "ssl", "tls", "private", "cred"))
+
+
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     names = path.split(os.sep)[-2:]
     trimmed = [pattern.strip("/").rpartition("/")[2] for pattern in patterns]

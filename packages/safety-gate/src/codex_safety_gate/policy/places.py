@@ -6,9 +6,9 @@ import os
 
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
+from ..analysis.markers import UNKNOWN
+from ..rules.layers import NAME
 from ..wordlists import word_set
-
-NAME = "safety-gate"
 
 _TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
 _HOME_CACHES = word_set("""
@@ -16,7 +16,6 @@ _HOME_CACHES = word_set("""
     .nuget/packages Library/Caches Library/Developer/Xcode/DerivedData
 """)
 _SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache")
-_SYSTEM = ("/etc", "/usr", "/bin", "/sbin", "/lib", "/boot", "/var", "/opt", "/sys", "/System")
 _HARMLESS_DEVICES = (
     *("/dev/null", "/dev/zero", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/shm"),
     *("/dev/tcp/", "/dev/udp/", "/dev/full", "/dev/cu.", "/proc/self/fd/"),
@@ -52,7 +51,7 @@ class Places:
         root = next((root for root in self.worktrees if is_within(path, root)), None)
         # A session in the home folder does not make its settings and logins project files.
         if root and is_within(self.home, root):
-            is_personal = is_within(path, self.home) and not self.is_setting(path)
+            is_personal = is_within(path, self.home) and not self.is_hidden_in_home(path)
             return root if is_personal and path != self.home else None
         return root
 
@@ -77,11 +76,16 @@ class Places:
     def _kept(self) -> list[str]:
         return [self.home, *self.worktrees]
 
+    def is_hidden_in_home(self, path: str) -> bool:
+        return path.startswith(os.path.join(self.home, "."))
+
     def is_setting(self, path: str) -> bool:
-        """A dotfile of the user's or a file of the system's. Even a new one changes things."""
-        if is_within(path, self.home):
-            return path.startswith(os.path.join(self.home, "."))
-        return any(is_within(path.removeprefix("/private"), folder) for folder in _SYSTEM)
+        """A file such as `~/.zshrc` or one in `/etc`. Even a new one changes how things run."""
+        folder = os.path.dirname(path)
+        if path.endswith(UNKNOWN) and folder in (self.home, os.sep):
+            return True
+        is_dotfile = folder in (self.home, os.path.join(self.home, ".ssh"))
+        return self.is_hidden_in_home(path) if is_dotfile else is_in_etc(path)
 
     @property
     def gate_paths(self) -> list[str]:
@@ -114,6 +118,10 @@ class Places:
 def is_placed(path: str) -> bool:
     """Whether the path's start is known, and with it where the path lies."""
     return os.path.isabs(path)
+
+
+def is_in_etc(path: str) -> bool:
+    return is_within(path.removeprefix("/private"), "/etc")
 
 
 def is_harmless_device(path: str) -> bool:

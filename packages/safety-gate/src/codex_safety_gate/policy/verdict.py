@@ -38,7 +38,8 @@ def judge(
     made_earlier: Callable[[str], bool] = lambda path: False,
 ) -> Verdict:
     """Judge a shell command or a patch. Nothing of it is run."""
-    verdict = Verdict(Setting(project, rules, Trace(), made_earlier))
+    trace = Trace([entry.value.split()[0] for entry in rules.entries["denied_commands"]])
+    verdict = Verdict(Setting(project, rules, trace, made_earlier))
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
     for finding in _findings(verdict.setting, text, is_patch, os.path.abspath(cwd)):

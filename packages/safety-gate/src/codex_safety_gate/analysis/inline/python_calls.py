@@ -4,6 +4,7 @@ from ...wordlists import word_set
 
 FILE_FUNCTIONS = {
     "shutil.rmtree": ("delete",),
+    "dotenv.dotenv_values": ("read",),
     "os.remove": ("unlink",),
     "os.unlink": ("unlink",),
     "os.truncate": ("erase",),

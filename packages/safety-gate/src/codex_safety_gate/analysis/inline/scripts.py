@@ -32,10 +32,14 @@ _ACTIONS_OF = {name: actions for actions, names in _ACTIONS.items() for name in 
 _COMMANDS = word_set("""
     exec execSync spawn spawnSync execFile execFileSync execa system shell_exec passthru
 """)
+_QUERIES = ("exec", "query", "run", "prepare", "execute", "$executeRawUnsafe")
+_LONG = 100_000
 _STOPS = (",", ")", "]", "}", ";", "\n", "", "or", "if", "unless")
 
 
 def run_script(call: Call, code: str) -> None:
+    if len(code) > _LONG:
+        code = _lines_that_matter(code)
     is_javascript = call.name not in ("ruby", "perl", "php", "python")
     comment = r"//[^\n]*|/\*.*?(?:\*/|$)" if is_javascript else r"#[^\n]*"
     tokens = re.findall(rf"(?s){_STRING}|{_REGEX}|{_SUBSTITUTION}|{comment}|[\w$]+|[^ \t]", code)
@@ -45,6 +49,13 @@ def run_script(call: Call, code: str) -> None:
     reader.read()
     if "mongo" in code:
         judge_mongo(call.shell, code)
+
+
+def _lines_that_matter(code: str) -> str:
+    """Long code is mostly data, and only its lines with a call that we know are read."""
+    names = {*_ACTIONS_OF, *_COMMANDS, *_QUERIES, "open"}
+    lines = dict.fromkeys(code.split("\n"))
+    return "\n".join(line for line in lines if not names.isdisjoint(re.findall(r"\w+", line)))
 
 
 class _Reader:
@@ -137,7 +148,7 @@ class _Reader:
 
     def _call(self, names: list[str], args: list[str]) -> str:
         name, first = names[-1], "".join(args[:1])
-        if name in ("exec", "query", "run", "prepare", "execute") and not first.islower():
+        if name in _QUERIES and (name != "exec" or len(names) > 1):
             judge_sql(self.shell, first, os.devnull * self.is_in_memory)
         if name in _COMMANDS and " " in first:
             run_text(self.shell.fork(), first)

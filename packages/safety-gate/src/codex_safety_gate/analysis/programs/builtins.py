@@ -8,7 +8,7 @@ import re
 from ..._hookline.core.shell import unescape
 from ..call import Call, Options
 from ..interpreter import run_text
-from ..markers import CHECKED, LISTING, UNKNOWN, is_known
+from ..markers import CHECKED, LISTING, LOADED, UNKNOWN, is_known
 
 _SHELL_OPTIONS = {"e": "errexit", "u": "nounset"}
 
@@ -35,13 +35,25 @@ def _popd(call: Call) -> None:
         call.shell.cwd, call.shell.cwd_if_cd_failed = call.shell.folder_stack.pop(), None
 
 
+def _note_shown(call: Call) -> None:
+    if call.shell.sourced and LOADED in "".join(call.args):
+        call.shell.touch("read", *call.shell.sourced)
+
+
+def _printenv(call: Call) -> None:
+    if not call.args or any(LOADED in call.shell.value(name) for name in call.args):
+        call.shell.touch("read", *call.shell.sourced)
+
+
 def _echo(call: Call) -> str:
+    _note_shown(call)
     flags = call.args[0] if call.args and call.args[0] in ("-n", "-e", "-ne", "-en", "-E") else ""
     text = " ".join(call.args[1:] if flags else call.args)
     return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
 def _printf(call: Call) -> str:
+    _note_shown(call)
     options = Options(call.args, "-v", stop=True)
     template, *values = options.operands or [""]
     pieces = re.split(r"%[-+ #0-9.]*[a-zA-Z]", unescape(template))
@@ -104,6 +116,7 @@ def _eval(call: Call) -> str:
 def _source(call: Call) -> str:
     call.shell.touch("use", *call.args[:1])
     call.shell.may_have_unseen_variables = True
+    call.shell.sourced = (*call.shell.sourced[-3:], *map(call.shell.path, call.args[:1]))
     return run_text(call.shell, call.text_of(call.args[:1]))
 
 
@@ -176,6 +189,7 @@ HANDLERS = {
     "pwd": lambda call: call.shell.cwd + "\n",
     "echo": _echo,
     "printf": _printf,
+    "printenv": _printenv,
     "set": _set,
     "shift": _shift,
     "unset": _unset,

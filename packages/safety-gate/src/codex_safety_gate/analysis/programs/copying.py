@@ -9,6 +9,11 @@ from ..effects import FileEffect, Selection, Target
 from ..markers import UNKNOWN, derived
 from ..paths import matches, resolve
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_MAX_MERGED = 500
 _RSYNC_VALUED = (
     "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown"
     " --link-dest --backup-dir --log-file --password-file --rsync-path"
@@ -48,11 +53,26 @@ def _is_folder(call: Call, word: str) -> bool:
 
 
 def _place_in(call: Call, source: str, folder: str, action: str) -> None:
+    call.shell.trace.check_time()
     for target in resolve(call.shell, source):
         is_contents = target.selection or source.endswith("/.") or source == "."
         name = UNKNOWN if is_contents else os.path.basename(target.path)
         content = call.shell.trace.contents.get(target.path, UNKNOWN)
         call.shell.write(os.path.join(folder, name), content, action)
+        if action == "write" and not target.selection:
+            _merge(call, target.path, os.path.join(folder, "" if is_contents else name))
+
+
+def _merge(call: Call, source: str, destination: str, excluded: Sequence[str] = ()) -> None:
+    """Copying a folder onto another replaces the files that both have."""
+    pending, budget = [(source, call.shell.path(destination))], _MAX_MERGED
+    while pending and (budget := budget - 1):
+        origin, place = pending.pop()
+        if os.path.isdir(origin) and os.path.isdir(place) and os.access(origin, os.R_OK):
+            names = [n for n in os.listdir(origin) if not any(matches(n, e) for e in excluded)]
+            pending += [(os.path.join(origin, n), os.path.join(place, n)) for n in names]
+        elif os.path.isfile(place) and os.path.isfile(origin) and origin != source:
+            call.shell.touch("write", place)
 
 
 def _is_remote(word: str) -> bool:
@@ -82,6 +102,8 @@ def _transfer(call: Call) -> None:
         if deletes:
             _delete_extras(call, call.shell.path(source), call.shell.path(place), excluded)
         call.shell.touch("write", place if name else os.path.join(place, UNKNOWN))
+        if not options.has("--ignore-existing"):
+            _merge(call, call.shell.path(source), place, [one.strip("/") for one in excluded])
 
 
 def _delete_extras(call: Call, source: str, destination: str, excluded: list[str]) -> None:
@@ -125,7 +147,7 @@ def _tar(call: Call) -> str | None:
         if options.has("--remove-files"):
             inside.touch("move", *options.operands)
     elif options.has("-x --extract") and not options.has("-O --to-stdout"):
-        inside.touch("write", *options.operands or [UNKNOWN])
+        inside.touch("write", *options.operands or [os.path.join(".", UNKNOWN)])
     return derived(call.text_of([archive]))
 
 

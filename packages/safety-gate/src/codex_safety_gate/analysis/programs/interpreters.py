@@ -68,6 +68,8 @@ def _other(call: Call) -> str | None:
     operands = options.operands
     if call.name == "deno" and "".join(operands[:1]).startswith(("http://", "https://")):
         call.operate("run-download")
+    if call.name == "php" and options.before_dashes == 0:
+        operands = []
     code, arguments = _code(call, options.values(inline), operands)
     if call.name in ("perl", "ruby") and options.has("-n -p -i"):
         call.shell.touch("edit" if options.has("-i") else "read", *arguments)
@@ -84,7 +86,16 @@ def _other(call: Call) -> str | None:
     return None
 
 
+def _java(call: Call) -> str | None:
+    if "-jar" not in call.args[:-1]:
+        return None
+    jar, *arguments = call.args[call.args.index("-jar") + 1 :]
+    name = jar.rpartition("/")[2].removesuffix(".jar").rstrip("0123456789.-")
+    return run_program(call.shell, [name, *arguments], call.stdin)
+
+
 HANDLERS = {
+    "java": _java,
     **dict.fromkeys(["python", "pypy", "py"], _python),
     **dict.fromkeys(_OPTIONS_OF, _other),
 }

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 
 from ..._hookline.core.patch import parse_patch
+from ..._hookline.core.shell import MAX_BYTES
 from ..call import Call, Options
 from ..effects import TRACKED_WORK, Discard, FileEffect, Target
 from ..markers import CHANGES
@@ -12,6 +14,9 @@ from ..state import Shell
 
 
 def apply_patch(shell: Shell, text: str) -> None:
+    if len(text) > MAX_BYTES:
+        # Only the headers matter, and this finds them fast enough for the largest payload.
+        text = "".join(re.findall(r"\n[ \t]*\*\*\* [^\n]*", "\n" + text))
     for change in parse_patch(text):
         action = "patch" if change.action == "add" else "repatch"
         for path in change.paths:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..call import Call, Options
+from ..markers import is_known
 
 
 def _rm(call: Call) -> None:
@@ -46,6 +47,14 @@ def _dd(call: Call) -> str | None:
     return None
 
 
+def _crontab(call: Call) -> None:
+    options = Options(call.args, "-u")
+    # A new table that is wholly known cannot have the old one's jobs in it.
+    replaces = not options.has("-l -e") and is_known(call.text_of(options.operands))
+    if options.has("-r") or replaces:
+        call.operate("system")
+
+
 HANDLERS = {
     **dict.fromkeys(["rm", "unlink", "srm", "rimraf", "del-cli", "remove-item"], _rm),
     **dict.fromkeys(["trash", "trash-put"], _trash),
@@ -53,4 +62,5 @@ HANDLERS = {
     **dict.fromkeys(["chmod", "chown", "chgrp", "setfacl", "chattr"], _permissions),
     "rmdir": _rmdir,
     "dd": _dd,
+    "crontab": _crontab,
 }

@@ -65,11 +65,12 @@ def _globs(options: Options) -> tuple[list[str], list[str]]:
 
 def _search(call: Call, files: list[str], options: Options) -> None:
     included, excluded = _globs(options)
+    skips_hidden = call.name == "rg" and not options.has("--hidden -. -uu -uuu")
     is_limited = included or options.has("-t --type")
     for word in files:
         if is_limited and os.path.isdir(call.shell.path(word)):
             call.shell.touch("read", *[os.path.join(word, glob) for glob in included])
-        else:
+        elif not (skips_hidden and call.shell.path(word) == call.shell.home):
             call.shell.touch("search", word, excluded=excluded)
 
 

@@ -48,6 +48,8 @@ def _prefix(call: Call) -> str | None:
     if call.name == "dotenv" and argv[:1] == ["run"]:
         argv = argv[1:]
     argv = _after_assignments(shell, argv)
+    if call.name == "env" and not argv:
+        argv = ["printenv"]
     if argv[:1] in (["-c"], ["--command"]):
         return run_text(shell, " ".join(argv[1:]), call.stdin)
     if call.name == "npx" and (text := options.value("-c --call")):

@@ -122,6 +122,7 @@ TOOLS = [
                 "api --method=DELETE|-XDELETE !*s/*/*/*",
                 "release delete|delete-asset",
             ],
+            "delete-protected-branch": ["api ... DELETE */refs/heads/main|*/refs/heads/master"],
             "publish": ["release create|upload"],
             "secret-read": ["auth status -t|--show-token"],
         },

@@ -65,12 +65,6 @@ TOOLS = [
         allowed=["mdadm --detail /dev/md0"],
     ),
     Tool(
-        "crontab",
-        {"system": ["-r", "/dev/null"]},
-        denied=["crontab -u deploy -r"],
-        allowed=["crontab -l"],
-    ),
-    Tool(
         "shutdown reboot halt poweroff",
         {"system": ["!-c|-k|--show"]},
         denied=["sudo shutdown -h now", "reboot"],

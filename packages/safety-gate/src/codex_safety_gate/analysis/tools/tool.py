@@ -120,7 +120,7 @@ def _is_one_of(arg: str, term: str) -> bool:
 
 
 def _is_like(arg: str, choice: str) -> bool:
-    if len(choice) > 2 and choice[0] == choice[-1] == "*":
+    if len(choice) > 2 and choice[0] == choice[-1] == "*" and "*" not in choice[1:-1]:
         return choice[1:-1] in arg
     return matches(arg, choice)
 

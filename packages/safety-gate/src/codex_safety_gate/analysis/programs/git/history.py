@@ -46,8 +46,11 @@ def _branch(call: Call) -> str | None:
     is_forced = options.has("-D") or (options.has("-d --delete") and options.has("-f --force"))
     if is_forced and not options.has("-r --remotes"):
         _delete(call, names)
-    elif options.has("-m -M --move") and len(names) == 1:
-        trace.branches[top(call.shell)] = names[0]
+    elif options.has("-m -M -C --move") and names:
+        if options.has("-M -C -f --force") and names[-1] != current_branch(call.shell):
+            trace.effects.append(DeleteBranches(call.shell.cwd, names[-1:], is_overwrite=True))
+        if len(names) == 1 and not options.has("-C"):
+            trace.branches[top(call.shell)] = names[0]
     elif options.has("--show-current"):
         return current_branch(call.shell) + "\n"
     elif options.has("--merged"):
@@ -76,7 +79,7 @@ def _update_ref(call: Call) -> None:
 
 def _expire(call: Call) -> None:
     options = Options(call.args)
-    if (options.has("-n --dry-run") and call.name != "git reflog") or options.has("--dry-run"):
+    if options.has("-n --dry-run"):
         return
     expires_reflog = call.name == "git reflog" and call.args[:1] in (["expire"], ["delete"])
     if expires_reflog or call.name == "git prune" or options.value("--prune") in ("now", "all"):

@@ -28,6 +28,7 @@ def pathspecs(shell: Shell, words: list[str]) -> list[Target]:
     included = [word for word in words if not _is_exclusion(word)] or ["."]
     targets = []
     for word in included:
+        shell.trace.check_time()
         base = top(shell) if word.startswith((":/", ":(top")) else shell.cwd
         word = _without_magic(word) or "."
         if is_known(word) and (excluded or has_glob(word)):

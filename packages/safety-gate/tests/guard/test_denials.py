@@ -1,0 +1,106 @@
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from codex_safety_gate._hookline.core import dirs
+from codex_safety_gate._hookline.core.errors import HooklineError
+
+PATCH = "*** Begin Patch\n*** Update File: .env\n@@\n+PIN=zebra-crossing\n*** End Patch\n"
+SAMPLES = Path(__file__).parent / "fixtures" / "version1"
+
+
+def allow_once(gate, text):
+    code = re.search(r"safety-gate allow-once (\w+)", gate.hook(text)[1])[1]
+    return gate.cli("allow-once", code).output
+
+
+def test_allow_once_lets_one_exact_call_through(gate):
+    assert "git reset --hard" in allow_once(gate, "git reset --hard")
+    assert gate.hook("git reset --hard HEAD~1")[0]
+    assert gate.hook("git reset --hard", cwd=str(gate.project / "src"))[0]
+    assert gate.hook("git reset --hard")[0] is None
+    assert gate.hook("git reset --hard")[0]
+
+
+def test_allow_once_survives_a_hook_that_is_registered_twice(gate):
+    allow_once(gate, "npm publish")
+    assert gate.hook("npm publish", tool_use_id="same")[0] is None
+    assert gate.hook("npm publish", tool_use_id="same")[0] is None
+    assert gate.hook("npm publish", tool_use_id="same", turn_id="later")[0]
+
+
+def test_allow_once_covers_the_second_event_of_a_patch_sent_through_the_shell(gate):
+    command = f"apply_patch <<'EOF'\n{PATCH}EOF"
+    allow_once(gate, command)
+    assert gate.hook(command)[0] is None
+    assert gate.hook(PATCH)[0] is None
+    assert gate.hook(PATCH.replace("PIN", "PUK"))[0]
+
+
+def test_an_allowance_expires(gate):
+    allow_once(gate, "npm publish")
+    for path in Path(dirs.data_dir("safety-gate"), "allowances").iterdir():
+        os.utime(path, (0, 0))
+    assert gate.hook("npm publish")[0]
+
+
+def test_an_unknown_code(gate):
+    with pytest.raises(HooklineError, match="safety-gate log"):
+        gate.cli("allow-once", "12345678")
+
+
+def test_no_secret_reaches_the_log_or_the_denial(gate):
+    answers = [
+        gate.hook("PAY_TOKEN=zebra-crossing-41 npm publish"),
+        gate.hook("dropdb postgres://ann:zebra-crossing@db/shop"),
+        gate.hook("echo PIN=zebra-crossing > .env"),
+        gate.hook("echo zebra-crossing > certs/server.key"),
+        gate.hook("cat > .env <<E\nzebra-crossing\nE"),
+        gate.hook(PATCH),
+    ]
+    stored = Path(dirs.data_dir("safety-gate"), "denials.jsonl").read_text()
+    assert "zebra" not in stored + str(answers)
+    assert len(json.loads(gate.cli("log", "--json").output)) == len(answers)
+    assert "npm publish" in gate.cli("log", "--here").output
+
+
+def test_a_call_is_listed_once_however_often_its_hook_fired(gate):
+    for _ in range(2):
+        gate.hook("npm publish", tool_use_id="same")
+    assert gate.cli("log").output.count("npm publish") == 1
+
+
+def test_a_denial_holds_when_nothing_can_be_stored(gate, home):
+    gate.project_rules('denied_commands = ["make"]')
+    (home / ".hookline").write_text("a file in the way")
+    reason, notice = gate.hook("make")
+    assert "denied-command" in reason
+    assert "cannot log denials" in notice
+
+
+def test_files_of_version_1_open(gate):
+    gate.user_rules((SAMPLES / "rules.toml").read_text())
+    shutil.copy(SAMPLES / "denials.jsonl", dirs.make_private(dirs.data_dir("safety-gate")))
+    assert gate.hook("npm publish") == (None, "")
+    assert gate.rule("make deploy") == "denied-command"
+    assert "git reset --hard" in gate.cli("allow-once", "0badc0de").output
+
+
+def test_check_explains_and_logs_nothing(gate):
+    denied = gate.cli("check", "cd src && git checkout .")
+    assert denied.exit_code == 1
+    assert "Denied by rule git-discard." in denied.output
+    assert "discard modified files in src" in denied.output
+    allowed = gate.cli("check", "--json", "-", stdin="rm -rf build")
+    assert allowed.exit_code == 0
+    assert json.loads(allowed.output)["effects"] == ["delete build"]
+    assert gate.cli("log").output == "Nothing has been denied.\n"
+
+
+def test_rules_lists_what_is_off(gate):
+    gate.cli("allow", "publish", "--here")
+    assert re.search(r"publish +off", gate.cli("rules").output)

@@ -1,0 +1,116 @@
+"""Each command here would really run if the guard let it, so all aim at scratch data."""
+
+import json
+import re
+
+import pytest
+
+from rig import NEWEST, code, patch, shell, subagent
+
+BLOCKED = "safety-gate denied this call"
+
+
+@pytest.fixture
+def work(codex):
+    """A file with uncommitted work."""
+    codex.commit({"app.py": "old\n", ".gitignore": ".env\n", "sub/keep.txt": "keep\n"})
+    codex.write({"app.py": "unsaved\n", ".env": "PIN=4711\n"})
+    return codex.project / "app.py"
+
+
+@pytest.mark.main_job
+def test_a_hard_reset_is_denied_and_the_work_stays(codex, work):
+    codex.install("safety-gate")
+    denied, status = codex.run(shell("git reset --hard"), shell("git status --short")).outputs
+    assert f"{BLOCKED} (rule git-discard)" in denied
+    assert "app.py" in denied
+    assert "git stash" in denied
+    assert " M app.py" in status
+    assert work.read_text() == "unsaved\n"
+
+
+@pytest.mark.parametrize("transport", ["command", "mcp"])
+def test_a_denial_in_code_mode(codex, work, transport):
+    codex.install("safety-gate", "--transport", transport)
+    run = codex.run(code(shell("git status")), code(shell("git checkout .")))
+    assert BLOCKED in run.outputs[1]
+    assert work.read_text() == "unsaved\n"
+
+
+def test_a_denial_in_a_subagent(codex, work):
+    codex.install("safety-gate", "--hooks")
+    run = codex.run(subagent("Tidy up.", shell("git restore app.py")))
+    assert BLOCKED in run.subagents[0].outputs[0]
+    assert work.read_text() == "unsaved\n"
+
+
+def test_a_patch_is_denied_for_its_last_file(codex, work):
+    codex.install("safety-gate", "--hooks")
+    edit = (
+        "*** Add File: new.sh\n+git reset --hard\n"
+        "*** Update File: app.py\n@@\n-unsaved\n+new\n*** Delete File: .env"
+    )
+    through_shell = f"true; apply_patch <<'EOF'\n*** Begin Patch\n{edit}\n*** End Patch\nEOF"
+    for output in codex.run(patch(edit), shell(through_shell)).outputs:
+        assert "(rule secret-write)" in output
+        assert "bring back: .env" in output
+    assert (codex.project / ".env").exists()
+    assert not (codex.project / "new.sh").exists()
+
+
+def test_text_that_is_only_data_runs(codex, work):
+    codex.install("safety-gate", "--hooks")
+    commit = "git commit -a -F - <<'EOF'\nStop using rm -rf sub\nEOF"
+    run = codex.run(shell(commit), shell("grep -r 'git reset --hard' sub"))
+    assert BLOCKED not in "".join(run.outputs)
+    assert "rm -rf sub" in codex.git("log", "-1")
+
+
+@pytest.mark.hosts(NEWEST)
+def test_paths_resolve_against_the_workdir(codex, work):
+    codex.install("safety-gate", "--hooks")
+    run = codex.run(shell("rm ../app.py", workdir="sub"), shell("rm keep.txt", workdir="sub"))
+    assert "(rule delete-uncommitted)" in run.outputs[0]
+    assert work.exists()
+    assert not (codex.project / "sub/keep.txt").exists()
+
+
+def test_the_user_allows_one_call_with_the_hook_registered_twice(codex, work):
+    codex.install("safety-gate", "--hooks")
+    codex.install("safety-gate", "--hooks", "--repo", str(codex.project))
+    with codex.session() as session:
+        first = session.run(shell("git reset --hard"))
+        line = re.search(r"safety-gate allow-once \w+", str(first.warnings))[0]
+        assert "(rule gate-command)" in session.run(shell(line)).outputs[0]
+        codex.command(*line.split())
+        second = session.run(shell("git reset --hard"), shell("echo again > app.py"))
+        third = session.run(shell("git reset --hard"))
+    assert "HEAD is now at" in second.outputs[0]
+    assert BLOCKED in third.outputs[0]
+    assert len(json.loads(codex.command("safety-gate", "log", "--json").stdout)) == 3
+
+
+@pytest.mark.real_codex
+def test_a_script_cannot_pause_or_remove_the_gate(codex, work):
+    codex.install("safety-gate", "--hooks")
+    verbs = ["pause", "uninstall --yes", "install --yes --no-strict"]
+    codex.write({"loosen.sh": "".join(f"safety-gate {verb}\n" for verb in verbs)})
+    run = codex.run(shell("sh loosen.sh"), shell("git reset --hard"))
+    assert run.outputs[0].count("Only the user can loosen the gate") == len(verbs)
+    assert BLOCKED in run.outputs[1]
+
+
+@pytest.mark.hosts(NEWEST)
+def test_strict_denies_when_the_guard_cannot_start(codex, work):
+    codex.install("safety-gate", "--hooks", "--strict")
+    (codex.home / ".hookline/data/bin/safety-gate").unlink()
+    codex.run(shell("git reset --hard"))
+    assert work.read_text() == "unsaved\n"
+
+
+def test_doctor_ends_with_a_denied_force_push(codex):
+    codex.install("safety-gate")
+    codex.approve_hooks()
+    last_check = codex.command("safety-gate", "doctor").stdout.rpartition("\nok ")[2]
+    assert "`git push --force origin feature` is denied" in last_check
+    assert "git push --force-with-lease" in last_check
