@@ -54,3 +54,18 @@ def test_macros_that_derail_the_grammar_are_passed_over(project):
         ("start", "Button.press"),
         ("work", "start"),
     }
+
+
+def test_one_of_several_definitions_side_by_side_is_only_possible(project):
+    body = "int poll_once(void) { return 0; }"
+    project.build({"aix.c": body, "bsd.c": body, "linux.c": "void run(void) { poll_once(); }"})
+    assert project.edges() == set()
+    assert project.edges(known=False) == {("run", "poll_once")}
+
+
+def test_a_stand_in_for_a_standard_function_is_only_possible(project):
+    project.build(
+        {"compat.c": "char* strdup(char* s) { return s; }", "a.c": 'void run(void) { strdup(""); }'}
+    )
+    assert project.edges() == set()
+    assert project.edges(known=False) == {("run", "strdup")}

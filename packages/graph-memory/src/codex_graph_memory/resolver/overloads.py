@@ -5,6 +5,7 @@ A function is the known callee only when what is known of the arguments rules it
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,13 +63,24 @@ def choose(
     first, *others = distinct
     if not all(_are_twins(ev, first, other) for other in others):
         return distinct, False
-    # One function defined twice: for two programs, or in the branches of an `#if`.
     paths = nearest(caller, [function.path for function in distinct])
     distinct = [function for function in distinct if function.path in paths]
-    if len(distinct) == 1:
-        return distinct, True
-    is_free = ev.tables.definition(first.path, first.key or "").kind in ("function", "macro")
-    return distinct, is_free and len(set(paths)) == 1
+    return distinct, _is_each_called(ev, caller, distinct)
+
+
+def _is_each_called(ev: Evaluator, caller: str, twins: list[Function]) -> bool:
+    """Whether every one of a function's nearest definitions is the callee in some build."""
+    path, key = twins[0].path, twins[0].key or ""
+    language = ev.tables.language(path)
+    if key[1:] in language.builtins and path != caller:
+        return False  # a stand-in, for the platforms whose library lacks it
+    if len(twins) == 1:
+        return True
+    if all(twin.path == path for twin in twins):  # the branches of an `#if`
+        return ev.tables.definition(path, key).kind in ("function", "macro")
+    # A folder for each platform. Files side by side say nothing of which go with the caller.
+    folders = {posixpath.dirname(each) for each in {caller, *(twin.path for twin in twins)}}
+    return language.family == "c" and len(folders) == len({twin.path for twin in twins}) + 1
 
 
 def functions_in(callee: Value) -> list[Function]:

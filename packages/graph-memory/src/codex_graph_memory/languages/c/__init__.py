@@ -11,6 +11,11 @@ from ..base import Language
 from .declarations import C
 from .preprocessor import find_header
 
+# The commonest of the standard library, and those that projects supply where it lacks them.
+_BUILTINS = """abort assert calloc exit fprintf free getline getopt malloc memcmp memcpy memmove memset
+    offsetof printf realloc snprintf sprintf strcasecmp strchr strcmp strcpy strdup strerror strlcat
+    strlcpy strlen strncmp strncpy strndup strnlen strstr vsnprintf"""
+
 LANGUAGE = Language(
     family="c",
     # A `.h` file may be in either language, and the C++ grammar reads nearly all of C.
@@ -18,6 +23,7 @@ LANGUAGE = Language(
     extract=C.extract,
     find_module=find_header,
     overloads=True,
+    builtins=frozenset(_BUILTINS.split()),
     prelude="c/prelude.cpp.txt",
     capitals_are_classes=False,
 )
