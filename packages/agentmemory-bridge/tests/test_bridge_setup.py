@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,14 @@ def test_those_files_are_not_read_for_another_machine(bridge, folder):
     assert server.address(settings) == "http://localhost:3211"
     assert server.secret(settings, "http://[::1]:3211") == "s3cr3t"
     assert server.secret(settings, "https://localhost.example.invalid") == ""
+
+
+def test_a_broken_settings_file_does_not_turn_the_backend_back_on(bridge, stub):
+    bridge.run("settings", "useBackend", "false")
+    path = Path(bridge.module("settings").SETTINGS.path)
+    path.write_text(path.read_text() + "}")
+    bridge.session().exchange("Use pnpm in this repository.")
+    assert "is not valid JSON" in bridge.run("sync") and stub.requests == []
 
 
 def test_install_url_is_kept_and_earlier_work_waits_for_sync_all(bridge):

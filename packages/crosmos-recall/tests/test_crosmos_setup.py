@@ -78,6 +78,29 @@ def test_a_mistyped_space_name_never_falls_back(recall, crosmos, write):
     assert len(crosmos.texts(crosmos.spaces[1]["id"])) == 1
 
 
+@pytest.mark.parametrize("broken", ['{"spaceName": "work",}', '{"spaceName": ["work"]}'])
+def test_a_space_that_cannot_be_read_never_falls_back(recall, crosmos, write, broken):
+    write(SETTINGS).write_text(broken)
+    assert "crosmos.json" in save(recall) and crosmos.requests == []
+    write(SETTINGS, spaceName="work")
+    recall.sync()
+    assert len(crosmos.texts(crosmos.spaces[1]["id"])) == 1
+
+
+def test_a_broken_file_that_names_no_destination_stops_nothing(recall, crosmos, write):
+    write(SETTINGS).write_text('{"recallLimit": 3,}')
+    assert "Sent 1" in save(recall)
+
+
+@pytest.mark.parametrize("name, key", [(SETTINGS, "baseUrl"), (CREDENTIALS, "api_url")])
+def test_an_address_that_cannot_be_read_never_falls_back(recall, write, monkeypatch, name, key):
+    with Crosmos() as hosted:
+        monkeypatch.setattr(recall.module("replica"), "HOSTED", hosted.url)
+        recall.set(CROSMOS_API_KEY=hosted.key)
+        write(name).write_text(f'{{"{key}": "https://own.invalid",}}')
+        assert "is not valid JSON" in save(recall) and hosted.requests == []
+
+
 def test_a_name_in_a_variable_beats_an_id_in_the_file(recall, crosmos, write):
     main, work = (space["id"] for space in crosmos.spaces)
     write(SETTINGS, spaceId=main, spaceName="work")

@@ -10,6 +10,7 @@ from ._hookline.memory.replica.backend import Replica
 from ._hookline.memory.replica.outbox import HELD, RECORD
 from ._hookline.memory.text import digest
 from .declaration import INTEGRATION
+from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,19 +32,23 @@ class CrosmosReplica(Replica):
     """Of `space_id` and `space_name` at most one is set. With neither, the first space is used."""
 
     def __init__(self, settings: Values, credentials: Credentials) -> None:
-        self._key = credentials.key
+        self._settings, self._credentials = settings, credentials
         self._batch = settings.number("captureTurns")
         self._url = base_of(settings.text("baseUrl") or credentials.url or HOSTED, "/api/v1")
         self.space_id, self.space_name = _chosen_space(settings, credentials)
         place = shown(self._url)
         # Each key belongs to one organisation. 32 bits of a checksum tell two apart, and no more.
-        target = f"{place} {digest(self._key)[:8]} {self.space_id} {self.space_name}"
+        target = f"{place} {digest(credentials.key)[:8]} {self.space_id} {self.space_name}"
         super().__init__(INTEGRATION, place, target)
 
     def connect(self, timeout: float) -> CrosmosApi:
+        from ._hookline.memory.replica.doubts import refuse_if_in_doubt, refuse_if_unreadable
         from .api import CrosmosApi
 
-        return CrosmosApi(self._url, self._key, timeout, self)
+        refuse_if_in_doubt(self._settings, SETTINGS.path, ("baseUrl", "spaceId", "spaceName"))
+        if not self._settings.text("baseUrl"):
+            refuse_if_unreadable(self._credentials.path, ("base_url", "api_url"))
+        return CrosmosApi(self._url, self._credentials.key, timeout, self)
 
     def label(self, session: Session) -> str:
         return os.path.basename(session.project) or session.project
