@@ -80,6 +80,8 @@ RESULTS = {
     "def main():\n with get() as pet: pet.speak()",
     "overload": "@overload\ndef get() -> Dog: ...\n@overload\ndef get(a) -> Cat: ...\n"
     "def get(a=0): ...\ndef main(): get(1).speak()",
+    "decorator": "def get(name=None) -> Callable[[Any], Cat]: ...\n"
+    "def main():\n @get()\n def pet(): ...\n pet.speak()\n get()",
     "callback": "def get(visit: Callable[[Cat], None]): ...\n"
     "def main(): get(lambda pet: pet.speak())",
 }

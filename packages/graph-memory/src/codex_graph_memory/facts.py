@@ -70,7 +70,7 @@ class Symbol:
         self.type_parameters: list[Expr] = []
         # A class that several files add to keeps its members in this shared space.
         self.space: str | None = None
-        # Variables and type aliases: what the name stands for.
+        # Variables and type aliases: what the name stands for. Functions: what a decorator made.
         self.value: Expr = ex.UNKNOWN
 
     @property

@@ -1,66 +1,57 @@
 """An updated index equals a rebuilt one, and an update redoes no more than it must."""
 
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
-from hypothesis import HealthCheck, given, settings
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codex_graph_memory.index import Index
 
-# Few names and files, so that nearly every edit changes what another file means.
-PYTHON = [
-    "from {m} import {F}, {f}",
-    "from {m} import {f} as {g}",
-    "from .{m} import *",
-    "from pkg import {m}",
-    "import {m}",
-    "def {f}(): return {g}()",
-    "def {f}(): return {F}()",
-    "def {f}(x: {F}) -> {G}: x.{g}().{f}()",
-    "class {F}({G}):\n    def {f}(self): return self.{g}()",
-    "class {F}:\n    def __init__(self): self.{f} = {G}()\n    def {g}(self): ...",
-    "{f} = {g}()",
-    "{m}.{f}().{g}()",
-    "{F}().{f}.{g}()",
-    "def broken(:",
-]
-TYPESCRIPT = [
-    "import {{ {F}, {f} }} from './{m}';",
-    "import {{ {f} as {g} }} from '~/{m}';",
-    "import * as {m} from 'pkg';",
-    "export * from './{m}';",
-    "export function {f}() {{ return {g}() }}",
-    "export const {f} = (x: {F}): {G} => x.{g}().{f}();",
-    "export class {F} extends {G} {{ {f}() {{ return this.{g}() }} }}",
-    "export class {F} {{ {f} = new {G}(); {g}() {{}} }}",
-    "export type {F} = {G};",
-    "{m}.{f}().{g}();",
-    "new {F}().{f}.{g}();",
-]
-JAVA = [
-    "package {m};",
-    "import {m}.*;",
-    "class {F} extends {G} {{ {G} {f}() {{ return {g}().{f}(); }} }}",
-    "class {F} {{ {G} {f}() {{ return new {G}(); }} }}",
-]
-CONFIGS = {
-    "tsconfig.json": [
-        '{"compilerOptions": {"paths": {"~/*": ["./*"]}}}',
-        '{"compilerOptions": {"paths": {"~/*": ["pkg/*"]}}}',
-    ],
-    "pkg/package.json": ['{"name": "pkg", "main": "a.js"}', '{"name": "pkg"}', "{"],
-    ".gitignore": ["pkg/", "b.*", "*\n!a.*"],
+# In each project `a` reaches `c` only through `b`, and every name has a twin. Swapping one name
+# for its twin then changes what other files mean, more often than it breaks them.
+PYTHON = {
+    "a.py": """from b import f, g, F as G; import pkg.b; from pkg import a, c
+        f().f().g(); g().g().f(); G().f.g(); pkg.b.f().g(); a.g(); c.f()
+        class F(G):\n def f(self): self.g().f()""",
+    "b.py": """from c import *
+        from c import G
+        def f() -> F: ...
+        g = G
+        class F(G):\n def g(self): return G()""",
+    "c.py": """class F:\n def f(self): return self
+        class G(F):\n def g(self) -> F: ...""",
+    "pkg/__init__.py": "from . import b as a",
+    "pkg/b.py": "from b import f\n        def g(): ...",
 }
-LANGUAGES = {
-    "py": (PYTHON, ["a", "b", "c", "pkg/__init__", "pkg/a", "src/b", "b/__init__"]),
-    "ts": (TYPESCRIPT, ["a", "b", "c", "pkg/index", "pkg/a", "b/index"]),
-    "java": (JAVA, ["a", "b", "pkg/c"]),
+TYPESCRIPT = {
+    "a.ts": """import { f, g, F as G } from '~/b'; import * as c from 'pkg'
+        f().f().g(); g.g().f(); new G().f().g(); c.f().g(); c.g()
+        class F extends G { f() { this.g().f() } }""",
+    "b.ts": """import { G } from './c'
+        export * from './c'
+        export function f(): F {}
+        export const g = new G()
+        export class F extends G { g() { return new G() } }""",
+    "c.ts": """export class F { f() { return this } }
+        export class G extends F { g(): F {} }""",
+    "pkg/b.ts": "export { f } from '../b'\n        export function g() {}",
+    "pkg/package.json": '{"name": "pkg", "main": "b.js"}',
+    "tsconfig.json": '{"compilerOptions": {"paths": {"~/b": ["./b"]}}}',
 }
+JAVA = {
+    "a.java": "package a; import b.*; class F extends G { void f() { g().f().g(); } }",
+    "b.java": "package b;\n        import c.F;\n        class G extends F { F g() {} }",
+    "c.java": "package c;\n        class F { G f() {} }\n        class G { F g() {} }",
+}
+TWINS = ["abc", "fg", "FG"]
+STEMS = ["a", "b", "c", "pkg/b", "pkg/c", "src/c", "c/__init__", "c/index"]
 
 SYMBOL = """(SELECT path || ':' || qualified_name || ':' || s.line || ':' || s.kind
              FROM symbols AS s JOIN files ON files.id = s.file_id WHERE s.id = t.{0})"""
@@ -90,47 +81,57 @@ def rebuilt(root):
 
 
 class Editor:
-    def __init__(self, root, suffix, random):
+    def __init__(self, root, files, random):
         self.root, self.random = root, random
-        self.templates, stems = LANGUAGES[suffix]
-        self.paths = [root / f"{stem}.{suffix}" for stem in stems]
+        self.original = {root / name: text.split("\n        ") for name, text in files.items()}
+        self.suffix = next(iter(self.original)).suffix
         self.branch = 0
         self.git("init", "-qb", "0")
-        for path in self.paths[:4]:
-            self.put(path, [self.statement() for _ in range(8)])
+        for path, statements in self.original.items():
+            self.put(path, statements)
 
     def git(self, *arguments):
         subprocess.run(["git", *arguments], cwd=self.root, check=True, capture_output=True)
-
-    def statement(self):
-        pick = self.random.choice
-        names = {key: pick("fg") for key in "fg"} | {key: pick("FG") for key in "FG"}
-        return pick(self.templates).format(m=pick("abc"), **names)
 
     def put(self, path, statements):
         path.parent.mkdir(exist_ok=True)
         path.write_text("\n\n".join(statements))
 
-    def edit(self):
-        path = self.random.choice(self.paths)
-        statements = path.read_text().split("\n\n") if path.exists() else []
-        start = self.random.randrange(len(statements) + 1)
-        new = [self.statement() for _ in range(self.random.randrange(3))]
-        statements[start : start + self.random.randrange(3)] = new
-        self.put(path, statements)
+    def any_file(self):
+        path = self.random.choice(list(self.original))
+        return path, path.read_text().split("\n\n") if path.exists() else self.original[path]
+
+    def swap_name(self):
+        path, statements = self.any_file()
+        text = "\n\n".join(statements)
+        if names := list(re.finditer(r"\b[abcfgFG]\b", text)):
+            name = self.random.choice(names)
+            twin = self.random.choice(next(t for t in TWINS if name[0] in t).replace(name[0], ""))
+            self.put(path, [text[: name.start()] + twin + text[name.end() :]])
+
+    def replace_statement(self):
+        path, statements = self.any_file()
+        place = self.random.randrange(len(statements))
+        new = self.random.choice(["", "", "broken(", *self.original[path]])
+        self.put(path, [*statements[:place], new, *statements[place + 1 :]])
+
+    def restore(self):
+        for path, statements in self.original.items():
+            if not path.exists() or path.read_text() != "\n\n".join(statements):
+                self.put(path, statements)
+                return
 
     def rename(self):
-        old, new = self.random.sample(self.paths, 2)
+        old, new = self.any_file()[0], self.root / (self.random.choice(STEMS) + self.suffix)
         if old.exists():
             new.parent.mkdir(exist_ok=True)
             old.replace(new)
 
     def delete(self):
-        self.random.choice([*self.paths, *map(self.root.joinpath, CONFIGS)]).unlink(missing_ok=True)
+        self.any_file()[0].unlink(missing_ok=True)
 
-    def configure(self):
-        name = self.random.choice(list(CONFIGS))
-        self.put(self.root / name, [self.random.choice(CONFIGS[name])])
+    def ignore(self):
+        self.put(self.root / ".gitignore", [self.random.choice(["pkg/", "c.*", "", ""])])
 
     def switch_branch(self):
         self.git("add", "--all", "--force")
@@ -140,34 +141,24 @@ class Editor:
         self.git("checkout", "-q", *["-b"] * is_new, str(self.branch))
 
 
-ACTIONS = ["edit", "edit", "edit", "rename", "delete", "configure", "switch_branch"]
+ACTIONS = ["swap_name", "restore"] * 4 + ["replace_statement"] * 2
+ACTIONS += ["rename", "delete", "ignore", "switch_branch"]
 
 
-@settings(
-    max_examples=settings().max_examples // 2,
-    suppress_health_check=[HealthCheck.too_slow],
-    deadline=None,
-)
-@given(
-    suffix=st.sampled_from(list(LANGUAGES)),
-    random=st.randoms(use_true_random=True),
-    steps=st.lists(
-        st.lists(st.sampled_from(ACTIONS), min_size=1, max_size=2), min_size=3, max_size=6
-    ),
-)
-def test_an_updated_index_equals_a_rebuilt_one(suffix, random, steps):
+@pytest.mark.parametrize("files", [PYTHON, TYPESCRIPT, JAVA], ids=["python", "typescript", "java"])
+@settings(max_examples=settings().max_examples // 10, deadline=None)
+@given(random=st.randoms(use_true_random=True))
+def test_an_updated_index_equals_a_rebuilt_one(files, random):
     with tempfile.TemporaryDirectory() as folder:
-        editor = Editor(Path(folder), suffix, random)
+        editor = Editor(Path(folder), files, random)
         index = Index(folder)
         index.update()
-        for actions in steps:
-            before = graph(index)
-            for action in actions:
-                getattr(editor, action)()
+        for action in random.sample(ACTIONS, len(ACTIONS)):
+            getattr(editor, action)()
             expected = rebuilt(folder)
-            assert index.is_stale() or before == expected
+            assert index.is_stale() or graph(index) == expected
             assert index.update().faults == []
-            assert graph(index) == expected
+            assert graph(index) == expected, action
             assert not index.is_stale()
 
 

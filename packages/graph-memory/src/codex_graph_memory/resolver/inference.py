@@ -9,6 +9,7 @@ from ..expressions import Signature
 from . import calls, classes, contents, members
 from .values import (
     NOTHING,
+    OUTSIDE,
     SELF,
     UNKNOWN,
     Bindings,
@@ -130,7 +131,7 @@ def _fit(ev: Evaluator, declared: Value, given: Value) -> int:
     if isinstance(declared, (Function, Type)):
         if isinstance(given, (Function, Type)):
             return 2
-        return _MISMATCH if isinstance(given, Instance) else 0
+        return _MISMATCH if isinstance(given, Instance) or given is OUTSIDE else 0
     if not isinstance(declared, (Instance, Outside)):
         return 0
     viewed = classes.view_as(ev, given, declared)

@@ -93,11 +93,18 @@ def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> V
             results = (member(ev, part, name, user) for part in owner.parts)
             return next(filter(is_found, results), UNKNOWN)
         case Function(key=str(key)):
-            expr = ev.tables.entry(owner.path, key, STATIC + name)
-            return UNKNOWN if expr is None else ev.locate(owner.path, expr)
+            return _in_function(ev, owner.path, key, name)
         case Missing():
             return Outside(name)
     return UNKNOWN
+
+
+def _in_function(ev: Evaluator, path: str, key: str, name: str) -> Value:
+    if expr := ev.tables.entry(path, key, STATIC + name):
+        return ev.locate(path, expr)
+    definition = ev.tables.definition(path, key)
+    decorated = ev.value(path, definition.value) if definition.kind == "function" else UNKNOWN
+    return member(ev, decorated, name) if isinstance(decorated, Instance) else UNKNOWN
 
 
 def _in_record(ev: Evaluator, record: Record, name: str) -> Value:

@@ -47,7 +47,7 @@ def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
         kind = node.type
         if kind == "keyword_argument":
             values.value(cx, node.child_by_field_name("value"))
-            arguments.append(UNKNOWN)
+            arguments.append(ex.OUTSIDE)
         elif kind == "lambda":
             wanted = ex.expected(callee, arguments, len(arguments))
             arguments.append(values.lambda_value(cx, node, wanted))

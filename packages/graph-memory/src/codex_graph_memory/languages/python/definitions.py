@@ -42,14 +42,20 @@ def _decorator_name(decorator: Node) -> str:
 def _apply_decorators(cx: Context, symbol: Symbol, decorators: list[Node]) -> None:
     """A decorator is called on behalf of what it decorates."""
     outer, cx.scope.symbol = cx.scope.symbol, symbol
-    for node in (node for decorator in decorators for node in operands(decorator)):
-        if node.type == "identifier" or node.type == "attribute":
-            callee, name = values.path(cx, node)
-            if name not in _ACCESSORS:
-                calls.record(cx, node, callee, name)
-        else:
-            values.value(cx, node)
+    applied = [_decorator(cx, node) for decorator in decorators for node in operands(decorator)]
+    if applied and symbol.kind == "function":
+        # A decorator may make an object of it, as click's make a command.
+        symbol.value = ex.bounded(ex.call(applied[0], [symbol.expr]))
     cx.scope.symbol = outer
+
+
+def _decorator(cx: Context, node: Node) -> Expr:
+    if node.type not in ("identifier", "attribute"):
+        return values.value(cx, node)
+    callee, name = values.path(cx, node)
+    if name not in _ACCESSORS:
+        calls.record(cx, node, callee, name)
+    return callee
 
 
 def _name(cx: Context, symbol: Symbol) -> None:
