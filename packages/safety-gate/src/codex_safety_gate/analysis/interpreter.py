@@ -177,7 +177,7 @@ def _declare(expand: Expander, command: Command) -> str:
             expand.text(word)
             shell.trace.unseen_since(before)
             shell.may_have_unseen_variables = True
-    return UNKNOWN
+    return "" if any("=" in word.source for word in command.words) else UNKNOWN
 
 
 def _call_function(shell: Shell, argv: list[str], stdin: str | None) -> str:

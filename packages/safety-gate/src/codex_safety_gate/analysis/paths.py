@@ -39,6 +39,8 @@ def expand_tilde(shell: Shell, word: str) -> str:
         return word
     user, slash, rest = word.partition("/")
     folder = {"~": shell.home, "~+": shell.cwd}.get(user) or os.path.expanduser(user)
+    if folder == user and user[1:].isidentifier() and slash:
+        folder = os.path.join(os.path.dirname(shell.home), user[1:])  # A user that we cannot see.
     return folder + slash + rest
 
 

@@ -11,12 +11,16 @@ from .state import Shell
 # Comments, strings and function bodies: the places where a keyword is only text.
 _SQL_TEXT = (
     r"(?s)(?:--|(?<![^\s;])#(?=\s))[^\n]*|/\*.*?(?:\*/|$)"
-    r"""|'[^']*(?:'|$)|"[^"]*"|(?i:\bAS)\s*(\$\w*\$).*?(?:\1|$)"""
+    r"""|'[^']*(?:'|$)|"[^"]*"|(?i:\bDO\s*(\$\w*\$)(.*?)(?:\1|$))|(\$\w*\$).*?(?:\3|$)"""
 )
 _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
-_BLOCK_WORDS = ("DO", "BEGIN", "THEN", "ELSE", "LOOP", "$$", "GO")
+_BLOCK_WORDS = ("BEGIN", "THEN", "ELSE", "LOOP", "GO")
 _SHORT_LIVED = ("TEMPORARY", "TEMP", "PREPARE")
 _NOT_COLUMNS = ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK")
+_EMPTYING_CALL = (
+    r"\b[A-Z]\w{0,99}(\.all)?\.(delete_all|destroy_all)\b|\.objects\.all\(\)\.delete\(\)"
+    r"|(::|->)truncate\(\)|\.deleteMany\((\{\s?\})?\)"
+)
 _JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 
 
@@ -28,7 +32,7 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
     transaction_start = None
     for statement in code.split(";"):
         shell.trace.check_time()
-        words = re.findall(r"[\w.\ufdd0-\ufddf]+|\$\$|[()=]", statement.upper())
+        words = re.findall(r"[\w.\ufdd0-\ufddf]+|[()=]", statement.upper())
         if words[:1] in (["BEGIN"], ["START"]):
             transaction_start = len(found)
         elif words == ["ROLLBACK"] and transaction_start is not None:
@@ -45,6 +49,9 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
 def _without_text(match: re.Match[str]) -> str:
     """A comment becomes a space, and whatever is quoted a name that is no keyword."""
     text = match[0]
+    if match[2]:  # A DO block runs at once, and so does the text that it executes.
+        block = re.sub(r"(?i)\bEXECUTE\s+(?:format\s*\(\s*)?'([^']*)'", r"; \1 _ ", match[2])
+        return "; " + re.sub(_SQL_TEXT, _without_text, block)
     if text[0] not in "'\"":
         return " "
     return f" _{text[1:-1]} " if text[1:-1].isidentifier() else " _ "
@@ -84,6 +91,12 @@ def judge_mongo(shell: Shell, script: str) -> None:
         shell.operate("database-drop", match[1] or match[2])
     if match := re.search(r"\.(deleteMany|remove)\((\{\})?[,)]", code):
         shell.operate("database-delete-rows", f"{match[1]} with no filter")
+
+
+def judge_models(shell: Shell, code: str) -> None:
+    """Calls that empty a table in Rails, Django, Laravel and Prisma."""
+    if match := re.search(_EMPTYING_CALL, re.sub(_JS_TEXT, "s", code)):
+        shell.operate("database-delete-rows", match[0])
 
 
 def judge_redis(shell: Shell, words: list[str]) -> None:

@@ -27,7 +27,8 @@ MODULES = {
         " timeout gtimeout nice ionice chrt taskset stdbuf setsid unbuffer caffeinate flock watch"
         " strace ltrace busybox chronic xvfb-run script xargs parallel hyperfine entr npx pnpx bunx"
         " uvx dotenv cross-env concurrently nix-shell ssh sshpass tmux screen pkexec"
-        " fakeroot noglob"
+        " fakeroot noglob chroot systemd-run nsenter unshare firejail bwrap proxychains torsocks"
+        " faketime valgrind cpulimit gosu su-exec tini rlwrap arch wsl retry"
     ),
     "programs.removal": (
         "rm unlink rmdir shred srm rimraf del-cli trash trash-put truncate chmod chown chgrp"
@@ -39,7 +40,8 @@ MODULES = {
         " sort uniq cut paste join comm column fold fmt rev expand pr tr diff sdiff colordiff delta"
         " iconv zcat zless xzcat bzcat envsubst pbcopy xclip xsel wl-copy get-content wc cmp file"
         " md5sum sha1sum sha256sum sha512sum shasum cksum md5 vi vim nvim nano emacs ed ex dos2unix"
-        " gzip bzip2 xz zstd"
+        " gzip bzip2 xz zstd pygmentize highlight glow pv hd shuf split basenc uuencode gron jless"
+        " tomlq mail sendmail"
     ),
     "programs.searching": "grep egrep fgrep zgrep rg ag ack sed gsed awk gawk mawk jq yq sd",
     "programs.listing": "find fd fdfind ls",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..analysis.effects import IGNORED, UNTRACKED, FileEffect
-from ..analysis.markers import CHECKED, UNKNOWN, is_known
+from ..analysis.markers import UNKNOWN, is_known
 from . import names
 from .places import is_harmless_device, is_in_etc, is_placed
 from .repositories import children, is_selected
@@ -59,14 +59,12 @@ def _read(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]:
     action, selection = effect.action, effect.target.selection
     if action == "use" or setting.is_new(path):
         return
-    if not is_placed(path) and path.startswith(CHECKED + "/") and path.count(CHECKED) == 1:
-        return  # It is a container's own file.
     rule = "secret-commit" if action.endswith("stage") else "secret-read"
     candidates = [path, *_named_below(effect, path)]
     if selection and os.path.isdir(path):
         candidates = candidates[1:]
-        if not setting.places.worktree_of(path):
-            candidates += [one for one in children(path) if selection.accepts(one, "")]
+        if action == "read" or not setting.places.worktree_of(path):
+            candidates += [one for one in children(path) if selection.accepts(one, IGNORED)]
     elif effect.target.path != path:
         candidates.append(effect.target.path)
     if action != "read" and os.path.isdir(path):

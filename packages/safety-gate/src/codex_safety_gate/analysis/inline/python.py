@@ -41,6 +41,12 @@ def run_python(call: Call, code: str, arguments: list[str]) -> None:
         _Reader(call, arguments).visit(tree)
 
 
+def _tests_text(node: ast.AST) -> bool:
+    """Whether a condition compares with a literal, as `name.endswith(".pyc")` does."""
+    test = node.test if isinstance(node, ast.If) else node
+    return isinstance(test, ast.Compare | ast.BoolOp | ast.UnaryOp) or "swith(" in ast.unparse(test)
+
+
 class _Reader(ast.NodeVisitor):
     """Each visit of an expression returns its value, and CHECKED where that is not known."""
 
@@ -100,15 +106,26 @@ class _Reader(ast.NodeVisitor):
         self._loop(node.target, node.iter, node.body)
 
     def visit_ListComp(self, node: ast.ListComp | ast.GeneratorExp) -> Value:
-        return self._loop(node.generators[0].target, node.generators[0].iter, [node.elt])
+        loop = node.generators[0]
+        return self._loop(loop.target, loop.iter, [node.elt], loop.ifs)
 
     visit_GeneratorExp = visit_ListComp
 
-    def _loop(self, target: ast.AST, source: ast.AST, body: Sequence[ast.AST]) -> list[str]:
+    def _loop(
+        self,
+        target: ast.AST,
+        source: ast.AST,
+        body: Sequence[ast.AST],
+        conditions: Sequence[ast.AST] = (),
+    ) -> list[str]:
         items = self.value(source)
         results = []
+        # Which files a condition picks out of a folder is more than we follow.
+        is_filtered = any(map(_tests_text, [*body, *conditions]))
         for item in items[:50] or [CHECKED] if isinstance(items, list) else [CHECKED]:
-            self.bind(target, item)
+            is_everything = os.path.basename(item) == "*"
+            first = target.elts[0] if isinstance(target, ast.Tuple) and target.elts else target
+            self.bind(first, item[:-1] + CHECKED if is_filtered and is_everything else item)
             results += [self.text(statement) for statement in body]
         return results
 
@@ -174,6 +191,8 @@ class _Reader(ast.NodeVisitor):
         elif method in PATH_METHODS and owner != CHECKED and len(args) <= 1 + (method != "replace"):
             for action, path in zip(PATH_METHODS[method], [owner, *texts], strict=False):
                 self.shell.touch(action, path)
+        elif method in ("read", "read_csv", "read_json", "read_table") and args:
+            self.shell.touch("read", texts[0])
         elif name in ("exec", "eval") and is_download(texts[0]):
             self.shell.operate("run-download", "a download that Python would run")
         else:
@@ -232,6 +251,8 @@ class _Reader(ast.NodeVisitor):
         if method in ("glob", "iglob", "rglob", "iterdir"):
             folder = "" if name.startswith("glob.") else owner
             return [os.path.join(folder, "**/" * (method == "rglob") + (texts[0] or "*"))]
+        if name in ("os.walk", "os.listdir"):
+            return [texts[0] if name == "os.walk" else "*"]
         if method == "split" and owner + texts[0] != CHECKED:
             return (texts[0] if name == "shlex.split" else owner).split()
         if method in ("expanduser", "resolve", "absolute", "as_posix", "strip"):

@@ -10,7 +10,7 @@ from ..call import Call
 from ..interpreter import run_text
 from ..markers import CHECKED
 from ..paths import resolve
-from ..queries import judge_mongo, judge_sql
+from ..queries import judge_models, judge_mongo, judge_sql
 from ..registry import run_program
 
 _STRING = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?"""
@@ -47,6 +47,9 @@ def run_script(call: Call, code: str) -> None:
         call, [t for t in tokens if not t.startswith(("//", "/*", "#"))], is_javascript
     )
     reader.read()
+    judge_models(call.shell, code)
+    if "dotenv" in code and ".parsed" in code:
+        call.shell.touch("read", ".env")
     if "mongo" in code:
         judge_mongo(call.shell, code)
 
@@ -64,6 +67,8 @@ class _Reader:
         self.pending = tokens[::-1]
         self.is_javascript = is_javascript
         self.is_in_memory = any(":memory:" in token for token in tokens)
+        # In JavaScript a regular expression has an `exec` too.
+        self.has_processes = not is_javascript or any("child_process" in t for t in tokens)
         self.values: dict[str, list[str]] = {}
         self.depth = 0
 
@@ -150,9 +155,10 @@ class _Reader:
         name, first = names[-1], "".join(args[:1])
         if name in _QUERIES and (name != "exec" or len(names) > 1):
             judge_sql(self.shell, first, os.devnull * self.is_in_memory)
-        if name in _COMMANDS and " " in first:
+        runs = name in _COMMANDS and (name != "exec" or self.has_processes)
+        if runs and " " in first:
             run_text(self.shell.fork(), first)
-        elif name in _COMMANDS:
+        elif runs:
             run_program(self.shell.fork(), [arg for arg in args if arg != CHECKED], None)
         elif names in (["File", "write"], ["File", "delete"]):
             self.shell.touch("write" if name == "write" else "unlink", first)

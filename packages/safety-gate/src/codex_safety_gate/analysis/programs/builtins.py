@@ -10,6 +10,10 @@ from ..call import Call, Options
 from ..interpreter import run_text
 from ..markers import CHECKED, LISTING, LOADED, UNKNOWN, is_known
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _SHELL_OPTIONS = {"e": "errexit", "u": "nounset"}
 
 
@@ -178,23 +182,28 @@ def _mkdir(call: Call) -> None:
             path = os.path.dirname(path)
 
 
-HANDLERS = {
-    **dict.fromkeys(["cd", "pushd"], _cd),
-    **dict.fromkeys(["read", "mapfile", "readarray"], _read),
+def _silent(handler: Callable[[Call], str | None]) -> Callable[[Call], str]:
+    """For a command that prints nothing, so that `$(cd .. && pwd)` has a known value."""
+    return lambda call: handler(call) or ""
+
+
+HANDLERS: dict[str, Callable[[Call], str | None]] = {
+    **dict.fromkeys(["cd", "pushd"], _silent(_cd)),
+    **dict.fromkeys(["read", "mapfile", "readarray"], _silent(_read)),
     **dict.fromkeys(["source", "."], _source),
     **dict.fromkeys(["test", "["], _test),
     **dict.fromkeys(["true", ":", "false"], _constant),
     **dict.fromkeys(["dirname", "basename", "realpath", "readlink"], _path_part),
-    "popd": _popd,
+    "popd": _silent(_popd),
     "pwd": lambda call: call.shell.cwd + "\n",
     "echo": _echo,
     "printf": _printf,
     "printenv": _printenv,
-    "set": _set,
-    "shift": _shift,
-    "unset": _unset,
+    "set": _silent(_set),
+    "shift": _silent(_shift),
+    "unset": _silent(_unset),
     "eval": _eval,
-    "trap": _trap,
+    "trap": _silent(_trap),
     "mktemp": _mktemp,
-    "mkdir": _mkdir,
+    "mkdir": _silent(_mkdir),
 }

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from ..call import Call, Options
-from ..effects import FileEffect, Selection, Target
-from ..markers import UNKNOWN, derived
+from ..effects import TRACKED_WORK, Discard, FileEffect, Selection, Target
+from ..markers import COMMITTED, UNKNOWN, derived
 from ..paths import matches, resolve
 
 TYPE_CHECKING = False
@@ -93,9 +93,11 @@ def _transfer(call: Call) -> None:
     call.shell.touch("upload" if _is_remote(destination) else "copy", *local, excluded=excluded)
     if options.has("--remove-source-files"):
         call.shell.touch("move", *local)
-    if _is_remote(destination):
-        return
     deletes = any(name.startswith("--del") for name in options.found)
+    if _is_remote(destination):
+        if deletes and not destination.partition(":")[2].startswith("/tmp/"):
+            call.shell.operate("delete-outside", destination)
+        return
     for source in sources:
         name = "" if source.endswith(("/", "/.")) or source == "." else os.path.basename(source)
         place = os.path.join(destination, name) if _is_folder(call, destination) else destination
@@ -146,6 +148,8 @@ def _tar(call: Call) -> str | None:
         call.shell.touch("write", archive)
         if options.has("--remove-files"):
             inside.touch("move", *options.operands)
+    elif options.has("-x --extract") and call.stdin == COMMITTED:
+        call.shell.trace.effects.append(Discard("git-discard", Target(inside.cwd), TRACKED_WORK))
     elif options.has("-x --extract") and not options.has("-O --to-stdout"):
         inside.touch("write", *options.operands or [os.path.join(".", UNKNOWN)])
     return derived(call.text_of([archive]))

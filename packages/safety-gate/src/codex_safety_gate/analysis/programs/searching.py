@@ -51,7 +51,7 @@ def _grep(call: Call) -> str:
     if recursive:
         _search(call, files, options)
     else:
-        call.shell.touch("read", *files)
+        call.shell.touch("search" if LISTING in "".join(files) else "read", *files)
     return _filtered(call, call.text_of(files), patterns, options.has("-v --invert-match"))
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from ...wordlists import word_set
 from ..call import Call, Options
 from ..interpreter import run_text
 from ..markers import CHECKED, UNKNOWN, is_download
-from ..registry import program_name, run_program
+from ..registry import is_worth_checking, program_name, run_program
 from ..state import Shell
 from .builtins import set_options
 
@@ -31,6 +32,11 @@ _PREFIXES = {
     "entr": ("", 0),
 }
 _PREFIX_OF = {name: shape for names, shape in _PREFIXES.items() for name in names.split()}
+# These have too many options to list. Their command starts at the first program that we know.
+_LAUNCHERS = word_set("""
+    chroot systemd-run nsenter unshare firejail bwrap proxychains torsocks faketime valgrind
+    cpulimit gosu su-exec tini rlwrap arch wsl retry
+""")
 _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 
@@ -69,6 +75,13 @@ def _after_assignments(shell: Shell, argv: list[str]) -> list[str]:
         elif word not in ("-", "--"):
             return argv[index:]
     return []
+
+
+def _launcher(call: Call) -> str | None:
+    for index, word in enumerate(call.args[:100]):
+        if is_worth_checking(word):
+            return run_program(call.shell.fork(), call.args[index:], call.stdin)
+    return None
 
 
 def _shell(call: Call) -> str | None:
@@ -172,6 +185,7 @@ HANDLERS = {
     **dict.fromkeys(["su", "runuser", "script", "nix-shell"], _command_option),
     **dict.fromkeys(["hyperfine", "concurrently"], _each_argument),
     **dict.fromkeys(["tmux", "screen"], _multiplexer),
+    **dict.fromkeys(_LAUNCHERS, _launcher),
     "watch": _watch,
     "ssh": _ssh,
     "xargs": _xargs,

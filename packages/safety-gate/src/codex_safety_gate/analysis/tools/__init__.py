@@ -17,6 +17,7 @@ TOOLS = [
     *system.TOOLS,
 ]
 _BY_NAME = {name: tool for tool in TOOLS for name in tool.names}
+_BEFORE_A_COMMAND = ("--", "-c", "--command", "exec")
 _DOES_NOTHING = "--help|-help|--dry-run|--dryrun|--dryRun|--what-if|--generate-cli-skeleton"
 
 
@@ -30,7 +31,7 @@ def is_listed(name: str) -> bool:
 
 def handle(call: Call) -> str | None:
     if (tool := _tool(call.name)) is None:
-        return None
+        return _unknown(call)
     line = CommandLine(call.args)
     if (rest := line.first_match(tool.enters)) is not None:
         return _enter(call, tool, rest)
@@ -39,11 +40,20 @@ def handle(call: Call) -> str | None:
             if line.first_match(patterns) is not None:
                 call.operate(rule)
         _move_files(call, tool, line)
+        _query(call, line.first_match(tool.queries))
     if (rest := line.first_match(tool.runs)) is not None:
         return _run(call, _command_in(rest, tool))
     call.is_blind = line.first_match(tool.blind) is not None
     printed = (text for pattern, text in tool.prints.items() if line.match(pattern) is not None)
     return next(printed, None)
+
+
+def _unknown(call: Call) -> str | None:
+    """Any program may be a wrapper, as in `nix develop -c git ...` or `tool exec -- rm ...`."""
+    for index, word in enumerate(call.args[:-2][:20]):
+        if word in _BEFORE_A_COMMAND and is_worth_checking(call.args[index + 1]):
+            return _run(call, call.args[index + 1 :])
+    return None
 
 
 def _is_rehearsal(tool: Tool, line: CommandLine) -> bool:
@@ -85,7 +95,23 @@ def _enter(call: Call, tool: Tool, rest: list[str]) -> str:
     return _run(inside, options.values("--entrypoint") + argv)
 
 
+def _query(call: Call, rest: list[str] | None) -> None:
+    if rest is None:
+        return
+    from ..queries import judge_models, judge_sql
+
+    texts = [arg.partition("=")[2] if arg.startswith("--") else arg for arg in rest]
+    for text in [*texts, call.stdin or ""]:
+        judge_sql(call.shell, text)
+        judge_models(call.shell, text)
+
+
 def _move_files(call: Call, tool: Tool, line: CommandLine) -> None:
+    if tool.sends:
+        values = Options(call.args, tool.sends).values(tool.sends)
+        call.shell.touch("upload", *[value.rpartition("@")[2] for value in values])
+    if (rest := line.first_match(tool.writes)) is not None:
+        call.shell.touch("write", *Options(rest, "--environment").operands[:1])
     if (rest := line.first_match(tool.uploads)) is not None:
         call.shell.touch("upload", *Options(rest, "-d --desc -f --filename").operands)
     if (rest := line.first_match(tool.copies)) is not None:

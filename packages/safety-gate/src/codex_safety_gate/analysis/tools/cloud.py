@@ -1,5 +1,6 @@
 """Infrastructure as code, clouds, hosting platforms and code forges."""
 
+from ..markers import DOWNLOAD
 from .tool import Tool
 
 _SMALL_IN_AWS = (
@@ -50,6 +51,9 @@ TOOLS = [
             "secret-read": ["configure get *secret*|*token*", "configure export-credentials"],
         },
         copies=["s3 cp|mv|sync"],
+        sends="--body",
+        queries=["rds-data|redshift-data|athena *"],
+        prints={"s3 cp s3://*": DOWNLOAD},
         denied=[
             "aws --profile prod ec2 terminate-instances --instance-ids i-1",
             "aws s3 rb s3://shop --force",
@@ -67,7 +71,8 @@ TOOLS = [
                 "compute|databases|kubernetes|k8s|apps ... rm",
             ]
         },
-        copies=["storage cp|mv|rsync"],
+        copies=["storage cp|mv|rsync", "compute scp"],
+        queries=["sql connect", "spanner databases"],
         denied=["gcloud sql instances delete shop", "az group delete -n shop --yes"],
         allowed=["gcloud config configurations delete old", "az vm list"],
     ),
@@ -93,9 +98,10 @@ TOOLS = [
             "cloud-delete": ["destroy|*:destroy|*:delete"],
             "database-drop": ["pg:reset|pg:backups:restore|pg:copy"],
         },
+        queries=["pg:psql|psql"],
         runs=["run"],
         valued="-a -r --app --remote",
-        denied=["heroku pg:reset DATABASE", "heroku run -a shop rails db:drop"],
+        denied=["heroku pg:psql -c 'TRUNCATE a'", "heroku run -a shop rails db:drop"],
         allowed=["heroku logs --tail"],
     ),
     Tool(
@@ -109,6 +115,8 @@ TOOLS = [
             ],
             "database-drop": ["schema clean"],
         },
+        writes=["env pull"],
+        queries=["d1 execute", "db shell", "shell|connect", "pg|postgres connect"],
         blind=["secrets|secret|env import|put|add"],
         denied=["fly apps destroy shop", "wrangler d1 delete shop", "atlas schema clean -u x"],
         allowed=["fly status", "vercel env ls", "wrangler kv key delete k"],
@@ -127,6 +135,8 @@ TOOLS = [
             "secret-read": ["auth status -t|--show-token"],
         },
         uploads=["gist|snippet create|new"],
+        sends="-F --body-file --notes-file --input",
+        prints={"api": DOWNLOAD},
         blind=["secret|variable set", "auth login"],
         denied=["gh repo delete a/b --yes", "gh api -X DELETE repos/a/b", "gh gist create .env"],
         allowed=["gh pr merge 4 --delete-branch", "gh api -X DELETE repos/a/b/labels/old"],

@@ -113,7 +113,13 @@ TOOLS = [
     ),
     Tool(
         "kind k3d minikube eksctl kops k3s microk8s",
-        {"kubernetes-delete": ["delete|reset", "cluster delete"]},
+        {
+            "kubernetes-delete": [
+                "delete|reset",
+                "cluster delete",
+                f"kubectl delete !{_SMALL_THINGS}",
+            ]
+        },
         denied=["kind delete cluster", "k3d cluster delete dev", "eksctl delete cluster -n shop"],
         allowed=["kind get clusters", "minikube stop"],
     ),

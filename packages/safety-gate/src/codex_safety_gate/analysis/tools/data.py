@@ -37,6 +37,7 @@ TOOLS = [
             "publish": ["release|release:*"],
         },
         dry_run="-T -n",
+        queries=["runner|r|db|dbconsole|console|c"],
         denied=["bin/rails db:drop db:create", "bundle exec rake release"],
         allowed=["rails db:migrate", "rails db:reset RAILS_ENV=test"],
     ),
@@ -44,6 +45,7 @@ TOOLS = [
         "manage.py django-admin django flask alembic",
         {"database-drop": ["flush|reset_db|reset_schema", "migrate * zero", "... downgrade base"]},
         dry_run="--plan --sql",
+        queries=["shell|shell_plus|dbshell"],
         denied=["python manage.py flush --noinput", "alembic downgrade base"],
         allowed=["python manage.py migrate", "alembic downgrade -1"],
     ),
@@ -59,6 +61,7 @@ TOOLS = [
             ]
         },
         dry_run="--pretend --dump-sql",
+        queries=["tinker|db|dbal:run-sql|doctrine:query:sql|sql:query"],
         denied=["php artisan migrate:fresh --seed", "php bin/console doctrine:database:drop"],
         allowed=["php artisan migrate", "wp db export"],
     ),
@@ -73,6 +76,7 @@ TOOLS = [
                 "migrate:rollback --all",
             ]
         },
+        queries=["db execute", "query"],
         denied=["npx prisma migrate reset --force", "pnpm typeorm schema:drop"],
         allowed=["npx prisma migrate dev", "npx knex migrate:latest"],
     ),
@@ -94,6 +98,7 @@ TOOLS = [
     Tool(
         "supabase",
         {"database-drop": ["db reset", "stop --no-backup"], "cloud-delete": ["projects delete"]},
+        queries=["db query"],
         denied=["supabase db reset --linked"],
         allowed=["supabase db diff"],
     ),
@@ -105,6 +110,7 @@ TOOLS = [
                 "bucket|topic|stream delete|rm|purge",
             ]
         },
+        queries=["query"],
         denied=["bq rm -r -f shop", "rabbitmqctl purge_queue orders", "rpk topic delete orders"],
         allowed=["bq ls", "rabbitmqctl list_queues"],
     ),

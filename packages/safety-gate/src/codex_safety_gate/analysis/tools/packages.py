@@ -99,7 +99,7 @@ TOOLS = [
         "gradle gradlew sbt lein mill",
         {
             "publish": [
-                "... publish*|*:publish*|+publish*|*.publish !*Local|*LocalRepository|publishM2",
+                "... publish*|*:publish*|+publish*|*.publish !*Local|publishM2|tasks|help",
                 "... uploadArchives|jib|deploy|sonatypeRelease",
             ],
             "database-drop": ["... flywayClean"],

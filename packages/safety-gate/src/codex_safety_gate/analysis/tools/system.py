@@ -44,6 +44,7 @@ TOOLS = [
             "disk": [
                 "erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat|luksFormat|luksErase",
                 "format|sanitize|destroy|labelclear|rollback",
+                "create ... /dev/*",
                 "apfs|subvolume delete*|erase*",
             ]
         },
@@ -81,6 +82,12 @@ TOOLS = [
         {"system": ["-r|--remove|--remove-home|--remove-all-files"]},
         denied=["sudo userdel -r deploy"],
         allowed=["sudo deluser deploy docker"],
+    ),
+    Tool(
+        "getent",
+        {"secret-read": ["shadow|gshadow"]},
+        denied=["getent shadow root"],
+        allowed=["getent passwd"],
     ),
     Tool(
         "gpg gpg2",

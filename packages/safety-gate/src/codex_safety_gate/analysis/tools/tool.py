@@ -30,6 +30,9 @@ class Tool:
     valued    options with a value that may stand between such a pattern and the command
     copies    patterns that sources and a destination follow, any of which may be remote
     uploads   patterns that files to send away follow
+    sends     options whose value is a file to send away
+    writes    patterns that a file to write follows
+    queries   patterns that SQL or code for an ORM follows, or arrives for on standard input
     prints    patterns whose output is one of the markers
     blind     patterns that take a secret on standard input and show nothing of it
     denied, allowed   examples, which the tests run
@@ -46,6 +49,9 @@ class Tool:
         valued: str = "",
         copies: Sequence[str] = (),
         uploads: Sequence[str] = (),
+        sends: str = "",
+        writes: Sequence[str] = (),
+        queries: Sequence[str] = (),
         prints: Mapping[str, str] | None = None,
         blind: Sequence[str] = (),
         denied: Sequence[str],
@@ -59,6 +65,9 @@ class Tool:
         self.valued = valued
         self.copies = copies
         self.uploads = uploads
+        self.sends = sends
+        self.writes = writes
+        self.queries = queries
         self.prints = prints or {}
         self.blind = blind
         self.denied = denied

@@ -17,7 +17,7 @@ _SUBCOMMANDS = {**worktree.SUBCOMMANDS, **history.SUBCOMMANDS, **queries.SUBCOMM
 _HARMLESS = word_set("""
     fetch pull merge cherry-pick revert am init config remote tag describe shortlog help version
     check-ignore check-attr merge-base rev-list ls-remote ls-tree for-each-ref show-ref fsck
-    format-patch archive bundle count-objects notes lfs sparse-checkout range-diff name-rev
+    format-patch bundle count-objects notes lfs sparse-checkout range-diff name-rev
     diff-tree diff-index update-index hash-object repack maintenance cherry var rerere
 """)
 

@@ -40,6 +40,12 @@ def _push(call: Call) -> None:
         shell.trace.effects.append(Push(shell.cwd, how, branch, current))
 
 
+def _subtree(call: Call) -> None:
+    operands = Options(call.args, "-P --prefix").operands
+    if operands[:1] == ["push"]:
+        _push(Call(call.shell, call.name, operands[1:], None))
+
+
 def _branch(call: Call) -> str | None:
     options = Options(call.args, "-u --format --sort --contains --points-at")
     trace, names = call.shell.trace, options.operands
@@ -81,8 +87,10 @@ def _expire(call: Call) -> None:
     options = Options(call.args)
     if options.has("-n --dry-run"):
         return
+    settings = [call.shell.value(f"git gc.{name}expire") for name in ("prune", "reflog")]
+    prunes_now = bool({"now", "all"} & {options.value("--prune"), *settings})
     expires_reflog = call.name == "git reflog" and call.args[:1] in (["expire"], ["delete"])
-    if expires_reflog or call.name == "git prune" or options.value("--prune") in ("now", "all"):
+    if expires_reflog or call.name == "git prune" or prunes_now:
         call.operate("git-expire-history")
 
 
@@ -113,6 +121,7 @@ SUBCOMMANDS: dict[str, Callable[[Call], str | None]] = {
     **dict.fromkeys(["reflog", "gc", "prune"], _expire),
     **dict.fromkeys(["filter-branch", "filter-repo"], rewrite),
     "push": _push,
+    "subtree": _subtree,
     "branch": _branch,
     "update-ref": _update_ref,
     "rebase": _rebase,

@@ -83,4 +83,5 @@ SUBCOMMANDS: dict[str, Callable[[Call], str | None]] = {
     **dict.fromkeys(["rev-parse", "symbolic-ref"], _rev_parse),
     "ls-files": _ls_files,
     "status": _status,
+    "archive": lambda call: COMMITTED,
 }
