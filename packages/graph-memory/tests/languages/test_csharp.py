@@ -31,3 +31,28 @@ def test_type_arguments_choose_the_generic_overload(project):
     project.build({"A.cs": source})
     assert project.callees("A.One") == {"A.cs:A.Read", "A.cs:Plain.Use"}
     assert project.callees("A.Two") == {"A.cs:A.Read", "A.cs:Typed.Use"}
+
+
+def test_every_branch_of_a_condition_is_indexed(project):
+    source = """
+        class A {
+        #if OLD
+            void Old() { Leaf(); }
+        #elif NEWER
+            void Newer() { Leaf(); }
+        #else
+            void Newest() { Leaf(); }
+        #endif
+        #if OLD
+            internal void Split(int a) {
+        #else
+            public void Split() {
+        #endif
+                Leaf();
+            }
+            void Leaf() {}
+        }
+    """
+    assert project.build({"A.cs": source}).with_errors == 0
+    callers = {caller for caller, _ in project.edges()}
+    assert callers == {"A.Old", "A.Newer", "A.Newest", "A.Split"}

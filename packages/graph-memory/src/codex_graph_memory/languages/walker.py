@@ -159,8 +159,13 @@ class Walker:
             if argument.type in self.lambdas:
                 self._visit_callback(argument, scope, ex.expected(callee, simple, position))
         if name is not None:
-            self.facts.add_call(scope, name, self._shared(callee), self._shared(tuple(values)))
+            self.record_call(scope, name, self._shared(callee), self._shared(tuple(values)))
         return self._shared(ex.call(callee, simple, types))
+
+    def record_call(
+        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr]
+    ) -> None:
+        self.facts.add_call(scope, name, callee, arguments)
 
     def _argument(self, node: Node, scope: Scope) -> Expr:
         return ex.function() if node.type in self.lambdas else self.visit(node, scope)

@@ -65,11 +65,14 @@ def choose(
         return distinct, False
     paths = nearest(caller, [function.path for function in distinct])
     distinct = [function for function in distinct if function.path in paths]
-    return distinct, _is_each_called(ev, caller, distinct)
+    return distinct, _is_each_called(ev, caller, distinct, arguments is not None)
 
 
-def _is_each_called(ev: Evaluator, caller: str, twins: list[Function]) -> bool:
-    """Whether every one of a function's nearest definitions is the callee in some build."""
+def _is_each_called(ev: Evaluator, caller: str, twins: list[Function], is_plain: bool) -> bool:
+    """Whether every one of a function's nearest definitions is the callee in some build.
+
+    A plain call is one that stands in no macro and under no `#if`.
+    """
     path, key = twins[0].path, twins[0].key or ""
     language = ev.tables.language(path)
     if key[1:] in language.builtins and path != caller:
@@ -80,7 +83,8 @@ def _is_each_called(ev: Evaluator, caller: str, twins: list[Function]) -> bool:
         return ev.tables.definition(path, key).kind in ("function", "macro")
     # A folder for each platform. Files side by side say nothing of which go with the caller.
     folders = {posixpath.dirname(each) for each in {caller, *(twin.path for twin in twins)}}
-    return language.family == "c" and len(folders) == len({twin.path for twin in twins}) + 1
+    is_apart = len(folders) == len({twin.path for twin in twins}) + 1
+    return is_apart and is_plain and language.family == "c"
 
 
 def functions_in(callee: Value) -> list[Function]:

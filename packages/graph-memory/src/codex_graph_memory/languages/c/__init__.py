@@ -12,9 +12,9 @@ from .declarations import C
 from .preprocessor import find_header
 
 # The commonest of the standard library, and those that projects supply where it lacks them.
-_BUILTINS = """abort assert calloc exit fprintf free getline getopt malloc memcmp memcpy memmove memset
-    offsetof printf realloc snprintf sprintf strcasecmp strchr strcmp strcpy strdup strerror strlcat
-    strlcpy strlen strncmp strncpy strndup strnlen strstr vsnprintf"""
+_BUILTINS = """abort assert calloc exit fprintf free getline getopt malloc memcmp memcpy memmove
+    memset offsetof printf realloc snprintf sprintf strcasecmp strchr strcmp strcpy strdup strerror
+    strlcat strlcpy strlen strncmp strncpy strndup strnlen strstr vsnprintf"""
 
 LANGUAGE = Language(
     family="c",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from tree_sitter import Node
@@ -67,8 +68,17 @@ class CCode(TypedWalker):
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
         self.is_c = facts.path.endswith(".c")
+        self.conditional_rows: set[int] = set()
         # For each namespace, the names in it that no other file can see.
         self.private: dict[str, dict[str, Expr]] = {}
+
+    def record_call(
+        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr]
+    ) -> None:
+        # Code under an `#if` may be for one platform. With no arguments to go by, a call is not
+        # taken to reach every platform's version of the function.
+        is_conditional = self.is_c and name.start_point[0] in self.conditional_rows
+        self.facts.add_call(scope, name, callee, None if is_conditional else arguments)
 
     # Names
 

@@ -76,6 +76,8 @@ class C(CCode):
 
     def on_preproc_if(self, node: Node, scope: Scope) -> None:
         test = field(node, "condition") or field(node, "name")
+        if node.start_point[0] not in self.conditional_rows:
+            self.conditional_rows.update(range(node.start_point[0], node.end_point[0]))
         if text(test) == "0":
             self.visit_field(node, "alternative", scope)
         else:

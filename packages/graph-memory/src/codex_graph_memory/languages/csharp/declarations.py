@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
+import tree_sitter_c_sharp
 from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import NOTHING, Expr
 from ...facts import BASES, CALL, CONSTRUCTOR, ELEMENT, ITEM, Scope, Symbol, text
-from ..syntax import field, has_word, last_part, part, parts
+from ..syntax import field, has_word, last_part, parse, part, parts
 from ..walker import ROOT, TYPE, signature_of
 from .code import CSharpCode, type_key
+from .preprocessor import with_every_branch
 
 _KINDS = {
     "interface_declaration": "interface",
@@ -19,6 +23,7 @@ _KINDS = {
 # Holds a mark for each file that declares a namespace: those are what a `using` of it imports.
 _FILES = "files of "
 _GLOBAL = ":global usings"
+_HAS_CONDITION = re.compile(rb"#[ \t]*if\b")
 _MAX_NAMESPACE_DEPTH = 20
 
 
@@ -26,6 +31,9 @@ class CSharp(CSharpCode):
     namespace = ""
 
     def read_file(self, root: Node) -> None:
+        if _HAS_CONDITION.search(self.facts.source):
+            root = parse(tree_sitter_c_sharp.language, with_every_branch(self.facts.source))
+            self.facts.has_errors = root.has_error
         super().read_file(root)
         self.facts.open(self.facts.file, ex.space(""))
         everywhere = ex.member(ex.space(_GLOBAL), "opened")
