@@ -272,9 +272,22 @@ def test_purge_spares_what_another_integration_uses(sample, make_sample):
     assert not shared.exists()
 
 
+def first_format(name, sample):
+    text = Path(__file__).with_name("formats").joinpath(f"{name}-1.json").read_text()
+    return text.replace("/home/user", str(sample.home))
+
+
+def test_originals_of_the_first_format_open(sample):
+    sample.agents_file.write_text("Mine\n")
+    sample.run("install", "--skills")
+    (sample.data / "originals.json").write_text(first_format("originals", sample))
+    sample.run("uninstall")
+    assert sample.agents_file.read_text() == "Mine"
+    assert not (sample.codex_home / "skills").exists()
+
+
 def test_receipt_of_the_first_format_opens_and_newer_keys_survive(sample):
-    text = Path(__file__).with_name("formats").joinpath("install-1.json").read_text()
-    stored = json.loads(text.replace("/home/user", str(sample.home))) | {"later": [1]}
+    stored = json.loads(first_format("install", sample)) | {"later": [1]}
     (receipt := sample.data / "sample/install.json").parent.mkdir(parents=True)
     receipt.write_text(json.dumps(stored))
     sample.run("install")
