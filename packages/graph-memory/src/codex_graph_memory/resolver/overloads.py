@@ -38,8 +38,9 @@ _MISMATCH = 100
 _ARRAY = "type []"
 _NUMBERS = [f"type {n}" for n in ("byte", "short", "char", "int", "long", "float", "double")]
 _VALUES = frozenset({*_NUMBERS, "type bool", "type boolean"})
+_TEXT = frozenset({"type string", "type String"})
 # No other type can be passed as one of these, nor one of these as another.
-_SEALED = _VALUES | {"type string", "type String", _ARRAY, "type *"}
+_SEALED = _VALUES | _TEXT | {_ARRAY, "type *"}
 _OBJECTS = ("type object", "type Object")
 
 
@@ -106,7 +107,7 @@ def _best(
 ) -> tuple[list[Function], bool]:
     fitting = [function for function in functions if _takes(function, len(arguments))]
     if len(fitting) < 2:
-        return fitting or functions, bool(fitting)
+        return fitting or functions, bool(fitting) and not _refuses(ev, fitting[0], arguments)
     candidates = [_candidate(ev, function, arguments) for function in fitting]
     viable = [each for each in candidates if _MISMATCH not in each.distances]
     if not viable:
@@ -115,6 +116,16 @@ def _best(
         viable = [each for each in viable if each.slack != 1]
     best = [each for each in viable if not any(_beats(other, each) for other in viable)]
     return [each.function for each in best or viable], True
+
+
+def _refuses(ev: Evaluator, function: Function, arguments: Sequence[Value]) -> bool:
+    """Whether text is given for a number, so that the call is to an overload that is not ours."""
+    return any(
+        _name(argument) in _TEXT
+        and _name(inference.parameter_at(ev, function, signature, position)) in _VALUES
+        for signature in function.signatures
+        for position, argument in enumerate(arguments)
+    )
 
 
 def _takes(function: Function, count: int) -> bool:
@@ -135,6 +146,11 @@ def _candidate(ev: Evaluator, function: Function, arguments: Sequence[Value]) ->
     distances = [_distance(ev, *pair) for pair in zip(parameters, arguments, strict=True)]
     if signature[2] and len(arguments) == len(signature[0]) and _name(arguments[-1]) == _ARRAY:
         distances[-1] = None  # an array can stand for all the remaining arguments
+    for position, parameter in enumerate(parameters):
+        # `f(T, T)` may not fit two arguments of different types.
+        earlier = arguments[parameters.index(parameter)]
+        if isinstance(parameter, Variable) and _name(earlier) != _name(arguments[position]):
+            distances[position] = None
     slack = 2 if signature[2] else int(len(signature[0]) > len(arguments))
     return _Candidate(function, parameters, distances, slack, bool(signature[4]))
 
@@ -160,8 +176,10 @@ def _distance(ev: Evaluator, declared: Value, given: Value) -> int | None:
         return _MISMATCH if wanted in (_VALUES if given is NOTHING else _SEALED) else None
     if not _name(given):
         return None
-    if isinstance(declared, Variable) or wanted in _OBJECTS:
-        return _ANYTHING if wanted else _GENERIC
+    if wanted in _OBJECTS:
+        return _EXACT if _name(given) in _OBJECTS else _ANYTHING
+    if isinstance(declared, Variable):
+        return _GENERIC
     if isinstance(declared, Function):
         return _MISMATCH if _name(given) in _SEALED else None
     if not wanted:

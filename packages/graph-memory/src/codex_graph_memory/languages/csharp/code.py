@@ -1,4 +1,4 @@
-"""C#'s types, statements and expressions."""
+"""C#'s variables and expressions."""
 
 from __future__ import annotations
 
@@ -10,28 +10,15 @@ from ... import expressions as ex
 from ...expressions import NOTHING, UNKNOWN, Expr
 from ...facts import CONSTRUCTOR, Scope, text
 from ..syntax import child, field, has_word, kind_of, last_part, part, parts
-from ..typed import TypedWalker, primitive
-from ..walker import TYPE, Parameter, array_of, class_named, local
+from ..typed import primitive
+from ..walker import TYPE, Parameter, class_named, local
+from .types import CSharpTypes, key_of, type_arguments, word_of
 
 _RECEIVER = ":before the question mark"
-_KEYWORDS = {
-    "String": "string",
-    "Object": "object",
-    "Boolean": "bool",
-    "Int32": "int",
-    "Int64": "long",
-    "Double": "double",
-}
 _SUFFIXES = {"l": "long", "u": "uint", "f": "float", "m": "decimal", "d": "double"}
-_MAX_TYPE_DEPTH = 20
 
 
-def type_key(name: str, arity: int) -> str:
-    """`Result` and `Result<T>` are different types."""
-    return f"{TYPE}{name}`{arity}" if arity else TYPE + _KEYWORDS.get(name, name)
-
-
-class CSharpCode(TypedWalker):
+class CSharpCode(CSharpTypes):
     blocks = frozenset(
         {"block", "for_statement", "using_statement", "catch_clause", "switch_expression_arm"}
         | {"switch_body", "query_expression"}
@@ -52,38 +39,6 @@ class CSharpCode(TypedWalker):
         "boolean_literal": boolean,
         "null_literal": NOTHING,
     }
-
-    # Types
-
-    def type_of(self, node: Node | None, scope: Scope, depth: int = 0) -> Expr:
-        if node is None or node.type == "implicit_type" or depth > _MAX_TYPE_DEPTH:
-            return UNKNOWN
-        if node.type == "predefined_type":
-            return primitive(text(node))
-        if inner := field(node, "type"):
-            declared = self.type_of(inner, scope, depth + 1)
-            return array_of(declared) if node.type == "array_type" else declared
-        if node.type == "tuple_type":
-            return ex.tuple_of(self.type_of(each, scope, depth + 1) for each in parts(node))
-        name = field(node, "name") or node
-        arguments = [self.type_of(each, scope, depth + 1) for each in _type_arguments(name)]
-        if text(_word(name)) == "Func" and arguments:
-            return ex.function(ex.signature(arguments[:-1], arguments[-1]))
-        if text(_word(name)) in ("Action", "Predicate"):
-            return ex.function(ex.signature(arguments, NOTHING))
-        return ex.instance(self.refer(scope, node, self.named(node, scope)), arguments)
-
-    def named(self, node: Node | None, scope: Scope) -> Expr:
-        """The type or namespace with a name that may be qualified."""
-        names = []
-        while node and node.type in ("qualified_name", "alias_qualified_name"):
-            names.append(field(node, "name"))
-            node = field(node, "qualifier") or field(node, "alias")
-        found = ex.space("") if text(node) == "global" else scope.lookup(_type_key(node))
-        for name in reversed(names[:_MAX_TYPE_DEPTH]):
-            found = ex.member(found, _type_key(name))
-        is_standard = names and text(node) == "System"
-        return ex.first(found, ex.prelude(_type_key(names[0]))) if is_standard else found
 
     # Variables
 
@@ -159,7 +114,7 @@ class CSharpCode(TypedWalker):
 
     def on_member_access_expression(self, node: Node, scope: Scope) -> Expr:
         owner, name = self._owner(node, scope), field(node, "name")
-        return self.refer(scope, name, ex.first_member(owner, text(_word(name)), _type_key(name)))
+        return self.refer(scope, name, ex.first_member(owner, text(word_of(name)), key_of(name)))
 
     on_member_binding_expression = on_member_access_expression
 
@@ -185,14 +140,14 @@ class CSharpCode(TypedWalker):
         function, arguments = field(node, "function"), _arguments(field(node, "arguments"))
         name = field(function, "name") or function
         if kind_of(function) in ("identifier", "generic_name"):
-            callee = scope.lookup(text(_word(name)))
+            callee = scope.lookup(text(word_of(name)))
         elif function and function.type.startswith("member_"):
-            callee = ex.member(self._owner(function, scope), text(_word(name)))
+            callee = ex.member(self._owner(function, scope), text(word_of(name)))
         else:
             return self.call(scope, None, self.visit(function, scope), arguments)
-        types = [self.type_of(each, scope) for each in _type_arguments(name)]
+        types = [self.type_of(each, scope) for each in type_arguments(name)]
         callee = ex.generic(callee, len(types)) if types else callee
-        result = self.call(scope, _word(name), callee, arguments, types)
+        result = self.call(scope, word_of(name), callee, arguments, types)
         return self.string if text(name) == "ToString" else result
 
     def on_argument(self, node: Node, scope: Scope) -> None:
@@ -200,7 +155,7 @@ class CSharpCode(TypedWalker):
 
     def on_object_creation_expression(self, node: Node, scope: Scope) -> Expr:
         written = field(node, "type")
-        name = _word(field(written, "name") or written)
+        name = word_of(field(written, "name") or written)
         return self._create(node, name, self.type_of(written, scope), scope)
 
     def _create(self, node: Node, name: Node | None, made: Expr, scope: Scope) -> Expr:
@@ -250,18 +205,6 @@ class CSharpCode(TypedWalker):
         name = text(field(node, "name"))
         either = ex.first(scope.lookup(f"{TYPE}{name}Attribute"), scope.lookup(TYPE + name))
         self.refer(scope, node, either)
-
-
-def _word(name: Node | None) -> Node | None:
-    return part(name) if kind_of(name) == "generic_name" else name
-
-
-def _type_arguments(name: Node | None) -> list[Node]:
-    return parts(part(name, "type_argument_list"))
-
-
-def _type_key(name: Node | None) -> str:
-    return type_key(text(_word(name)), len(_type_arguments(name)))
 
 
 def _arguments(node: Node | None) -> list[Node]:

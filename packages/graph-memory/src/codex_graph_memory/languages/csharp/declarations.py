@@ -12,8 +12,9 @@ from ...expressions import NOTHING, Expr
 from ...facts import BASES, CALL, CONSTRUCTOR, ELEMENT, ITEM, Scope, Symbol, text
 from ..syntax import field, has_word, last_part, parse, part, parts
 from ..walker import ROOT, TYPE, signature_of
-from .code import CSharpCode, type_key
+from .code import CSharpCode
 from .preprocessor import with_every_branch
+from .types import type_key
 
 _KINDS = {
     "interface_declaration": "interface",

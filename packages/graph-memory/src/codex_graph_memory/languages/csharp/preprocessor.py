@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 _DIRECTIVE = re.compile(rb"[ \t]*#[ \t]*(if|elif|else|endif)\b")
 _NOT_CODE = re.compile(rb"""//[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'""")
@@ -34,7 +35,7 @@ def with_every_branch(source: bytes) -> bytes:
 
 
 def _drop_fragments(lines: list[bytes], directives: list[int]) -> None:
-    for start, end in zip(directives, directives[1:-1], strict=False):
+    for start, end in pairwise(directives[:-1]):
         if not _is_whole(b"\n".join(lines[start:end])):
             lines[start:end] = [b" " * len(line) for line in lines[start:end]]
 

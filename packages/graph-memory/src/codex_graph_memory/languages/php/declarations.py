@@ -11,7 +11,8 @@ from ...expressions import UNKNOWN, Expr
 from ...facts import CLASS_KINDS, CONSTRUCTOR, Scope, Symbol, text
 from ..syntax import field, part, parts
 from ..walker import TYPE
-from .code import CONSTANT, PARENT, Namespace, PhpCode, by_full_name
+from .code import PhpCode
+from .names import CONSTANT, PARENT, Namespace, by_full_name
 
 _KINDS = {
     "interface_declaration": "interface",

@@ -1,4 +1,4 @@
-"""Rust's patterns, statements and expressions."""
+"""Rust's statements, expressions and uses of macros."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from ...expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
 from ...facts import Scope, text
 from ..syntax import field, kind_of, last_part, parse, part, parts
 from ..walker import TYPE, Parameter, local
-from .paths import FIELD, MACRO, RustPaths, segments_of, vector_of
+from .paths import FIELD, MACRO, segments_of, vector_of
+from .patterns import RustPatterns
 
 # `#[macro_use]` and `#[macro_export]` let a macro be used with no import.
 MACROS = "macros"
@@ -26,7 +27,7 @@ _STANDARD_MACROS = frozenset(
 _QUOTING_MACROS = frozenset({"quote", "quote_spanned", "parse_quote", "stringify", "cfg"})
 
 
-class RustCode(RustPaths):
+class RustCode(RustPatterns):
     transparent = frozenset(
         {"parenthesized_expression", "reference_expression", "unary_expression", "else_clause"}
         | {"await_expression", "unsafe_block", "async_block", "expression_statement"}
@@ -45,53 +46,7 @@ class RustCode(RustPaths):
 
     _macro_depth = 0
 
-    # Patterns
-
-    def bind_pattern(self, pattern: Node | None, value: Expr, scope: Scope) -> None:
-        waiting = [(pattern, value)] if pattern else []
-        bound: dict[str, list[Expr]] = {}
-        for node, held in waiting:
-            if node.type in ("identifier", "shorthand_field_identifier", "self"):
-                if not text(node)[:1].isupper():  # else a constant or variant to compare with
-                    bound.setdefault(text(node), []).append(held)
-            elif node.type != "scoped_identifier":
-                waiting += self._inside(node, ex.bounded(held), scope)
-        for name, values in bound.items():
-            scope.bind(name, ex.union(values))
-
-    def _inside(self, pattern: Node, value: Expr, scope: Scope) -> list[tuple[Node, Expr]]:
-        """The patterns directly inside one, each with the part of `value` that it matches."""
-        path = field(pattern, "type")
-        inner = [each for each in parts(pattern) if each != path]
-        if pattern.type == "slice_pattern":
-            return [(each, ex.element(value)) for each in inner]
-        if any(each.type == "remaining_field_pattern" for each in inner[:-1]):
-            return [(each, UNKNOWN) for each in inner]
-        if pattern.type == "struct_pattern":
-            names = [text(field(each, "name")) for each in inner]
-            inner = [last_part(each) or each for each in inner]
-        elif pattern.type in ("tuple_pattern", "tuple_struct_pattern"):
-            places = [each for each in pattern.children if each in inner or each.type == "_"]
-            names = [str(places.index(each)) for each in inner]
-        else:
-            return [(each, value) for each in inner]
-        values = self._fields(value, path, names, scope)
-        return list(zip(inner, values, strict=True))
-
-    def _fields(self, value: Expr, path: Node | None, names: list[str], scope: Scope) -> list[Expr]:
-        if path is None:
-            return [ex.item(value, int(name) if name.isdecimal() else None) for name in names]
-        *enum, variant = segments_of(path) or [path]
-        owners = [value, self.follow(enum, scope, TYPE)] if enum else [value]
-        self.refer(scope, path, self.follow([*enum, variant], scope, ""))
-        struct = self.follow([*enum, variant], scope, TYPE)
-        return [
-            ex.first(
-                *(ex.member(owner, f"{text(variant)}.{name}") for owner in owners),
-                ex.member(struct, FIELD + name),
-            )
-            for name in names
-        ]
+    # Bindings
 
     def on_let_declaration(self, node: Node, scope: Scope) -> None:
         value, written = self.visit_field(node, "value", scope), field(node, "type")
