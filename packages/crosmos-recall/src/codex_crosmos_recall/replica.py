@@ -62,8 +62,9 @@ class CrosmosReplica(Replica):
         elif record.role in (USER, ASSISTANT) and record.details.get("final") is not False:
             weight = int(_is_meaningful(record.text))
             self.put(outbox, RECORD, session, label, record, state=HELD, weight=weight)
-            # Only an answer lets a batch go, so that exchanges stay whole.
-            if record.role == ASSISTANT and outbox.held_weight(session) >= self._batch:
+            # Only the turn's answer lets a batch go, so that exchanges stay whole.
+            is_answer = record.role == ASSISTANT and not record.details.get("subagent")
+            if is_answer and outbox.held_weight(session) >= self._batch:
                 outbox.release(session)
 
     def close_session(self, store: Store, session: Session) -> None:
