@@ -29,7 +29,7 @@ from codex_graph_memory.freshness import SCAN_SECONDS
 
 # From a few callers to more than a thousand.
 NAMES = ("get_object_or_404", "mark_safe", "override_settings")
-# The name with the most possible callers.
+# A name with hundreds of possible callers.
 WORST = "QuerySet.filter"
 OTHER_CALLS = [
     ("graph_find", {"query": "locate", "target": "mark_safe"}),
