@@ -1,7 +1,15 @@
 """What graph-memory registers with Codex."""
 
 from . import __version__
-from ._hookline.core.integration import Integration
+from ._hookline.core.events import (
+    PostCompact,
+    PostToolUse,
+    PreToolUse,
+    SessionStart,
+    Stop,
+    UserPromptSubmit,
+)
+from ._hookline.core.integration import Hook, Integration
 from .settings import SETTINGS
 
 QUERIES = (
@@ -15,6 +23,14 @@ INTEGRATION = Integration(
     package="codex_graph_memory",
     version=__version__,
     summary="A code graph for the Codex CLI: definitions, callers, impact and structure.",
+    hooks=(
+        Hook(SessionStart, "hooks.session:start", timeout=10),
+        Hook(UserPromptSubmit, "hooks.session:prompt", timeout=10),
+        Hook(PreToolUse, "hooks.tool_calls:before", matcher="Bash|apply_patch", timeout=10),
+        Hook(PostToolUse, "hooks.tool_calls:after", matcher="Bash|apply_patch", timeout=10),
+        Hook(PostCompact),
+        Hook(Stop, "hooks.session:stop", timeout=10),
+    ),
     tools="tools:TOOLS",
     instructions=(
         "These tools answer from a graph of this project's code, which follows every edit. "
@@ -22,7 +38,10 @@ INTEGRATION = Integration(
         "before you search or read whole files. `possible` records are not known to be true."
     ),
     settings=SETTINGS,
+    env_vars=("IX_ENDPOINT", "IX_HOME"),
     programs=("git",),
+    jobs={"refresh": "backends.embedded.refresh:refresh", "ix-map": "backends.ix.refresh:refresh"},
+    extension="extension:GraphExtension",
     commands={
         "index": "cli.indexing:index",
         "map": "cli.indexing:map_alias",

@@ -61,7 +61,9 @@ def ask_in_server(index: Index, question: Question, wait: float, cwd: str | None
 
     Soon after a full scan, it checks only the files in the answer and the marks of edits.
     """
-    if time.monotonic() - _scanned_at.get(index.root, -SCAN_SECONDS) < SCAN_SECONDS:
+    is_scanned = time.monotonic() - _scanned_at.get(index.root, -SCAN_SECONDS) < SCAN_SECONDS
+    # An update takes an edit's mark away as it starts, and seals the index as it ends.
+    if is_scanned and not os.path.exists(index.marks) and stamps.is_sealed(index.database):
         try:
             with Graph(index, cwd) as graph:
                 answer = question(graph)

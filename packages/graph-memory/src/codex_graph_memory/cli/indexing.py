@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..backends.embedded.refresh import wait_for_edit
 from ..freshness import auto_index_limit
 from ..index import Busy, Index, NotIndexed, ReadOnly, TooLarge, find_root
 from ..render import FORMATS, render
@@ -59,7 +60,7 @@ def current_index(root: str | None) -> tuple[Index, bool]:
     """The project's index after catching up, and whether that worked."""
     found = Index(find_root(root or "."))
     if found.exists():
-        return found, found.catch_up()
+        return found, found.catch_up() or wait_for_edit(found)
     if limit := auto_index_limit(found.root):
         try:
             with _progress(shown=True) as progress:

@@ -1,0 +1,106 @@
+"""What the hooks ask of a graph, and which graph answers: the embedded one, or Ix."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core import dirs
+from .._hookline.core.install.receipt import Receipt
+from ..languages import is_config, language_name
+from ..settings import SETTINGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
+
+    from .._hookline.core.events import Event
+    from .._hookline.core.project import Project
+    from ..hooks.actions import Edit
+    from .wording import Note
+
+# What Ix reads besides the embedded engine's languages. Its data formats have no callers.
+_IX_SUFFIXES = (
+    *(".kt", ".kts", ".swift", ".scala", ".r", ".sas", ".ex", ".exs", ".lua", ".sh", ".bash"),
+    *(".hs", ".zig", ".sql", ".tf", ".hcl", ".css"),
+)
+
+
+class Backend:
+    """Paths are absolute, and lie in `root`. A backend that has no graph yet says nothing."""
+
+    root: str
+    how_to_start: str
+
+    def locate(self, names: Sequence[str], most: int) -> Iterable[Note]:
+        """Where each name is defined and used. The key of a note is `search NAME`."""
+        raise NotImplementedError
+
+    def outline(self, paths: Sequence[str]) -> Iterable[Note]:
+        """What each file holds and what depends on it. The key of a note is `read PATH`."""
+        raise NotImplementedError
+
+    def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterable[Note]:
+        """What the edits are about to affect, from medium risk up."""
+        raise NotImplementedError
+
+    def briefing(self) -> str | None:
+        """None if it is worth asking again soon."""
+        raise NotImplementedError
+
+    def refresh(self, *, edited: bool = False) -> bool:
+        """Have the graph catch up in the background. False if this folder is to have none."""
+        raise NotImplementedError
+
+    def is_changed_by(self, edits: Sequence[Edit]) -> bool:
+        """Whether edits that have been made call for a refresh."""
+        return True
+
+    def left_behind(self, edits: Sequence[Edit]) -> Iterable[Note]:
+        """The uses of what the edits have removed, if this graph knows the lines of uses."""
+        return ()
+
+
+def installs(project: Project) -> list[dict[str, Any]]:
+    """The receipt's records of the installs that a session here loads, the project's first."""
+    records = list(Receipt("graph-memory").records.values())
+    roots, home = (project.root, project.main_root), dirs.codex_home()
+    own = [record for record in records if record["repo"] in roots]
+    return own + [r for r in records if not r["repo"] and _is_same(r["codex_dir"], home)]
+
+
+def installed_option(project: Project, name: str) -> str | None:
+    given = (record.get("options", {}).get(name) for record in installs(project))
+    return next(filter(None, given), None)
+
+
+def chosen(project: Project) -> str:
+    """`embedded` or `ix`."""
+    setting = SETTINGS.load().text("backend")
+    if setting != "auto":
+        return setting
+    return installed_option(project, "backend") or "embedded"
+
+
+def load(name: str, event: Event, folder: str) -> Backend:
+    if name == "ix":
+        from .ix.backend import IxBackend
+
+        return IxBackend(event, folder)
+    from .embedded import EmbeddedBackend
+
+    return EmbeddedBackend(event, folder)
+
+
+def may_hold_code(name: str, path: str) -> bool:
+    """Whether a path may be a source file, a file that steers the index, or a folder."""
+    base = os.path.basename(path)
+    if language_name(base) or is_config(base) or base == ".gitignore":
+        return True
+    if name == "ix" and base.lower().endswith(_IX_SUFFIXES):
+        return True
+    return os.path.isdir(path) or not ("." in base or os.path.exists(path))
+
+
+def _is_same(folder: str, other: str) -> bool:
+    return folder == other or os.path.realpath(folder) == os.path.realpath(other)

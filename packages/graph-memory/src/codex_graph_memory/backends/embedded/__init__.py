@@ -1,0 +1,138 @@
+"""The hooks' answers from the embedded index. They never wait for it to be updated."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from ..._hookline.core.marks import Marks
+from ...index import Index, NotIndexed, find_root, stamps
+from .. import Backend
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import TypeVar
+
+    from ..._hookline.core.events import Event
+    from ...hooks.actions import Edit
+    from ...queries.graph import Graph
+    from ..wording import Note
+
+    Answer = TypeVar("Answer")
+
+EDITED = "edited"
+_RETRY_SECONDS = 10
+
+
+class EmbeddedBackend(Backend):
+    how_to_start = "The user can build one with `graph-memory index` in a project's folder."
+
+    def __init__(self, event: Event, folder: str) -> None:
+        self._event = event
+        self._index = Index(find_root(folder))
+        self.root = self._index.root
+
+    def locate(self, names: Sequence[str], most: int) -> Iterable[Note]:
+        from .searches import locate
+
+        return self._ask(lambda graph: locate(graph, names, most)) or ()
+
+    def outline(self, paths: Sequence[str]) -> Iterable[Note]:
+        from .reads import outline
+
+        def outlines(graph: Graph) -> list[Note]:
+            known = filter(None, map(self._index.relative, paths))
+            if stamps.any_changed(graph.db, self.root, known):
+                self._mend()
+            return [note for path in paths if (note := outline(graph, path))]
+
+        return self._ask(outlines) or ()
+
+    def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterable[Note]:
+        from .edits import impact
+
+        return self._ask(lambda graph: impact(graph, edits, is_told)) or ()
+
+    def briefing(self) -> str | None:
+        from .briefing import briefing
+
+        return self._ask(briefing)
+
+    def is_changed_by(self, edits: Sequence[Edit]) -> bool:
+        return self._index.exists() and any(self._is_watched(edit.path) for edit in edits)
+
+    def left_behind(self, edits: Sequence[Edit]) -> Iterable[Note]:
+        may_remove = [edit for edit in edits if edit.text or (edit.path and edit.how != "patch")]
+        if not may_remove:
+            return ()
+        from .removals import left_behind
+
+        return self._ask(lambda graph: left_behind(graph, may_remove, edits)) or ()
+
+    def refresh(self, *, edited: bool = False) -> bool:
+        from ..._hookline.core import jobs
+        from ...declaration import INTEGRATION
+
+        if not self._index.exists() and not self._may_build():
+            return False
+        if edited:
+            self._index.mark_edited()
+            self._marks.renew(EDITED)
+        jobs.start(INTEGRATION, "refresh", self.root)
+        return True
+
+    @property
+    def _marks(self) -> Marks:
+        return marks_of(self.root)
+
+    def _ask(self, question: Callable[[Graph], Answer]) -> Answer | None:
+        from ...queries.graph import Graph
+
+        if not self._index.exists():
+            return None
+        try:
+            with Graph(self._index) as graph:
+                return question(graph)
+        except (NotIndexed, sqlite3.DatabaseError) as error:
+            if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # a fault in our SQL
+                raise
+            self._mend()
+            return None
+
+    def _mend(self) -> None:
+        """For an index that is damaged, unfinished, or behind an edit that no hook saw."""
+        ages = (self._marks.age(key) for key in ("mended", EDITED))
+        if all(age is None or age > _RETRY_SECONDS for age in ages):
+            self._marks.renew("mended")
+            self.refresh()
+
+    def _may_build(self) -> bool:
+        from ...freshness import auto_index_limit
+
+        limit = auto_index_limit(self.root)
+        if limit and self._marks.has(too_large(limit)):
+            self._event.warn(
+                f"this project has over {limit:,} source files; run `graph-memory index` in it."
+            )
+            return False
+        return limit is not None
+
+    def _is_watched(self, path: str | None) -> bool:
+        if path is None:
+            return True
+        relative = self._index.relative(path)
+        if relative is None:
+            return False
+        if stamps.is_watched(os.path.basename(path)) or os.path.isdir(path):
+            return True
+        sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
+        return bool(self._ask(lambda graph: graph.rows(sql, f"{relative}/", f"{relative}0")))
+
+
+def marks_of(root: str) -> Marks:
+    return Marks("graph-memory", f"index {root}")
+
+
+def too_large(limit: int) -> str:
+    return f"over {limit} files"

@@ -1,0 +1,123 @@
+"""A file as it is on disk, with the index's symbols found again in it.
+
+The index is a moment behind after each edit, and a hook does not wait for it.
+"""
+
+from __future__ import annotations
+
+import os
+
+from ...index import stamps
+from ...queries.graph import CALLABLE_KINDS, file_symbol_id
+from ..touched import indent
+from .declarations import declares, is_comment, occurrences
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...queries.graph import Graph, Symbol
+
+_LARGEST_FILE = 2_000_000
+_MOST_SEARCHES = 500
+_CONTINUATIONS = (")", "]", "{", "where", "#", "public:", "private:", "protected:")
+
+
+class SourceFile:
+    """`symbols` are the definitions that it still has, at their present lines, and `lost` the rest.
+
+    Neither holds what is local to a function.
+    """
+
+    def __init__(self, graph: Graph, path: str) -> None:
+        self.path = path
+        self.lines = read_lines(graph, path)
+        self.is_changed = stamps.any_changed(graph.db, graph.root, [path])
+        self.indexed = _visible(graph.symbols("f.path = ? AND s.kind != 'file'", path))
+        self.symbols = self.indexed
+        self.lost: list[Symbol] = []
+        if self.is_changed:
+            self._text = "\n".join(self.lines)
+            self._find_again()
+
+    def at(self, number: int) -> list[Symbol]:
+        """The definitions around a line, innermost first."""
+        around = [s for s in self.symbols if s.start_line <= number <= s.end_line]
+        return sorted(around, key=lambda symbol: symbol.end_line - symbol.start_line)
+
+    def declarations(self, symbol: Symbol) -> list[int]:
+        numbers: list[int] = []
+        number, counted_to = 1, 0
+        for start in occurrences(symbol.name, self._text):
+            number += self._text.count("\n", counted_to, start)
+            counted_to = start
+            if number not in numbers[-1:] and declares(self.lines[number - 1], symbol):
+                numbers.append(number)
+        return numbers
+
+    def _find_again(self) -> None:
+        placed: dict[int | None, Symbol] = {}
+        shift = searches = 0
+        for symbol in self.indexed:
+            number: int | None = symbol.line + shift
+            if not self._is_at(symbol, symbol.line + shift):
+                if (searches := searches + 1) > _MOST_SEARCHES:
+                    break
+                number = self._search(symbol, symbol.line + shift, placed.get(symbol.parent_id))
+            if number is None:
+                self.lost.append(symbol)
+                continue
+            shift = number - symbol.line
+            symbol.line, symbol.start_line = number, symbol.start_line + shift
+            symbol.end_line = self._end_of_block(number)
+            placed[symbol.id] = symbol
+        self.symbols = list(placed.values())
+
+    def _is_at(self, symbol: Symbol, number: int) -> bool:
+        return 0 < number <= len(self.lines) and declares(self.lines[number - 1], symbol)
+
+    def _search(self, symbol: Symbol, expected: int, parent: Symbol | None) -> int | None:
+        numbers = self.declarations(symbol)
+        if len(numbers) < sum(other.name == symbol.name for other in self.indexed):
+            # One of several of this name is gone, and their places tell which.
+            numbers = [number for number in numbers if self._belongs(number, symbol, parent)]
+        return min(numbers, key=lambda number: abs(number - expected), default=None)
+
+    def _belongs(self, number: int, symbol: Symbol, parent: Symbol | None) -> bool:
+        if symbol.language in ("go", "rust", "c++") and "." in symbol.qualified_name:
+            return self.lines[number - 1].strip().startswith(symbol.signature[:40])
+        if symbol.parent_id == file_symbol_id(symbol.id):
+            return indent(self.lines[number - 1]) == 0
+        return parent is not None and parent.line <= number <= parent.end_line
+
+    def _end_of_block(self, number: int) -> int:
+        depth, end = indent(self.lines[number - 1]), number
+        for below in range(number, len(self.lines)):
+            line = self.lines[below]
+            text = line.lstrip()
+            if len(line) - len(text) > depth and text:
+                end = below + 1
+            elif text.startswith("}") or text == "end":
+                return below + 1 if len(line) - len(text) == depth else end
+            elif text and not text.startswith(_CONTINUATIONS) and not is_comment(text):
+                break
+        return end
+
+
+def read_lines(graph: Graph, path: str) -> list[str]:
+    """Nothing for what is gone, too large to be indexed, or not a plain file."""
+    full = os.path.join(graph.root, path)
+    try:
+        is_source = os.path.isfile(full) and os.path.getsize(full) <= _LARGEST_FILE
+        return graph.source(path) if is_source else []
+    except OSError:
+        return []
+
+
+def _visible(symbols: list[Symbol]) -> list[Symbol]:
+    hidden: set[int | None] = set()
+    visible = []
+    for symbol in symbols:
+        if symbol.parent_id not in hidden:
+            visible.append(symbol)
+        if symbol.parent_id in hidden or symbol.kind in CALLABLE_KINDS:
+            hidden.add(symbol.id)
+    return visible

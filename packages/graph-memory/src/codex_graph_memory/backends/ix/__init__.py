@@ -1,0 +1,1 @@
+"""Ix as the graph, through its `ix` command."""

@@ -1,0 +1,32 @@
+"""The background job that has Ix map a repository again."""
+
+import os
+import time
+
+from ..._hookline.core import dirs, files
+from ..._hookline.core.marks import Marks
+from ...settings import SETTINGS
+from ..turns import take_turn
+from .client import Ix
+
+_STATUS_SECONDS = 8
+_MAP_SECONDS = 900
+
+
+def refresh(program: str, root: str) -> None:
+    """A request that comes too soon after a map waits for its time, so that no edit is dropped."""
+    ix, marks = Ix(program, root), Marks("graph-memory", f"ix {root}")
+    interval = SETTINGS.load().number("ix_refresh_seconds")
+
+    def pause() -> None:
+        if (age := marks.age("mapped")) is not None:
+            time.sleep(min(max(interval - age, 0), interval))
+
+    def map_again() -> None:
+        if os.path.isdir(root) and ix.is_mapped(_STATUS_SECONDS):
+            marks.renew("mapped")
+            ix.map(_MAP_SECONDS)
+
+    if os.path.isdir(root):
+        folder = os.path.join(dirs.cache_dir("graph-memory"), "ix", files.fingerprint(root))
+        take_turn(folder, map_again, pause)

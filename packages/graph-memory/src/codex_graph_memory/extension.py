@@ -1,0 +1,137 @@
+"""graph-memory's part in `install`, `uninstall`, `status` and `doctor`."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from . import backends, demonstration
+from ._hookline.core import dirs
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
+from ._hookline.core.install.receipt import Receipt
+from ._hookline.core.project import Project, find_project
+from .backends.embedded import marks_of, too_large
+from .backends.ix import commands as ix_commands
+from .backends.ix.client import Ix
+from .freshness import auto_index_limit
+from .index import Index, NotIndexed, find_root
+from .settings import SETTINGS
+
+_IX_SERVER_STAYS = "Ix's own MCP server is left as it is; `codex mcp remove ix-memory` removes it."
+_FIRST_RULE = "1. Ask the graph"
+_IX_GUIDANCE = """\
+## Code graph (graph-memory)
+
+This project's code has a graph in Ix. Ask it through the `ix-memory` MCP tools; search for them if
+they are not listed. Where a skill or agent names a `graph_` tool and a query, call the `ix_` tool
+of that query, such as `ix_locate`, `ix_callers` or `ix_imported_by`, with one target at a time.
+
+Each query is also a shell command, as in `ix callers TARGET --format llm`, but the sandbox keeps
+that from reaching Ix. The graph may be two minutes behind an edit.
+
+"""
+
+
+class GraphExtension(Extension):
+    remembered = ("backend", "ix_path")
+    _leaves_ix = False
+
+    @property
+    def rivals(self) -> Sequence[str]:  # type: ignore[override]
+        project = find_project()
+        # With Ix as the backend, its MCP server is wanted, and only its plugin is a rival.
+        found = ["ix-memory@" if backends.chosen(project) == "ix" else "ix-memory"]
+        folders = (dirs.codex_home(), os.path.join(project.root, ".codex"))
+        # Its hooks have everyday names, so they count only beside its version file.
+        if any(Path(folder, "ix-plugin-version.json").exists() for folder in folders):
+            found += ["hooks/pre_tool_use.py", "hooks/session_start.py"]
+        return found
+
+    def install_options(self) -> list[click.Option]:
+        choice = click.Choice(["embedded", "ix"])
+        help = "The graph that answers: the built-in one, or Ix.  [default: embedded]"
+        return [click.Option(["--backend"], type=choice, help=help)]
+
+    def before_install(self, request: Request) -> None:
+        options = request.options
+        earlier = Receipt(self.integration.name).record(request.scope).get("options", {})
+        self._leaves_ix = earlier.get("backend") == "ix" and not _is_ix(request)
+        if not _is_ix(request):
+            return
+        if request.transport == "mcp":
+            raise HooklineError("Ix's server cannot answer hooks: add --transport command.")
+        program = shutil.which("ix") or shutil.which(options["ix_path"] or "ix")
+        options["ix_path"] = program and os.path.abspath(program)
+
+    def shape(self, request: Request, layout: Layout) -> None:
+        if _is_ix(request):
+            layout.server = None
+            layout.guidance = layout.guidance and _guidance_for_ix(layout.guidance)
+
+    def after_install(self, request: Request) -> Iterator[str]:
+        settings = SETTINGS.load()
+        if settings.text("backend") not in ("auto", request.options["backend"] or "embedded"):
+            source = settings.sources["backend"]
+            yield f"The backend stays {settings.text('backend')} while {source} says so."
+        if self._leaves_ix:
+            yield _IX_SERVER_STAYS
+        if not _is_ix(request):
+            return
+        ix = Ix(request.options["ix_path"], str(request.scope.repo or Path.home()))
+        if "mcp" in request.parts:
+            timeout = settings.number("ix_install_seconds")
+            yield from ix_commands.register_server(ix, timeout, request.force)
+        elif not request.options["ix_path"]:
+            yield "`ix` was not found. The hooks are silent until it is installed."
+
+    def before_uninstall(self, removal: Removal) -> None:
+        records = map(Receipt(self.integration.name).record, removal.scopes)
+        self._leaves_ix = any(r.get("options", {}).get("backend") == "ix" for r in records)
+
+    def after_uninstall(self, removal: Removal) -> Iterator[str]:
+        if self._leaves_ix:
+            yield _IX_SERVER_STAYS
+
+    def status(self, project: Project) -> dict[str, object]:
+        if backends.chosen(project) == "ix":
+            return {"backend": "ix", "ix": ix_commands.fault(project) or "answers"}
+        index = Index(find_root("."))
+        try:
+            found = index.status()
+        except NotIndexed:
+            return {"backend": "embedded", "index": {"state": _why_no_index(index)}}
+        state = "behind; the next query or turn updates it" if found["stale"] else "up to date"
+        shown = ("root", "files", "symbols", "edges", "languages", "with_errors", "skipped")
+        return {"backend": "embedded", "index": {"state": state} | {k: found[k] for k in shown}}
+
+    def checks(self, project: Project) -> Iterator[Check]:
+        if backends.chosen(project) == "ix":
+            title = "Ix as the backend (the samples below use the embedded engine)"
+            yield Check(title, fix=ix_commands.fault(project) or "", pending=True)
+
+    def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
+        return demonstration.prepare(self.integration, project, env)
+
+
+def _is_ix(request: Request) -> bool:
+    return request.options.get("backend") == "ix"
+
+
+def _guidance_for_ix(guidance: str) -> str:
+    rules = guidance[guidance.index(_FIRST_RULE) :].replace("`graph_impact`", "`ix_impact`")
+    return _IX_GUIDANCE + re.sub(r"an answer is .*`max_tokens`\. Keep", "keep", rules)
+
+
+def _why_no_index(index: Index) -> str:
+    if index.exists():
+        return "unfinished; `graph-memory index` completes it"
+    limit = auto_index_limit(index.root)
+    if limit is None:
+        return "none; run `graph-memory index` in a project's folder"
+    if marks_of(index.root).has(too_large(limit)):
+        return f"none, since there are over {limit:,} source files; run `graph-memory index`"
+    return "none yet; the first session or query builds it"

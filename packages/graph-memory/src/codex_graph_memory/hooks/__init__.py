@@ -1,0 +1,1 @@
+"""What the graph says on Codex's events. Each module imports only what its events need."""

@@ -1,0 +1,177 @@
+"""The searches, reads and writes in a shell command."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core import shell
+from . import programs
+from .actions import Actions, Edit, Search
+from .arguments import Arguments, unwrap
+
+_MOST_MATCHES = 200
+_SEARCH_VALUED = (
+    *("-e", "-f", "-m", "-A", "-B", "-C", "--regexp", "--file", "--max-count", "--context"),
+    *("--after-context", "--before-context", "--max-depth"),
+)
+_GREP_VALUED = (*_SEARCH_VALUED, "-d", "-D", "--include", "--exclude", "--exclude-dir")
+_RG_VALUED = (
+    *_SEARCH_VALUED,
+    *("-g", "-t", "-T", "-r", "-d", "-j", "-E", "-M", "--glob", "--iglob", "--type", "--type-not"),
+    *("--type-add", "--replace", "--color", "--colors", "--sort", "--sortr", "--max-columns"),
+    *("--max-filesize", "--threads", "--encoding", "--engine", "--ignore-file"),
+)
+_SCRIPT_VALUED = ("-e", "-f", "-v", "-F", "--expression", "--file")
+
+
+def actions_of(command: str, cwd: str) -> Actions:
+    actions = Actions()
+    try:
+        calls = shell.calls(command, cwd)
+    except shell.ShellError:
+        return actions  # The shell will refuse it too, or Stop's refresh will find its edits.
+    for call in calls:
+        _Command(call).add_to(actions)
+    return actions
+
+
+class _Command:
+    def __init__(self, call: shell.Call) -> None:
+        self.call = call
+        self.wrappers, argv = unwrap(call.argv)
+        self.program = argv[0].rpartition("/")[2] if argv else ""
+        self.words = argv[1:]
+        self.in_git = "git" in self.wrappers
+        self.is_given_files = "xargs" in self.wrappers or "-exec" in self.wrappers
+        self.folder = os.path.join("", *Arguments(self.wrappers, ["-C"]).values("-C"))
+
+    def add_to(self, actions: Actions) -> None:
+        self._redirects(actions)
+        program = self.program
+        if program in programs.SEARCHERS:
+            self._search(actions)
+        elif program in programs.STREAM_EDITORS and self._edits_in_place():
+            self._script(actions)
+        elif program in programs.READERS:
+            self._read(actions)
+        elif program in programs.COPIERS:
+            self._copy(actions)
+        elif program in programs.REMOVERS and "--cached" not in self.words:
+            actions.edits += [Edit(path, "remove") for path in self._targets()]
+        elif program in programs.OVERWRITERS:
+            actions.edits += [Edit(path, "replace") for path in self._targets()]
+        elif program in programs.PATCHERS and self.call.cwd:
+            actions.add_patch(self._input() or "".join(self.words[:1]), self.call.cwd)
+        elif program in programs.INTERPRETERS and "write" in (script := self._inline_script()):
+            actions.edits.append(Edit(None, "script", script))
+        elif self._rewrites():
+            actions.edits.append(Edit(None, "script", self._input()))
+
+    def _redirects(self, actions: Actions) -> None:
+        for redirect in self.call.command.redirects:
+            if redirect.writes_file and not redirect.target.text.startswith("/dev/"):
+                is_whole = self.program == "cat" and not self.words and redirect.operator == ">"
+                content = self._input() if is_whole else ""
+                actions.edits.append(Edit(self._path(redirect.target.text), "replace", content))
+
+    def _search(self, actions: Actions) -> None:
+        from .patterns import names_in
+
+        given = Arguments(self.words, _RG_VALUED if self.program == "rg" else _GREP_VALUED)
+        if given.values("--files", "--type-list", "-f", "--file"):
+            return
+        patterns, places = given.values("-e", "--regexp"), given.operands
+        if not patterns:
+            patterns, places = places[:1], places[1:]
+        if self.is_given_files or self.in_git:  # git's operands may be revisions
+            places = []
+        elif not places and not (places := self._piped_files()) and self._is_fed():
+            return  # It filters another command's output.
+        names = [name for pattern in patterns for name in names_in(pattern)]
+        paths = [path for place in places or ["."] if (path := self._path(place))]
+        if names and paths:
+            actions.searches.append(Search(names, paths))
+
+    def _read(self, actions: Actions) -> None:
+        if not any(r.writes_file and r.descriptor != "2" for r in self.call.command.redirects):
+            # An option's value or a script is no file, so they need not be told from operands.
+            paths = self._paths([*self.words, *self.call.reads])
+            actions.reads += [path for path in paths if path and os.path.isfile(path)]
+
+    def _edits_in_place(self) -> bool:
+        if self.program.endswith("awk"):
+            return "inplace" in self.words
+        valued = ("-e", "-f", "-M", "-I") if self.program == "perl" else ("-e", "-f")
+        return bool(Arguments(self.words, valued).values("-i", "--in-place"))
+
+    def _script(self, actions: Actions) -> None:
+        # What follows `-i` in the same word is a backup's suffix, and not more options.
+        words = [word for word in self.words if word not in ("", "inplace") and word[:2] != "-i"]
+        given = Arguments(words, _SCRIPT_VALUED)
+        scripts, files = given.values("-e", "--expression"), given.operands
+        if not scripts and not given.values("-f", "--file"):
+            scripts, files = files[:1], files[1:]
+        paths = [None] if self.is_given_files else self._paths(files)
+        actions.edits += [Edit(path, "script", "\n".join(scripts)) for path in paths]
+
+    def _copy(self, actions: Actions) -> None:
+        given = Arguments(self.words, ("-t", "--target-directory"))
+        operands = [*given.operands, *given.values("-t", "--target-directory")]
+        if self.is_given_files or len(operands) < 2:
+            actions.edits.append(Edit(None, "replace"))
+            return
+        last = self._path(operands[-1])
+        for source in self._paths(operands[:-1]):
+            destination = last
+            if source and last and os.path.isdir(last):
+                inside = os.path.join(last, os.path.basename(source))
+                # Once a folder has been renamed, its new name is a folder too.
+                destination = inside if os.path.exists(source) or os.path.exists(inside) else last
+            if self.program == "mv":
+                actions.add_move(source, destination)
+            else:
+                actions.edits.append(Edit(destination, "replace"))
+
+    def _rewrites(self) -> bool:
+        if self.in_git:
+            return self.program in programs.GIT_REWRITES
+        if self.program in ("echo", "printf") or "--check" in self.words:
+            return False
+        return self.program in programs.REWRITERS or bool(programs.REWRITING_WORDS & {*self.words})
+
+    def _inline_script(self) -> str:
+        return "\n".join([*self.words, self._input()])
+
+    def _input(self) -> str:
+        feeder = self.call.piped_from
+        return self.call.input or (feeder and feeder.program == "cat" and feeder.input) or ""
+
+    def _is_fed(self) -> bool:
+        return self.call.piped_from is not None or self.call.input is not None
+
+    def _piped_files(self) -> list[str]:
+        feeder = self.call.piped_from
+        if feeder and feeder.program in ("cat", "nl"):
+            return Arguments(feeder.argv[1:]).operands
+        return self.call.reads
+
+    def _targets(self) -> list[str | None]:
+        operands = Arguments(self.words, ["-s"] if self.program == "truncate" else []).operands
+        return [None] if self.is_given_files else self._paths(operands)
+
+    def _path(self, word: str) -> str | None:
+        return self.call.resolve(os.path.join(self.folder, word))
+
+    def _paths(self, words: list[str]) -> list[str | None]:
+        """With wildcards filled in. None stands for files that cannot be known."""
+        paths: list[str | None] = []
+        for word in words:
+            path = self._path(word)
+            if path and ("*" in word or "?" in word):
+                from glob import iglob
+                from itertools import islice
+
+                paths += sorted(islice(iglob(path), _MOST_MATCHES)) or [None]
+            else:
+                paths.append(path)
+        return paths

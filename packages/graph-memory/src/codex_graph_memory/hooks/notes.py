@@ -1,0 +1,91 @@
+"""Choosing what to say about a tool call: only what is new to this thread, and little of it."""
+
+from __future__ import annotations
+
+import os
+
+from .. import backends
+from .._hookline.core.project import is_within
+from ..backends.wording import as_context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from .._hookline.core.events import ToolEvent
+    from .._hookline.core.marks import Marks
+    from .._hookline.core.replies import Context
+    from ..backends import Backend
+    from ..backends.wording import Note
+    from .actions import Actions
+
+# About 400 tokens. A note that does not fit is not marked, so a later call may bring it.
+_BUDGET = 1600
+_MOST_NAMES = 3
+_MOST_FILES = 3
+
+
+def about_call(event: ToolEvent, actions: Actions) -> Context | None:
+    backend = _backend_for(event, actions)
+    if backend is None:
+        return None
+    return _say(_notes(backend, actions, event.marks), event.marks)
+
+
+def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
+    actions.reads, actions.searches = [], []
+    backend = _backend_for(event, actions)
+    if backend is None or not backend.is_changed_by(actions.edits):
+        return None
+    try:
+        # Before the refresh, which forgets what the edit removed.
+        return _say(backend.left_behind(actions.edits), event.marks)
+    finally:
+        backend.refresh(edited=True)
+
+
+def _backend_for(event: ToolEvent, actions: Actions) -> Backend | None:
+    """Drops the actions on files that are not code, and loads no backend if that is all."""
+    name = backends.chosen(event.project)
+
+    def is_code(path: str | None) -> bool:
+        return path is None or backends.may_hold_code(name, path)
+
+    actions.edits = [edit for edit in actions.edits if is_code(edit.path)]
+    actions.searches = [search for search in actions.searches if any(map(is_code, search.paths))]
+    actions.reads = [path for path in actions.reads if is_code(path)]
+    if not actions:
+        return None
+    return backends.load(name, event, _folder(event, actions))
+
+
+def _folder(event: ToolEvent, actions: Actions) -> str:
+    """The session's folder, unless the call works in another worktree of the project."""
+    place = os.path.realpath(next(iter(actions.paths), event.cwd))
+    worktree = event.project.worktree_of(place)
+    return worktree if worktree and worktree != event.project.root else event.session_dir
+
+
+def _notes(backend: Backend, actions: Actions, told: Marks) -> Iterator[Note]:
+    def is_inside(path: str) -> bool:
+        return is_within(os.path.realpath(path), backend.root)
+
+    if edits := [edit for edit in actions.edits if edit.path and is_inside(edit.path)]:
+        yield from backend.impact(edits, told.has)
+    searches = [search for search in actions.searches if any(map(is_inside, search.paths))]
+    names = dict.fromkeys(name for search in searches for name in search.names)
+    if new := [name for name in names if not told.has(f"search {name}")]:
+        yield from backend.locate(new[: 4 * _MOST_NAMES], _MOST_NAMES)
+    paths = dict.fromkeys(os.path.realpath(path) for path in actions.reads if is_inside(path))
+    if new := [path for path in paths if not told.has(f"read {path}")]:
+        yield from backend.outline(new[:_MOST_FILES])
+
+
+def _say(notes: Iterable[Note], told: Marks) -> Context | None:
+    texts: list[str] = []
+    for note in notes:
+        if texts and sum(map(len, texts)) + len(note.text) > _BUDGET:
+            break
+        if [key for key in note.keys if told.first(key)]:
+            texts.append(note.text)
+    return as_context(texts, _BUDGET)

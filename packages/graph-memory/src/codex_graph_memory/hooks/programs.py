@@ -1,0 +1,39 @@
+"""The programs that search, read or write, and a quick look for them in a command."""
+
+from __future__ import annotations
+
+SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
+READERS = frozenset({"cat", "nl", "head", "tail", "sed", "awk", "less", "more", "bat", "tac"})
+STREAM_EDITORS = frozenset({"sed", "gsed", "perl", "awk", "gawk"})
+COPIERS = frozenset({"cp", "mv"})
+REMOVERS = frozenset({"rm", "unlink"})
+OVERWRITERS = frozenset({"tee", "sponge", "truncate", "ed", "ex", "vi", "vim", "nvim", "nano"})
+PATCHERS = frozenset({"apply_patch", "applypatch"})
+
+# These change files that their arguments need not name.
+INTERPRETERS = frozenset({"python", "python3", "node", "ruby", "perl"})
+REWRITERS = frozenset({"patch", "black", "isort", "gofmt", "goimports", "rustfmt"})
+REWRITING_WORDS = frozenset({"format", "fmt", "--fix", "--write"})
+GIT_REWRITES = frozenset(
+    {"am", "apply", "checkout", "cherry-pick", "clean", "merge", "pull", "rebase", "reset"}
+    | {"restore", "revert", "stash", "switch"}
+)
+
+_WRITING = (
+    (STREAM_EDITORS | COPIERS | REMOVERS | OVERWRITERS | PATCHERS)
+    | (REWRITERS | REWRITING_WORDS | GIT_REWRITES)
+    | {">"}
+)
+_LOOKING = SEARCHERS | READERS
+_SEPARATORS = {**dict.fromkeys(map(ord, "|&;()<`'\"/\\{}"), " "), ord(">"): " > "}
+_HARMLESS_REDIRECTS = (">&1", ">&2", ">/dev/null", "> /dev/null")
+
+
+def may_matter(command: str, *, only_writes: bool) -> bool:
+    """False for most commands, which then cost neither the parser's import nor its work."""
+    for redirect in _HARMLESS_REDIRECTS:
+        command = command.replace(redirect, " ")
+    words = set(command.translate(_SEPARATORS).split())
+    if words & _WRITING or (words & INTERPRETERS and "write" in command):
+        return True
+    return not only_writes and bool(words & _LOOKING)

@@ -1,0 +1,79 @@
+"""SessionStart, UserPromptSubmit and Stop."""
+
+from __future__ import annotations
+
+from .. import backends
+from .._hookline.core.replies import Context
+from ..backends.wording import as_context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._hookline.core.events import Event, SessionStart, Stop, UserPromptSubmit
+    from ..backends import Backend
+
+_BRIEFING_SECONDS = 600
+_BRIEFING_BYTES = 1600
+
+_RULES = """\
+1. Ask the graph before you search or read code.
+2. Read one symbol, not its whole file.
+3. Stop as soon as the question is answered.
+4. Say what the graph showed and what you inferred."""
+_TOOLS = {
+    "embedded": "MCP tools of graph-memory (search for them if they are not listed): graph_find "
+    "(definitions, text), graph_describe (outline, one symbol's source), graph_relations (callers, "
+    "callees, tests), graph_impact (risk of a change), graph_architecture.",
+    "ix": "MCP tools of ix-memory (search for them if they are not listed): ix_locate, ix_text, "
+    "ix_overview, ix_explain, ix_read, ix_callers, ix_callees, ix_impact, ix_subsystems.",
+}
+_COMMANDS = "Shell: `graph-memory locate|overview|read|callers|impact TARGET --format llm`."
+_SKILLS = (
+    *("understand", "investigate", "impact", "plan", "debug", "architecture", "docs"),
+    *("help", "tutorial"),
+)
+
+
+def start(event: SessionStart) -> Context | None:
+    from .._hookline.core.install.receipt import describe
+    from ..declaration import INTEGRATION
+
+    backend = _backend(event)
+    heading = describe(INTEGRATION)
+    if backend.refresh():
+        text = f"{heading}\nThis project has a code graph.\n{_RULES}\n{_means(event)}"
+    else:
+        text = f"{heading}\nThis folder has no code graph. {backend.how_to_start}"
+    # A resumed thread still holds what it was told.
+    return Context(text) if event.marks.first(text) else None
+
+
+def prompt(event: UserPromptSubmit) -> Context | None:
+    age = event.marks.age("briefing")
+    if event.in_subagent or (age is not None and 0 <= age < _BRIEFING_SECONDS):
+        return None
+    briefing = _backend(event).briefing()
+    if briefing is None:
+        return None  # The graph may be there by the next prompt.
+    event.marks.renew("briefing")
+    if not briefing or not event.marks.first(briefing):
+        return None
+    return as_context([briefing], _BRIEFING_BYTES)
+
+
+def stop(event: Stop) -> None:
+    _backend(event).refresh()
+
+
+def _backend(event: Event) -> Backend:
+    return backends.load(backends.chosen(event.project), event, event.session_dir)
+
+
+def _means(event: Event) -> str:
+    """The tools and skills that are installed. With no receipt, that was done by hand."""
+    records = backends.installs(event.project)
+    parts = {part for record in records for part in record["parts"]} if records else {"mcp"}
+    lines = [_TOOLS[backends.chosen(event.project)] if "mcp" in parts else _COMMANDS]
+    if "skills" in parts:
+        prefix = "$graph-memory:" if "plugin" in parts else "$"
+        lines.append(f"Skills: {', '.join(f'{prefix}ix-{skill}' for skill in _SKILLS)}.")
+    return "\n".join(lines)
