@@ -16,8 +16,8 @@ _POSSIBLE = 3
 
 # Code before tests, and the symbol's own top folder before examples and scripts.
 _USERS = """
-    SELECT other, path, lines FROM (
-        SELECT other, group_concat(line) AS lines, min(line) AS first FROM uses GROUP BY other
+    SELECT other, path, sites FROM (
+        SELECT other, group_concat(line) AS sites, min(line) AS first FROM uses GROUP BY other
     ) JOIN files ON id = other >> 32 ORDER BY is_test, instr(path, ?) != 1, path, first"""
 
 

@@ -17,9 +17,11 @@ _DEPENDENTS = 4
 
 _DEPENDENT_FILES = """
     SELECT path, is_test FROM (
-        SELECT source_id >> 32 AS user FROM edges WHERE target_id BETWEEN ?1 AND ?2 AND known
-        UNION ALL SELECT file_id FROM imports WHERE target_file_id = ?1 >> 32
-    ) JOIN files ON id = user WHERE user != ?1 >> 32 GROUP BY user ORDER BY count(*) DESC, path"""
+        SELECT user, count(*) AS uses FROM (
+            SELECT source_id >> 32 AS user FROM edges WHERE target_id BETWEEN ?1 AND ?2 AND known
+            UNION ALL SELECT file_id FROM imports WHERE target_file_id = ?1 >> 32
+        ) WHERE user != ?1 >> 32 GROUP BY user
+    ) JOIN files ON id = user ORDER BY uses DESC, path"""
 
 
 def outline(graph: Graph, path: str) -> Note | None:
