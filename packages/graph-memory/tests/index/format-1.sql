@@ -90,7 +90,7 @@ CREATE TABLE unresolved (
 ) WITHOUT ROWID;
 CREATE INDEX symbols_by_name ON symbols (name);
 CREATE INDEX symbols_by_file ON symbols (file_id);
-CREATE INDEX edges_by_target ON edges (target_id, kind);
+CREATE INDEX edges_by_target ON edges (target_id, kind, known);
 CREATE INDEX imports_by_file ON imports (file_id);
 CREATE INDEX imports_by_target ON imports (target_file_id);
 CREATE INDEX unresolved_by_name ON unresolved (name);

@@ -44,7 +44,7 @@ CREATE TABLE edges (
     known INTEGER NOT NULL,         -- 0: one of several candidates that could not be told apart
     PRIMARY KEY (source_id, kind, target_id, line)
 ) WITHOUT ROWID;
-CREATE INDEX edges_by_target ON edges (target_id, kind);
+CREATE INDEX edges_by_target ON edges (target_id, kind, known);
 
 -- One row for each imported name and each file that it leads to.
 CREATE TABLE imports (
