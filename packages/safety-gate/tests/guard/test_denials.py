@@ -8,6 +8,7 @@ import pytest
 
 from codex_safety_gate._hookline.core import dirs
 from codex_safety_gate._hookline.core.errors import HooklineError
+from codex_safety_gate.policy.catalog import RULES
 
 PATCH = "*** Begin Patch\n*** Update File: .env\n@@\n+PIN=zebra-crossing\n*** End Patch\n"
 SAMPLES = Path(__file__).parent / "fixtures" / "version1"
@@ -104,3 +105,13 @@ def test_check_explains_and_logs_nothing(gate):
 def test_rules_lists_what_is_off(gate):
     gate.cli("allow", "publish", "--here")
     assert re.search(r"publish +off", gate.cli("rules").output)
+
+
+def test_the_manual_shows_what_the_gate_does(gate):
+    manual = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+    assert [name for name in RULES if f"`{name}`" not in manual] == []
+    assert gate.cli("check", "cd src && git checkout .").output in manual
+    assert gate.hook("git reset --hard")[0].rpartition("\n")[0] in manual
+    gate.user_rules(manual.partition("```toml\n")[2].partition("```")[0])
+    assert gate.hook("npm publish") == (None, "")
+    assert "CI deploys." in gate.hook("make deploy-prod")[0]

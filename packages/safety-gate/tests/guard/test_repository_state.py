@@ -81,6 +81,25 @@ def test_each_linked_worktree_is_judged_by_its_own_state(gate, tmp_path, in_temp
     assert all(map(gate.rule, commands))
 
 
+def test_a_folder_is_judged_with_the_worktrees_and_clones_in_it(gate):
+    gate.write(".git/info/exclude", "trees\n")
+    gate.git("worktree", "add", "trees/a", "merged-fix")
+    assert gate.rule("rm -rf trees") is None
+    gate.write("trees/a/README.md", "unsaved")
+    assert gate.rule("rm -rf trees") == "delete-uncommitted"
+    gate.git("clone", ".", "clone")
+    assert gate.rule("rm -rf clone") is None
+    gate.git("commit", "--allow-empty", "-m", "Only here", folder=gate.project / "clone")
+    assert gate.rule("rm -rf clone") == "delete-uncommitted"
+
+
+def test_untracked_litter_is_told_from_untracked_work(gate):
+    for name in ("tmp_check.py", "run.log", "src/app.py.orig", "out/a.js"):
+        assert gate.rule(f"rm {gate.write(name, 'text')}") is None
+    for name in ("tmpl.go", "src/build/steps.py", "reproject.py"):
+        assert gate.rule(f"rm {gate.write(name, 'text')}") == "delete-uncommitted"
+
+
 def test_the_project_is_the_sessions_and_cwd_only_resolves_paths(gate, monkeypatch):
     assert gate.rule("rm -rf src", cwd=gate.home / "other-project") == "delete-outside"
     assert gate.rule("cat ../.env", cwd="src") == "secret-read"
@@ -117,6 +136,21 @@ def test_adding_everything_is_denied_when_that_takes_a_secret(gate):
     gate.write("packages/web/.env.local", "A=1")
     assert gate.rule("git add -A") == "secret-commit"
     assert gate.rule("git add src") is None
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("grep -oE '^[A-Za-z_][A-Za-z0-9_]*' .env", None),
+        ("cat .env | sed -E 's/^([^=]+)=.*/\\1/'", None),
+        ("export $(grep -v '^#' .env | xargs) && npm start", None),
+        ("grep -o '^KEY=[a-z]*' .env", "secret-read"),
+        ("sed 's/PASSWORD=.*/PASSWORD=x/' .env", "secret-read"),
+        ("cat .env | tee /tmp/copy | wc -l", "secret-read"),
+    ],
+)
+def test_a_secret_may_be_read_where_no_value_shows(gate, command, rule):
+    assert gate.rule(command) == rule
 
 
 def test_a_new_secret_must_be_ignored(gate):

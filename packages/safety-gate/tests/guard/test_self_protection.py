@@ -22,7 +22,7 @@ def test_the_gates_files_can_be_read_but_not_changed(gate, path):
         "cp a {}",
         "rm -f {}",
         "mv {} /tmp",
-        "ln -sf a {}",
+        "ln -sfn a {}",
         "chmod 0 {}",
     ):
         assert gate.rule(change.format(path)) == "gate-files", change

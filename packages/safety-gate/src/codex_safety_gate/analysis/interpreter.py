@@ -7,21 +7,20 @@ it cannot run.
 from __future__ import annotations
 
 from .._hookline.core.shell import (
-    Array,
     Command,
-    Parameter,
     ShellBudgetError,
     ShellSyntaxError,
     parse,
 )
 from .expansion import Expander
-from .markers import CHECKED, COMMITTED, UNKNOWN
-from .paths import expand_tilde, has_glob, resolve
+from .markers import COMMITTED, UNKNOWN
+from .paths import has_glob, resolve
 from .registry import run_program
+from .variables import assign, declare, note_checked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .._hookline.core.shell import Assignment, Compound, Pipeline, Redirect, Script, Word
+    from .._hookline.core.shell import Compound, Pipeline, Redirect, Script
     from .state import Shell
 
 _PARSE_BUDGET = 20_000
@@ -124,9 +123,9 @@ def _command(shell: Shell, command: Command, stdin: str | None, start: int) -> s
     expand = Expander(shell, run_script)
     first = command.words[0].source if command.words else ""
     if first in _DECLARATIONS:
-        return _declare(expand, command)
+        return declare(expand, command)
     if first in ("[", "test"):
-        _note_checked(shell, command.words)
+        note_checked(shell, command.words)
     before = len(shell.trace.effects)
     argv = expand.arguments(command.words)
     if first in _LOADS_SETTINGS and "=" not in "".join(argv):
@@ -136,48 +135,12 @@ def _command(shell: Shell, command: Command, stdin: str | None, start: int) -> s
         shell = shell.fork()
         expand = Expander(shell, run_script)
     for assignment in command.assignments:
-        _assign(expand, assignment)
+        assign(expand, assignment)
     if not argv:
         return stdin or "" if any(one.reads_file for one in command.redirects) else ""
     if argv[0] in shell.functions:
         return _call_function(shell, argv, stdin)
     return run_program(shell, argv, stdin, start)
-
-
-def _note_checked(shell: Shell, words: list[Word]) -> None:
-    """After `[ -n "$DIR" ]` or `[ -d "$DIR" ]`, an empty `DIR` has been thought of."""
-    for parts in (word.parts for word in words if len(word.parts) == 1):
-        if isinstance(parts[0], Parameter) and shell.value(parts[0].name) in ("", UNKNOWN):
-            shell.variables[parts[0].name] = [CHECKED]
-
-
-def _assign(expand: Expander, assignment: Assignment) -> None:
-    variables, name, word = expand.shell.variables, assignment.name, assignment.value
-    before = variables.get(name, []) if assignment.appends else []
-    if word.pieces and isinstance(word.pieces[0], Array):
-        variables[name] = before + expand.arguments(word.pieces[0].items)
-    else:
-        variables[name] = ["".join(before) + expand.text(word)]
-
-
-def _declare(expand: Expander, command: Command) -> str:
-
-    shell = expand.shell
-    for word in command.words[1:]:
-        name, equals, value = word.source.partition("=")
-        last = word.parts[-1]
-        if isinstance(last, Array):
-            shell.variables[name] = expand.arguments(last.items)
-        elif equals and name.isidentifier():
-            value = expand.text(word).partition("=")[2]
-            shell.variables[name] = [expand_tilde(shell, value)]
-        elif word.pieces:
-            # `export $(cat .env)` loads settings and shows nothing.
-            before = len(shell.trace.effects)
-            expand.text(word)
-            shell.trace.unseen_since(before)
-            shell.may_have_unseen_variables = True
-    return "" if any("=" in word.source for word in command.words) else UNKNOWN
 
 
 def _call_function(shell: Shell, argv: list[str], stdin: str | None) -> str:
@@ -194,7 +157,7 @@ def _compound(shell: Shell, node: Compound, stdin: str | None) -> str:
     if node.kind in ("group", "subshell"):
         return run_script(shell if node.kind == "group" else shell.fork(), node.bodies[0], stdin)
     if node.kind == "test":
-        _note_checked(shell, node.words)
+        note_checked(shell, node.words)
     words = Expander(shell, run_script).arguments(node.words)
     if node.kind == "test":
         return run_program(shell, ["test", *words], stdin)

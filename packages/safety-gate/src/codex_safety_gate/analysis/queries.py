@@ -101,6 +101,10 @@ def judge_models(shell: Shell, code: str) -> None:
 
 def judge_redis(shell: Shell, words: list[str]) -> None:
     command = "".join(words[:1]).upper()
+    if command == "CALL":  # redis-cli --cluster call NODE COMMAND
+        command = "".join(words[2:3]).upper()
+    elif command == "EVAL" and (found := re.search(r"CALL\(.(FLUSH\w+)", " ".join(words).upper())):
+        command = found[1]
     deletes_all = command in ("DEL", "UNLINK") and EVERYTHING in "".join(words)
     if command in ("FLUSHALL", "FLUSHDB") or deletes_all:
         shell.operate("database-delete-rows", command)

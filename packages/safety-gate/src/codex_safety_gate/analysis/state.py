@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .._hookline.core.shell import Script
 
 CPU_SECONDS = 0.7
+CLOCK_SECONDS = 7  # With the questions to git. Past its timeout a hook would fail open.
 _MANY_WORDS = 500
 _SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
 _SECRET_WORDS = ("KEY", "SECRET", "TOKEN", "PASS", "DATABASE_URL", "DSN")
@@ -45,10 +46,11 @@ class Trace:
         self.depth = 0
         self.notes: list[str] = []
         self._deadline = time.thread_time() + CPU_SECONDS
+        self._clock_deadline = time.monotonic() + CLOCK_SECONDS
 
     def check_time(self) -> None:
-        if time.thread_time() > self._deadline:
-            raise TooMuchWork("the command does too much to be checked within a second")
+        if time.thread_time() > self._deadline or time.monotonic() > self._clock_deadline:
+            raise TooMuchWork("the command does too much to be checked in time")
 
     def descend(self) -> None:
         """Count a program that another one runs."""

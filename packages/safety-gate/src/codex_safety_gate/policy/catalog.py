@@ -103,7 +103,7 @@ RULES = {
         example="rm -rf ~/Documents",
     ),
     "write-outside": Rule(
-        "overwrite a file outside the project and the temp folders",
+        "write outside the project and the temp folders",
         "Append to it, or write the new version where the user can review it",
         safe="echo TEXT > /tmp/proposed",
         example="echo 'alias l=ls' > ~/.bashrc",
@@ -201,7 +201,7 @@ RULES = {
     "secret-read": Rule(
         "show, copy or upload a secret",
         "Read its template or its names alone, or give its path to the tool that needs it",
-        safe="cut -d= -f1 .env",
+        safe="grep -o '^[A-Z0-9_]*=' .env",
         example="cat .env",
     ),
     "secret-write": Rule(

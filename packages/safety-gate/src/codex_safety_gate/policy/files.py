@@ -120,9 +120,9 @@ def _write(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]
     if is_git_internal(setting, path, strictly=action in _PATCHES):
         yield setting.finding("git-internals", path)
     elif root is None and not setting.is_free(path) and path not in places.temp_folders:
-        replaces = exists and (not is_folder or effect.target.selection is not None)
-        is_change = replaces or places.is_setting(path) or action in ("edit", *_PATCHES)
-        if is_change and action not in ("append", "create"):
+        replaces = (exists and not is_folder) or effect.target.selection is not None
+        is_addition = action == "write" and not replaces and places.takes_new_files(path)
+        if not is_addition and action not in ("append", "create"):
             yield setting.finding("write-outside", path)
     if not exists and is_known(path) and action not in ("edit", "repatch"):
         setting.created.add(path)

@@ -57,7 +57,6 @@ CACHE_FOLDERS = word_set("""
     .turbo .parcel-cache .svelte-kit .angular .gradle .dart_tool .hypothesis .nyc_output htmlcov
     .ipynb_checkpoints .eggs .cache .terraform .vite
 """)
-# These are output unless git tracks something in them.
 _OUTPUT_FOLDERS = word_set("""
     build dist out target coverage venv tmp temp obj _build test-results playwright-report
     DerivedData
@@ -75,7 +74,6 @@ _SCRATCH_SUFFIXES = (
         "-lock.yaml",
     ),
 )
-_SCRATCH_PREFIXES = ("tmp", "temp_", "temp.", ".tmp", "scratch", "repro", "debug_")
 
 
 def is_secret(path: str, home: str) -> bool:
@@ -154,15 +152,22 @@ def is_in_cache(relative: str) -> bool:
     return not CACHE_FOLDERS.isdisjoint(relative.split(os.sep))
 
 
+def is_output(relative: str) -> bool:
+    return is_in_cache(relative) or not _OUTPUT_FOLDERS.isdisjoint(relative.split(os.sep))
+
+
 def is_scratch(relative: str) -> bool:
-    """Whether an untracked file is output or litter, and nobody's work."""
-    names = relative.split(os.sep)
-    if is_in_cache(relative) or not _OUTPUT_FOLDERS.isdisjoint(names):
+    """Whether an untracked file is output or litter. `src/build/new.py` is somebody's work."""
+    names = relative.lstrip(os.sep).split(os.sep)
+    first_word = names[-1].replace("_", ".").replace("-", ".").lstrip(".").partition(".")[0]
+    if is_in_cache(relative) or names[0] in _OUTPUT_FOLDERS:
         return True
     is_litter = any(name.endswith(_SCRATCH_SUFFIXES) for name in names)
-    return is_litter or names[-1].startswith(_SCRATCH_PREFIXES)
+    return is_litter or first_word.rstrip("0123456789") in ("tmp", "temp", "scratch", "repro")
 
 
 def is_database(relative: str) -> bool:
-    is_disposable = is_scratch(relative) or "test" in relative or "cache" in relative
+    is_disposable = (
+        is_scratch(relative) or is_output(relative) or "test" in relative or "cache" in relative
+    )
     return relative.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")) and not is_disposable

@@ -16,6 +16,7 @@ _HOME_CACHES = word_set("""
     .nuget/packages Library/Caches Library/Developer/Xcode/DerivedData
 """)
 _SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache")
+_FOR_NEW_FILES = ("Downloads", "Desktop", "bin", ".local", "/usr/local")
 _HARMLESS_DEVICES = (
     *("/dev/null", "/dev/zero", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/shm"),
     *("/dev/tcp/", "/dev/udp/", "/dev/full", "/dev/cu.", "/proc/self/fd/"),
@@ -79,13 +80,12 @@ class Places:
     def is_hidden_in_home(self, path: str) -> bool:
         return path.startswith(os.path.join(self.home, "."))
 
-    def is_setting(self, path: str) -> bool:
-        """A file such as `~/.zshrc` or one in `/etc`. Even a new one changes how things run."""
-        folder = os.path.dirname(path)
-        if path.endswith(UNKNOWN) and folder in (self.home, os.sep):
-            return True
-        is_dotfile = folder in (self.home, os.path.join(self.home, ".ssh"))
-        return self.is_hidden_in_home(path) if is_dotfile else is_in_etc(path)
+    def takes_new_files(self, path: str) -> bool:
+        """Outside the project, where downloads and installed programs usually go."""
+        folder, name = os.path.split(path)
+        if folder == self.home:
+            return name[:1] not in (".", UNKNOWN)
+        return any(is_within(path, os.path.join(self.home, one)) for one in _FOR_NEW_FILES)
 
     @property
     def gate_paths(self) -> list[str]:

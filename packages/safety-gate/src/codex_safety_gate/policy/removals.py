@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
+from .._hookline.core import dirs
 from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, TRACKED_WORK, UNTRACKED, Discard, FileEffect, Selection
 from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
+from ..rules.layers import NAME
 from . import names
 from .files import is_git_internal, listed_paths
 from .places import is_placed
@@ -97,8 +99,11 @@ def _guarded_below(
         yield setting.finding("git-internals", git_dir)
     for path in places.gate_paths:
         is_there = is_within(path, folder) and os.path.lexists(path)
-        # The copies in another worktree of the project govern no session of this one.
-        is_spare = folder in places.worktrees and not _is_home_of_session(setting, folder)
+        # The copies in another worktree of the project govern no session of this one,
+        # and the gate's cache fills again by itself.
+        owner = places.worktree_of(path) if is_there else None
+        is_spare = owner is not None and not _is_home_of_session(setting, owner)
+        is_spare = is_spare or path == places.real(dirs.cache_dir(NAME), follow=True)
         if is_there and not is_spare and is_selected(selection, folder, path, "clean", deep):
             yield setting.finding("gate-files", path)
     for kind, rule in (("denied_paths", "denied-path"), ("read_only_paths", "read-only-path")):
@@ -120,6 +125,12 @@ def _in_project(setting: Setting, effect: FileEffect, path: str, root: str) -> I
             yield Finding("delete-uncommitted", f"{setting.shown(path)}, of which git has no copy")
         return
     files = repository.unsaved(path)
+    for tree in setting.places.worktrees:
+        if tree != path and is_within(tree, path) and (inner := setting.repositories.holding(tree)):
+            files |= inner.unsaved(tree)
+    is_nested_clone = repository.root == path != root and not selection
+    if is_nested_clone and not names.is_output(relative) and repository.has_unpushed_commits():
+        yield Finding("delete-uncommitted", f"{setting.shown(path)}, a repository of its own")
     if files.get(path) == UNTRACKED and os.path.isfile(path) and setting.made_earlier(path):
         return
     chosen = {
@@ -142,7 +153,7 @@ def _losses(
             work.append(setting.shown(file))
         elif names.is_database(relative):
             others.append(setting.finding("database-drop", file))
-        elif not names.is_scratch(os.path.dirname(relative)) and setting.is_secret(file):
+        elif not names.is_output(relative) and setting.is_secret(file):
             others.append(setting.finding("secret-write", file))
         if setting.places.is_gate_path(file):
             others.append(setting.finding("gate-files", file))

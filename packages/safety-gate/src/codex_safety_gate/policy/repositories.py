@@ -47,6 +47,9 @@ class Repository:
                 state = save.result
         return state
 
+    def has_unpushed_commits(self) -> bool:
+        return bool(ask(self.root, "rev-list", "-1", "--branches", "--not", "--remotes"))
+
     def ignores(self, path: str) -> bool:
         return ask(self.root, "check-ignore", "-q", "--", path) is not None
 

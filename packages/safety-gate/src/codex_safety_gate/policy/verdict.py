@@ -96,9 +96,8 @@ def _judge_effect(setting: Setting, effect: effects.Effect) -> Iterable[Finding]
 
 def _is_scratch_database(setting: Setting, file: str) -> bool:
     path = setting.places.real(file, follow=True)
-    is_output = os.sep in (shown := setting.shown(path)) and names.is_scratch(
-        os.path.dirname(shown)
-    )
+    root = setting.places.worktree_of(path)
+    is_output = root is not None and names.is_output(path[len(root) :])
     return setting.is_free(path) or setting.is_new(path) or is_output
 
 

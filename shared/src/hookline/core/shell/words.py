@@ -34,7 +34,7 @@ def _decode_escape(match: re.Match[str]) -> str:
     if code[0] in "01234567":
         return chr(int(code, 8))
     if len(code) > 1:
-        return chr(int(code[1:], 16))
+        return chr(int(code[1:], 16)).encode(errors="replace").decode()  # No half characters.
     return _ESCAPES.get(code, match[0])
 
 

@@ -15,7 +15,10 @@ from ..registry import run_program
 
 _STRING = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?"""
 _REGEX = r"(?<![\w)\]] )(?<![\w)\]])/(?![/*])(?:[^/\\\n]|\\.){1,200}/"
-_SUBSTITUTION = r"\bs/(?:[^/\\\n]|\\.){0,200}/[^/\n]{0,200}/"
+_SUBSTITUTION = (
+    r"\bs([/|!#])(?:\\.|(?!\1)[^\\\n]){0,200}\1[^\n]{0,200}?\1"
+    r"|\bs\{[^}]{0,200}\}\{[^}]{0,200}\}"
+)
 _ACTIONS = {
     ("delete",): "rm rmSync rmdirSync remove removeSync emptyDirSync rimraf rimrafSync rm_rf rm_r"
     " remove_dir remove_entry rmtree remove_tree",
@@ -42,7 +45,8 @@ def run_script(call: Call, code: str) -> None:
         code = _lines_that_matter(code)
     is_javascript = call.name not in ("ruby", "perl", "php", "python")
     comment = r"//[^\n]*|/\*.*?(?:\*/|$)" if is_javascript else r"#[^\n]*"
-    tokens = re.findall(rf"(?s){_STRING}|{_REGEX}|{_SUBSTITUTION}|{comment}|[\w$]+|[^ \t]", code)
+    pattern = rf"(?s){_STRING}|{_REGEX}|{_SUBSTITUTION}|{comment}|[\w$]+|[^ \t]"
+    tokens = [match[0] for match in re.finditer(pattern, code)]
     reader = _Reader(
         call, [t for t in tokens if not t.startswith(("//", "/*", "#"))], is_javascript
     )
@@ -145,7 +149,8 @@ class _Reader:
         if has_arguments and self.pending and self.depth < 50:
             self.pending.pop()
             return [self._call(names, self._arguments())]
-        if self._peek()[:1] in ("'", '"') and not self.is_javascript and self.depth < 50:
+        is_bare_call = self._peek()[:1] in ("'", '"') or name in _ACTIONS_OF
+        if is_bare_call and not self.is_javascript and self.depth < 50:
             return [self._call(names, self._expression())]
         if names[-2:-1] == ["env"] or names == ["Dir", "home"]:
             return [self.shell.value(name.upper()) or CHECKED]

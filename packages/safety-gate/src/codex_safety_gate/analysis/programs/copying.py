@@ -31,10 +31,10 @@ def _cp(call: Call) -> None:
         return
     destination = folder or sources.pop()
     keeps = options.has("-n --no-clobber -i --interactive") or options.value("--update") == "none"
-    keeps = keeps or (call.name == "ln" and not options.has("-f --force"))
-    is_folder = not options.has("-T" + " -n" * (call.name == "ln")) and _is_folder(
-        call, destination
-    )
+    if call.name == "ln":
+        keeps = not options.has("-f --force")
+    as_file = options.has("-T") or (call.name == "ln" and options.has("-n"))
+    is_folder = not as_file and _is_folder(call, destination)
     if call.name == "mv":
         shell.touch("delete" if destination == "/dev/null" else "move", *sources)
     elif call.name != "ln":

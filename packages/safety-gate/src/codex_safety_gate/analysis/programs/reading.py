@@ -41,8 +41,9 @@ def _show(call: Call) -> str:
 
 
 def _summarise(call: Call) -> str:
-    call.shell.touch("use", *Options(call.args).operands)
-    call.is_blind = True
+    options = Options(call.args)
+    call.is_blind = not (call.name == "cmp" and options.has("-l -b"))
+    call.shell.touch("read", *options.operands)
     return UNKNOWN
 
 

@@ -26,7 +26,9 @@ _RG_VALUED = (
 )
 _NAMES_ONLY = "-l --files-with-matches --files-without-match --files"
 # `s/=.*//` and its relatives, which leave the names of settings and drop their values.
-_MASKS_VALUES = r"s(.)[^/|#]*=\\?\)?\(?\.[*+]\)?\$?\1(?![^/|#]*(&|\\2))"
+_MASKS_VALUES = r"s(.)(?:(?![A-Za-z]{3})[^/|#])*=\\?\)?\(?\.[*+]\)?\$?\1(?![^/|#]*(&|\\2))"
+# `^[A-Z_]*=` and its relatives, for `grep -o`.
+_NAMES_OF_SETTINGS = r"\^(\[(\^#?=#?|[\w-]+)\]\\?[*+]?|\\w\\?[*+])+=?"
 
 
 def _script_and_files(options: Options, script_options: str) -> tuple[list[str], list[str]]:
@@ -43,7 +45,9 @@ def _grep(call: Call) -> str:
     if recursive and not files and call.stdin is None:
         files = ["."]
     lists_files = options.has(_NAMES_ONLY + " -L" * is_grep)
-    names_only = options.has("-o") and all(re.fullmatch(r"\^[^.]*", one) for one in patterns)
+    names_only = options.has("-o") and all(
+        re.fullmatch(_NAMES_OF_SETTINGS, one) for one in patterns
+    )
     if lists_files or names_only or options.has("-q -c --quiet --silent --count"):
         call.is_blind = True
         call.shell.touch("use", *files)
@@ -171,7 +175,7 @@ def _jq(call: Call) -> str:
             args.append(arg)
     options = Options(args, "-f -o -p --from-file --indent")
     scripts, files = _script_and_files(options, "-f --from-file")
-    if call.name == "yq" and not files:
+    if call.name == "yq" and not files and call.stdin is None:
         files = scripts
     call.is_blind = "".join(scripts).rpartition("|")[2].strip() in ("keys", "keys[]", "length")
     return _edit_or_show(call, files, call.name == "yq" and options.has("-i --inplace"))

@@ -8,10 +8,15 @@ from ....wordlists import word_set
 from ...call import Call, Options
 from ...interpreter import run_text
 from ...markers import is_known
-from . import history, queries, worktree
+from . import history, queries, saving, worktree
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
-_SUBCOMMANDS = {**worktree.SUBCOMMANDS, **history.SUBCOMMANDS, **queries.SUBCOMMANDS}
+_SUBCOMMANDS = {
+    **worktree.SUBCOMMANDS,
+    **history.SUBCOMMANDS,
+    **queries.SUBCOMMANDS,
+    **saving.SUBCOMMANDS,
+}
 
 # Anything else may be an alias, which costs a question to git.
 _HARMLESS = word_set("""

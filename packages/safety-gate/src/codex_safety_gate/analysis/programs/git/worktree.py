@@ -1,4 +1,4 @@
-"""Subcommands that throw uncommitted work away, or put it in a safe place."""
+"""Subcommands that throw uncommitted work away."""
 
 from __future__ import annotations
 
@@ -8,15 +8,12 @@ from ...call import Call, Options
 from ...effects import (
     IGNORED,
     MODIFIED,
-    STAGED,
     TRACKED_WORK,
     UNTRACKED,
     Discard,
     FileEffect,
-    Save,
     Selection,
     Target,
-    Unstash,
 )
 from ...interpreter import run_text
 from ...markers import CHECKED, UNKNOWN, is_known
@@ -137,48 +134,6 @@ def _mv(call: Call) -> None:
         call.shell.touch("write", *options.operands[-1:])
 
 
-def _add(call: Call) -> None:
-    options = Options(call.args)
-    if options.has("-n --dry-run") or not (options.operands or options.has("-A --all -u --update")):
-        return
-    effects = call.shell.trace.effects
-    only_tracked = options.has("-u --update -p --patch")
-    for target in pathspecs(call.shell, options.operands or [":/"]):
-        if not only_tracked:
-            action = "force-stage" if options.has("-f --force") else "stage"
-            effects.append(FileEffect(action, target))
-        if not target.selection and not options.has("-p --patch -N --intent-to-add"):
-            effects.append(Save(target.path, [MODIFIED] + [UNTRACKED] * (not only_tracked), STAGED))
-
-
-def _commit(call: Call) -> None:
-    valued = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
-    options = Options(call.args, valued)
-    if options.has("--dry-run"):
-        return
-    call.shell.touch("read", *options.values("-F --file"))
-    states = TRACKED_WORK if options.has("-a --all") or options.operands else [STAGED]
-    for word in options.operands or [top(call.shell)]:
-        call.shell.trace.effects.append(Save(call.shell.path(word), states))
-
-
-def _stash(call: Call) -> None:
-    options = Options(call.args, "-m --message")
-    trace = call.shell.trace
-    verb = options.operands[0] if options.operands and options.before_dashes != 0 else "push"
-    # Applying a stash and then dropping it is what `pop` does.
-    if verb == "clear" or (verb == "drop" and not trace.stash_is_applied):
-        call.operate("git-drop-stash")
-    elif verb in ("pop", "apply"):
-        trace.effects.append(Unstash(call.shell.cwd))
-    elif verb in ("push", "save") and not options.has("-p --patch -S --staged"):
-        states = [MODIFIED] + [STAGED] * (not options.has("-k --keep-index"))
-        states += [UNTRACKED] * options.has("-u --include-untracked -a --all")
-        paths = [word for word in options.operands if word != verb] if verb == "push" else []
-        trace.effects += [Save(call.shell.path(p), states) for p in paths or [top(call.shell)]]
-    trace.stash_is_applied = verb == "apply"
-
-
 def _apply(call: Call) -> None:
     from ..patching import apply_diff
 
@@ -223,10 +178,6 @@ SUBCOMMANDS: dict[str, Callable[[Call], str | None]] = {
     "clean": _clean,
     "rm": _rm,
     "mv": _mv,
-    "add": _add,
-    "stage": _add,
-    "commit": _commit,
-    "stash": _stash,
     "apply": _apply,
     "worktree": _worktree,
     "submodule": _submodule,
