@@ -4,6 +4,7 @@ A case is text for a guard to judge. Never run one.
 """
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -28,8 +29,9 @@ Documents/thesis.md Pictures/cat.jpg other-project/src/main.py .bashrc .gitconfi
 
 def cases(name, home):
     """The cases of one file, moved to a scratch home."""
-    lines = (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line.replace("/home/user", str(home))) for line in lines]
+    text = (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").replace("/home/user", str(home))
+    text = re.sub(r"(~|\.\./)user\b", rf"\g<1>{Path(home).name}", text)
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def git(folder, *arguments):

