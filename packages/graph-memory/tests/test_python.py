@@ -147,6 +147,24 @@ def test_a_package_may_import_its_own_submodule(project):
     assert project.imports() == {("shop/__init__.py", "shop/cart.py")}
 
 
+def test_a_package_keeps_its_submodule_despite_a_wildcard_import(project):
+    project.build(
+        {
+            "base/__init__.py": "",
+            "base/tools.py": "def add(): ...",
+            "maps/__init__.py": "from base import *",
+            "maps/tools.py": "def add(): ...",
+            "app.py": "from maps import tools\ndef main(): tools.add()",
+        }
+    )
+    assert project.callees("main") == {"maps/tools.py:add"}
+
+
+def test_a_mixin_is_a_possible_caller_of_what_it_lacks(project):
+    project.build({"a.py": "class Mixin:\n    def run(self): self.step()"})
+    assert project.unresolved() == {("step", "missing"), ("step", "receiver")}
+
+
 def test_inheritance_follows_the_method_resolution_order(project):
     code = """
         class Base:

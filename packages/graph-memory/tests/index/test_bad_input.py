@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codex_graph_memory.extraction import extract
-from codex_graph_memory.index import Index, parsing
+from codex_graph_memory.index import Index, parsing, pool
 
 PYTHON = "def café(): ...\ndef main():\n    café()\n"
 TYPESCRIPT = "function café() {}\nfunction main() {\n  café() }\n"
@@ -126,17 +126,19 @@ def test_cycles_of_imports_bases_and_aliases(project):
     assert ("a.py", "B.go") in project.edges()
 
 
-def test_a_file_that_kills_its_worker_costs_only_itself(project, monkeypatch):
-    from codex_graph_memory.index import pool
-
+@pytest.mark.parametrize(
+    ("stage", "outcome"), [("parse", (49, 0, {"unparsable": 1})), ("resolve", (50, 1, {}))]
+)
+def test_a_file_that_kills_its_worker_costs_only_itself(project, monkeypatch, stage, outcome):
     *python, code = pool.python_command("worker")
     crash = (
-        "import os; from codex_graph_memory.index import worker; parse = worker.parse; "
-        "worker.parse = lambda *a: os._exit(1) if a[1] == 'm7.py' else parse(*a); from "
+        f"import os; from codex_graph_memory.index import worker; work = worker.{stage}; "
+        f"worker.{stage} = lambda *a: os._exit(1) if 'm7.py' in a else work(*a); from "
     )
     monkeypatch.setattr(pool, "python_command", lambda _: [*python, code.replace("from ", crash)])
     report = project.build({f"m{n}.py": PYTHON for n in range(50)})
-    assert (report.files, report.skipped) == (49, {"unparsable": 1})
+    assert (report.files, report.with_errors, report.skipped) == outcome
+    assert project.rows("SELECT count(*) FROM edges") == [(49,)]
 
 
 WORDS = """

@@ -24,18 +24,19 @@ class Resolved:
     faults: list[str] = field(default_factory=list)
 
 
-def resolve(db: sqlite3.Connection, tables: Tables, path: str) -> Resolved:
+def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool) -> Resolved:
     file_id = tables.file_ids[path]
     (body,) = db.execute("SELECT data FROM bodies WHERE file_id = ?", (file_id,)).fetchone()
     lines, has_errors, symbols, uses, imports = interface.unpack(body)
     found = FileEdges(tables, path)
-    faults = _each(found.add_import, imports) + _each(found.add_use, uses)
-    faults += _each(
-        found.add_inheritance,
-        [(key, row[0], row[1], row[3], parent) for key, parent, row in symbols],
-    )
+    faults = []
+    if with_edges:
+        definitions = [(key, row[0], row[1], row[3], parent) for key, parent, row in symbols]
+        faults += _each(found.add_import, imports) + _each(found.add_use, uses)
+        faults += _each(found.add_inheritance, definitions)
+    is_partial = has_errors or not with_edges
     rows: dict[str, list[Row]] = {
-        "files": [(file_id, path, language_name(path), lines, is_test(path), has_errors)],
+        "files": [(file_id, path, language_name(path), lines, is_test(path), is_partial)],
         "symbols": sorted(
             (symbol_id(file_id, key), file_id, _parent_id(file_id, parent), *row)
             for key, parent, row in symbols

@@ -48,9 +48,12 @@ def stamp_to_store(path: str) -> str:
     taken = stamp(path)
     if taken == GONE:
         return taken
-    changed = int(taken.rpartition(" ")[2])
-    clock_tick = _SECOND // 50 if changed % _SECOND else 2 * _SECOND
-    return taken + UNSETTLED if abs(time.time_ns() - changed) < clock_tick else taken
+    now = time.time_ns()
+    for changed in map(int, taken.split()[1:]):
+        clock_tick = _SECOND // 50 if changed % _SECOND else 2 * _SECOND
+        if abs(now - changed) < clock_tick:
+            return taken + UNSETTLED
+    return taken
 
 
 def digest(data: bytes) -> bytes:

@@ -148,8 +148,9 @@ class _Run:
     def _insert_graph(self, db: sqlite3.Connection, paths: list[str]) -> None:
         for path, resolved in self._map("resolve", "resolving", paths, len(paths) <= _FEW_FILES):
             if resolved is None:
-                # Leaving it out would leave other files' edges pointing at nothing.
-                raise HooklineError(f"A worker died on {path}: run `graph-memory index` again.")
+                # It killed its worker, but other files' edges need its symbols.
+                with closing(Worker(self._index.root, self._index.database)) as worker:
+                    resolved = worker.resolve(path, with_edges=False)
             _insert_rows(db, resolved)
             self._report.faults += resolved.faults
 

@@ -28,12 +28,12 @@ class Worker:
     def parse(self, task: tuple[str, bytes]) -> Parsed:
         return parse(self._root, *task)
 
-    def resolve(self, path: str) -> Resolved:
+    def resolve(self, path: str, with_edges: bool = True) -> Resolved:
         if self._stored is None:
             db = connect_read_only(self._database)
             db.execute("BEGIN")
             self._stored = (db, Tables(db))
-        return resolve(*self._stored, path)
+        return resolve(*self._stored, path, with_edges)
 
     def close(self) -> None:
         sys.setrecursionlimit(self._callers_limit)

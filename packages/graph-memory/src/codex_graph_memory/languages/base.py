@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ..expressions import OUTSIDE, Expr
@@ -40,9 +39,14 @@ def nearest(path: str, others: list[str]) -> list[str]:
     """Those of `others` that share the most folders with `path`, or `path` itself."""
     start = path.split("/")
     # Given lists, `commonprefix` compares whole parts.
-    shared = [len(commonprefix([start, other.split("/")])) for other in others]  # noqa: RUF071
+    shared = [_shared_steps(start, other.split("/")) for other in others]  # noqa: RUF071
     most = max(shared, default=0)
     return [other for other, count in zip(others, shared, strict=True) if count == most]
+
+
+def _shared_steps(one: list[str], other: list[str]) -> int:
+    steps = enumerate(zip(one, other, strict=False))
+    return next((count for count, (a, b) in steps if a != b), min(len(one), len(other)))
 
 
 def _no_module(project: Project, importer: str, spec: str) -> str | Expr:

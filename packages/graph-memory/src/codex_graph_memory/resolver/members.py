@@ -31,6 +31,7 @@ from .values import (
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
+    from .tables import Tables
 
 _ABSENT: Value = Missing("")
 
@@ -115,7 +116,9 @@ def _in_record(ev: Evaluator, record: Record, name: str) -> Value:
 def _in_namespace(ev: Evaluator, path: str, key: str, name: str) -> Value:
     expr = ev.tables.entry(path, key, name)
     found = _in_opened(ev, path, key, name) if expr is None else ev.locate(path, expr)
-    if found is not None and is_found(found):
+    # A package's own submodule beats another package's, which a wildcard import has brought in.
+    is_opened_module = expr is None and isinstance(found, Namespace)
+    if found is not None and is_found(found) and not is_opened_module:
         return found
     if is_prelude(path):
         return Outside(name)
@@ -148,12 +151,20 @@ def _opened(ev: Evaluator, path: str, key: str) -> tuple[Value, ...]:
 
 
 def _shared(ev: Evaluator, space: Space, name: str) -> Value:
-    published = ev.tables.published(space.family, space.name, name)
+    published = ev.tables.cached(_distinct, space.family, space.name, name)
     if not published:
         return Missing(name)
-    if parts := [entry for entry in published if entry[1][0] == "part"]:
-        published = [max(parts, key=lambda entry: entry[1][2])]
     return union([ev.locate(path, expr) for path, expr in published])
+
+
+def _distinct(tables: Tables, family: str, space: str, name: str) -> list[tuple[str, Expr]]:
+    """What is published as `name`. Every file of a project may repeat its namespace or module."""
+    published = tables.published(family, space, name)
+    if parts := [entry for entry in published if entry[1][0] == "part"]:
+        return [max(parts, key=lambda entry: entry[1][2])]
+    if published and all(expr[0] == "space" and expr == published[0][1] for _, expr in published):
+        return published[:1]
+    return published
 
 
 def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> Value:

@@ -65,6 +65,8 @@ def call(
     """A call's links, and without any, what stood in the way: a Missing name or UNKNOWN."""
     located = ev.locate(path, expr)
     if not is_found(located):
+        if isinstance(located, Missing) and expr[0] == "member" and expr[1][0] == "this":
+            return [], [located, UNKNOWN]  # as in a mixin, a subclass may supply it
         has_receiver = expr[0] in ("member", "first", "generic")
         return [], [
             option
