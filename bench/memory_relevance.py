@@ -1,6 +1,6 @@
 """Whether a prompt gets its memory, and an unrelated one gets nothing.
 
-python bench/memory_relevance.py [--misses] [--padded] [PROJECT...]
+python bench/memory_relevance.py [--misses] [--padded] [--crowded] [PROJECT...]
 """
 
 import argparse
@@ -20,29 +20,31 @@ PADDING = "I am back from lunch. {} Keep the diff small, and tell me what you di
 ROLES = {"U": USER, "A": ASSISTANT, "T": TOOL, "N": NOTE}
 
 
-def load(store: Store, project: str) -> Iterator[tuple[str, set[str]]]:
-    """Store the project's sessions. Yields each prompt with the ids that answer it."""
+def load(store: Store, source: str, project: str) -> Iterator[tuple[str, set[str]]]:
+    """Store a file's sessions in a project. Yields each prompt with the ids that answer it."""
     day, exchange = "", set()
-    lines = (DATA / f"{project}.txt").read_text(encoding="utf-8").splitlines()
+    lines = (DATA / f"{source}.txt").read_text(encoding="utf-8").splitlines()
     for number, line in enumerate(lines):
         kind, text = line[:1], line[2:]
         if kind == "=":
             day = text
         elif kind in ROLES:
-            exchange.add(str(number))
+            exchange.add(id := f"{source}-{number}")
             text = text.replace(" => ", "\n")
-            store.add(Record(str(number), day, f"{day}T09:00:00Z", ROLES[kind], text, project))
+            store.add(Record(id, day, f"{day}T09:00:00Z", ROLES[kind], text, project))
         elif kind:
             yield text, exchange
         else:
             exchange = set()
 
 
-def measure(project: str, *, show_misses: bool, padded: bool) -> Counter[str]:
+def measure(project: str, *, show_misses: bool, padded: bool, crowded: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     with Store() as store:
         with store.transaction():
-            prompts = list(load(store, project))
+            for other in PROJECTS if crowded else ():
+                list(load(store, other, project))
+            prompts = list(load(store, project, project))
         for prompt, wanted in prompts:
             text = PADDING.format(prompt.removesuffix(".") + ".") if padded else prompt
             memories = Recall(store, project, text, lambda record: False).local(5)
@@ -67,6 +69,7 @@ def main() -> None:
     parser.add_argument("projects", nargs="*", default=PROJECTS)
     parser.add_argument("--misses", action="store_true", help="print each prompt that went wrong")
     parser.add_argument("--padded", action="store_true", help="put small talk around each prompt")
+    parser.add_argument("--crowded", action="store_true", help="give each project all sessions")
     arguments = parser.parse_args()
     print("| Project | Related, got its memory | Unrelated, got nothing | Memories per related |")
     print("|---|---|---|---|")
@@ -74,7 +77,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["HOOKLINE_HOME"] = home
         for project in arguments.projects:
-            counts = measure(project, show_misses=arguments.misses, padded=arguments.padded)
+            counts = measure(
+                project,
+                show_misses=arguments.misses,
+                padded=arguments.padded,
+                crowded=arguments.crowded,
+            )
             print_row(project, counts)
             total += counts
     print_row("all", total)

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 # These bound the work for a query, whatever its length and the size of the project.
 _ENDS = 5000  # characters read at each end of a query
-_LOOKUPS = 300
+_LOOKUPS = 200
 _RARE = 100  # holders fetched at first, which is all of them for a rare word
-_TERMS = 32
-_HOLDERS = 30_000
+_TERMS = 24
+_HOLDERS = 20_000
 _COMPLETED = 3
 _LONG = 24  # words, past which a text is more than one request
 
