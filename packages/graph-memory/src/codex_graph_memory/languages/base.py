@@ -38,8 +38,7 @@ class Project(Protocol):
 def nearest(path: str, others: list[str]) -> list[str]:
     """Those of `others` that share the most folders with `path`, or `path` itself."""
     start = path.split("/")
-    # Given lists, `commonprefix` compares whole parts.
-    shared = [_shared_steps(start, other.split("/")) for other in others]  # noqa: RUF071
+    shared = [_shared_steps(start, other.split("/")) for other in others]
     most = max(shared, default=0)
     return [other for other, count in zip(others, shared, strict=True) if count == most]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..expressions import Expr
 from ..facts import ITEM, STATIC
 from . import class_members
 from .values import (
