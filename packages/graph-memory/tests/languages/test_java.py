@@ -2,7 +2,7 @@ def test_definitions_have_their_kinds(sample):
     symbols = sample("java").symbols()
     assert symbols["Priced"] == "interface"
     assert symbols["Item.Builder.build"] == "method"
-    assert symbols["Item.Item"] == "constructor"
+    assert symbols["Item.constructor"] == "constructor"
     assert symbols["Item.FREE"] == "variable"
 
 

@@ -48,6 +48,10 @@ class TypedWalker(Walker):
         else:
             scope.bind(name, value)
 
+    def define_constructor(self, node: Node, parent: Symbol, name: Node | None) -> Symbol:
+        """It does not take its class's name, which would make every query for that ambiguous."""
+        return self.facts.define("constructor", "constructor", parent, node, name)
+
     def add_field(
         self, scope: Scope, node: Node, name: Node | None, declared: Expr, is_constant: bool
     ) -> Scope:

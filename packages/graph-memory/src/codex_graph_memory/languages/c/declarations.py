@@ -110,13 +110,17 @@ class C(CClasses):
         name = " ".join(word(last).split())[:200]
         if not outer:
             kind = "method" if scope.symbol.kind in CLASS_KINDS else "function"
-            kind = "constructor" if kind == "method" and name == scope.symbol.name else kind
-            symbol = self.facts.define(name, kind, scope.symbol, node, last)
+            if kind == "method" and name == scope.symbol.name:
+                symbol = self.define_constructor(node, scope.symbol, last)
+            else:
+                symbol = self.facts.define(name, kind, scope.symbol, node, last)
             return symbol, scope.inner(symbol)
         own = self.classes.get(self.spaces(scope, outer)[0])
-        kind = "constructor" if name == word(outer[-1]) else "method"
-        symbol = self.facts.define(name, kind, own or scope.symbol, node, last)
-        symbol.qualified_name = f"{own.qualified_name if own else word(outer[-1])}.{name}"
+        if name == word(outer[-1]):
+            symbol = self.define_constructor(node, own or scope.symbol, last)
+        else:
+            symbol = self.facts.define(name, "method", own or scope.symbol, node, last)
+        symbol.qualified_name = f"{own.qualified_name if own else word(outer[-1])}.{symbol.name}"
         owner, inner = UNKNOWN, scope
         for position, segment in enumerate(outer):
             key = TYPE + word(segment)

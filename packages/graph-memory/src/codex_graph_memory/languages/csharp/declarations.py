@@ -163,7 +163,7 @@ class CSharp(CSharpCode):
             self.facts.extend(extended, symbol.name, ex.as_method(symbol.key))
 
     def on_constructor_declaration(self, node: Node, scope: Scope) -> None:
-        symbol = self.define(node, "constructor", scope.symbol)
+        symbol = self.define_constructor(node, scope.symbol, field(node, "name"))
         if not has_word(node, b"static"):
             self.declare(scope, CONSTRUCTOR, symbol.expr)
         self.visit(part(node, "constructor_initializer"), self._function(node, scope, symbol))

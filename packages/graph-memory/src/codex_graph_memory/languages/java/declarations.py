@@ -118,7 +118,10 @@ class Java(JavaCode):
 
     def on_method_declaration(self, node: Node, scope: Scope) -> Expr:
         returned = field(node, "type")
-        symbol = self.define(node, "method" if returned else "constructor", scope.symbol)
+        if returned:
+            symbol = self.define(node, "method", scope.symbol)
+        else:
+            symbol = self.define_constructor(node, scope.symbol, field(node, "name"))
         self.declare(scope, symbol.name if returned else CONSTRUCTOR, symbol.expr)
         inner = scope.inner(symbol)
         self.visit_all(parts(node, "modifiers", "throws"), inner)
