@@ -7,6 +7,8 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .integration import Integration
 
 
@@ -27,16 +29,13 @@ def start(integration: Integration, job: str, *arguments: str) -> None:
     job gets streams and a session of its own.
     """
     command = [*command_line(integration), "job", job, *arguments]
-    if sys.platform == "win32":
-        import subprocess
-
-        null = subprocess.DEVNULL
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
-    else:
-        # Importing subprocess would cost a hook more than all the rest of its work.
-        streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-        _reap(os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True))
+    try:
+        wait = _spawn(command)
+    except NotImplementedError:
+        wait = _popen(command)
+    # A long-lived server must collect its jobs. A command hook is gone before they are.
+    if threading := sys.modules.get("threading"):
+        threading.Thread(target=wait, daemon=True).start()
 
 
 def run(integration: Integration, job: str, *arguments: str) -> int:
@@ -51,7 +50,22 @@ def run(integration: Integration, job: str, *arguments: str) -> int:
     return 0
 
 
-def _reap(pid: int) -> None:
-    """Keep a long-lived server free of zombies. A command hook is gone before its job is."""
-    if threading := sys.modules.get("threading"):
-        threading.Thread(target=os.waitpid, args=(pid, 0), daemon=True).start()
+def _spawn(command: list[str]) -> Callable[[], object]:
+    """Importing subprocess would cost a hook more than all the rest of its work."""
+    if sys.platform == "win32":
+        raise NotImplementedError
+    streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+    pid = os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
+    return lambda: os.waitpid(pid, 0)
+
+
+def _popen(command: list[str]) -> Callable[[], object]:
+    """For Windows, and for a Python built without `setsid`, as conda-forge's is."""
+    import subprocess
+
+    null, flags = subprocess.DEVNULL, 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        command, stdin=null, stdout=null, stderr=null, start_new_session=True, creationflags=flags
+    ).wait

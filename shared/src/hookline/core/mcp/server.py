@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..integration import Integration
 
 _CLEAN_UP_SECONDS = 1.5
+_PIDFD_OPEN = 434  # Linux's number for the system call
 _MAX_LINE_BYTES = dispatch.MAX_PAYLOAD_BYTES + 4096
 
 
@@ -144,10 +145,18 @@ class Server:
 
 def _exit_with_parent(server: Server) -> None:
     """Our input stays open after Codex is killed if another process has inherited the pipe."""
-    if sys.platform == "linux":
-        try:
-            parent = os.pidfd_open(os.getppid())
-        except (AttributeError, OSError):
-            return  # This Python or kernel cannot watch a process.
+    if sys.platform == "linux" and (parent := _watch(os.getppid())) >= 0:
         select.select([parent], [], [])
         server.exit()
+
+
+def _watch(pid: int) -> int:
+    """A descriptor that becomes readable when a process ends; -1 if the kernel has none."""
+    try:
+        if hasattr(os, "pidfd_open"):
+            return int(os.pidfd_open(pid))
+        import ctypes  # A Python built for older systems, such as conda-forge's, lacks the call.
+
+        return int(ctypes.CDLL(None).syscall(_PIDFD_OPEN, pid, 0))
+    except (ImportError, OSError):
+        return -1
