@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from .assignments import redact_assignments
 from .blocks import redact_blocks
+from .hints import Hints
 from .keys import redact_keys
 from .places import redact_places
 from .values import MASK
@@ -21,8 +22,10 @@ def redact(text: str) -> str:
 
     Redact first and shorten afterwards: half a key is no longer recognised as one.
     """
-    lowered = text.lower()
-    text = redact_blocks(text, lowered)
+    hints = Hints(text)
+    if not hints.found:
+        return redact_keys(text)
+    text = redact_blocks(text, hints)
     text = redact_keys(text)
-    text = redact_places(text, lowered)
-    return redact_assignments(text, lowered)
+    text = redact_places(text, hints)
+    return redact_assignments(text, hints)

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import re
 
+from .hints import NAMES, Hints
 from .judging import is_secret, span_of
 from .values import MASK, word_set
 
-_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "密码")
 _NAME_AND_SIGN = (
-    rf"(?i)(?:{'|'.join(_HINTS)})[\w-]{{0,40}}+(?P<close>(?:\\?[\"'`]\]?|\*\*)?)"
+    rf"(?i)(?:{'|'.join(NAMES)})[\w-]{{0,40}}+(?P<close>(?:\\?[\"'`]\]?|\*\*)?)"
     r"(?P<sign>(?:: ?&?\w{1,12})? {1,40}(?:[:?]?=|=>) {0,40}|[:?]?=(?!=) ?"
     r"| ?[:：](?!:)(?:\*\*(?= ))?[ \t]{0,40})"
     r"(?![=>])"
@@ -43,14 +43,16 @@ _HARMLESS_AFTER = word_set(
 )
 
 
-def redact_assignments(text: str, lowered: str) -> str:
-    if not any(hint in lowered for hint in _HINTS) or not any(sign in text for sign in "=:："):
+def redact_assignments(text: str, hints: Hints) -> str:
+    if "=" not in text and ":" not in text and "：" not in text:
         return text
     kept = []
     position = judged = 0
-    for sign in re.finditer(_NAME_AND_SIGN, text):
-        if sign.start() < judged:
+    for at in hints.name_positions(text):
+        sign = re.compile(_NAME_AND_SIGN).match(text, at) if at >= judged else None
+        if sign is None:
             continue
+        judged = sign.end()
         name = _name_before(text, sign.start("close"))
         kind = _kind_of(name)
         value = re.compile(_VALUE).match(text, sign.end()) if kind else None

@@ -6,6 +6,10 @@ import re
 
 from .values import MASK, mask_group
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .hints import Hints
+
 _KEY_LABEL = r"[A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _BASE64_RUN = r"[A-Za-z\d+/]{20,}+=*"
 # What lies between two lines of a key that was quoted, escaped, numbered or shown in a diff.
@@ -20,8 +24,10 @@ _BASE64_LINES = rf"(?m)^(?:[A-Za-z\d+/=]++\r?\n)++(?P<end>-{{4,5}}END {_KEY_LABE
 _PUTTY_KEY = rf"Private-Lines: \d+\s+(?P<secret>(?:{_BASE64_RUN}\s?\s?)++)"
 
 
-def redact_blocks(text: str, lowered: str) -> str:
-    if "<private>" in lowered:
+def redact_blocks(text: str, hints: Hints) -> str:
+    if "private" not in hints.found:
+        return text
+    if "<private" in hints.lowered:
         text = _redact_private_blocks(text)
     if "PRIVATE KEY" in text:
         text = re.sub(_WHOLE_KEY, _mask_key, text)

@@ -51,17 +51,37 @@ _MARKED_INSIDE = (
     ("MT", _START + r"MT[\w-]{22,25}\.[\w-]{6}\.[A-Za-z\d_-]{27,}"),  # Discord
 )
 
+# Turns each character that a key may hold into `a`. `?` stands in for all that is not ASCII.
+_SHAPES = bytes(97 if chr(n).isalnum() or chr(n) in "_-+/=.:~?" else 32 for n in range(256))
+_SHORTEST_KEY = b"a" * 14
+
 
 def redact_keys(text: str) -> str:
+    words = _long_words(text)
+    if "csk_" in text:  # the one format that may be shorter
+        words += " csk_"
+    if not words:
+        return text
     for prefix, rest in _PREFIXES:
-        if prefix in text:
+        if prefix in words:
             text = re.sub(f"{_START}{re.escape(prefix)}(?P<rest>{rest})", _mask_key, text)
-    if "eyJ" in text:
+    if "eyJ" in words:
         text = re.sub(_JWT, lambda match: MASK if match["signed"] else match[0], text)
     for mark, pattern in _MARKED_INSIDE:
-        if mark in text:
+        if mark in words:
             text = re.sub(pattern, MASK, text)
     return text
+
+
+def _long_words(text: str) -> str:
+    """The small part of a text that is worth searching for a hundred prefixes."""
+    shape = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    words = []
+    end = 0
+    while (start := shape.find(_SHORTEST_KEY, end)) >= 0:
+        end = shape.index(b" ", start)
+        words.append(text[start:end])
+    return " ".join(words)
 
 
 def _mask_key(match: re.Match[str]) -> str:

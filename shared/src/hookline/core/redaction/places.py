@@ -4,84 +4,96 @@ from __future__ import annotations
 
 import re
 
-from .values import has_digit, is_placeholder, looks_random, mask_group
+from .values import has_digit, is_placeholder, looks_random, mask_group, word_set
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .hints import Hints
 
 _QUOTE = r"\\?[\"']?"
 _ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"']{1,200}+|(?![-<>|&])[^\s\"'`]++))"
 _SAME_COMMAND = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
 _SECRET_VARIABLE = r"[A-Z\d_]{0,60}(?:PASSWORD|SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)"
 _SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|bot|key|ssws|oauth"
+_IS = (
+    r"(?: for(?: [\w.@-]{1,40}){1,4})? (?:is now|is|was|to):? [\"'`]?"
+    r"(?P<secret>[^\s\"'`]{5,200}[^\s\"'`.,;)])"
+)
+_NAMES = "pass secret token key"
 
-# Each row has the lower-case hints, one of which the text must hold, then the pattern.
+# Each row has the hints, one of which the text must hold, a lower-case substring that it must hold
+# too, and the pattern.
 _ALWAYS_SECRET = (
     (
-        ("://",),
+        "@",
+        "://",
         r"://[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
         r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])",
     ),
-    (("hooks.slack.com/",), r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
-    (("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
+    ("hooks", "hooks.slack.com/", r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
+    ("hooks", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
     (
-        ("authorization",),
+        "auth",
+        "authorization",
         rf"(?i)authorization{_QUOTE}\]? ?[:=,] ?{_QUOTE}(?:{_SCHEMES}) +"
         r"(?P<secret>(?!(?:token|key|credentials|header|scheme|auth)\b)[^\s\"'`\\,;]++)",
     ),
     (
-        ("cookie",),
+        "cookie",
+        ":",
         rf"(?i)\bcookie{_QUOTE}: ?{_QUOTE}(?P<secret>[\w.-]{{1,100}}=[^\s\"'`\\;]++"
         r"(?:; ?[\w.-]{1,100}=[^\s\"'`\\;]*+)*+)",
     ),
     (
-        ("curl",),
+        "curl",
+        "-u",
         rf"\bcurl{_SAME_COMMAND}(?:-u ?|--user[ =])[\"']?[^\s:\"']{{0,100}}:(?P<secret>[^\s\"']++)",
     ),
-    (("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
-    (("sshpass",), rf"\bsshpass +-p *{_ARGUMENT}"),
-    (("login",), rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
-    (("redis-cli",), rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
+    ("sql mariadb", "-p", rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
+    ("pass", "sshpass", rf"\bsshpass +-p *{_ARGUMENT}"),
+    ("login", "-p", rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
+    ("redis-cli", "-a", rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
     (
-        ("identified", "password '"),
+        "identified pass",
+        " '",
         r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) '(?P<secret>[^'\s]{1,200})'",
     ),
-    (("env ",), rf"\bENV {_SECRET_VARIABLE} +(?!=){_ARGUMENT}"),
-    (("getenv(", "environ."), rf"\([\"']{_SECRET_VARIABLE}[\"'], ?(?=[\"']){_ARGUMENT}"),
-    (("value:",), rf"name: {_SECRET_VARIABLE}\s{{1,40}}value: {_ARGUMENT}"),
-    (("machine ",), r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (?P<secret>\S++)"),
+    (_NAMES, "env ", rf"\bENV {_SECRET_VARIABLE} +(?!=){_ARGUMENT}"),
+    (_NAMES, "env", rf"\([\"']{_SECRET_VARIABLE}[\"'], ?(?=[\"']){_ARGUMENT}"),
+    (_NAMES, "value:", rf"name: {_SECRET_VARIABLE}\s{{1,40}}value: {_ARGUMENT}"),
+    ("pass", "machine ", r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (?P<secret>\S++)"),
     (
-        ("password>", "secret>", "token>", "key>"),
+        _NAMES,
+        "</",
         r"(?i)<(\w{0,30}(?:password|secret|token|api_?key))>(?P<secret>[^<\n]{1,500})</\1>",
     ),
 )
 
 # Here ordinary words stand in the same place as often as secrets do.
 _SECRET_UNLESS_A_WORD = (
-    (("bearer ",), r"(?i)\bbearer +(?P<secret>[\w.~+/-]{5,}[\w=]=*)"),
+    ("bearer", "bearer ", r"(?i)\bbearer +(?P<secret>[\w.~+/-]{5,}[\w=]=*)"),
     (
-        ("--",),
+        _NAMES,
+        "--",
         r"--[a-z-]{0,30}(?:password|passphrase|token|secret|api-?key|access-key) +" + _ARGUMENT,
     ),
-    (
-        ("password", "passphrase", "secret", "token", "api key"),
-        r"(?i)\b(?:password|passphrase|secret|token|api key)(?: for(?: [\w.@-]{1,40}){1,4})?"
-        r" (?:is now|is|was|to):? [\"'`]?(?P<secret>[^\s\"'`]{5,200}[^\s\"'`.,;)])",
-    ),
-    (("aws_secret",), r"aws_secret_access_key +(?P<secret>[\w/+]{30,})"),
+    ("pass", "password ", rf"(?i)\bpassword{_IS}"),
+    ("pass", "passphrase", rf"(?i)\bpassphrase{_IS}"),
+    ("secret", "secret ", rf"(?i)\bsecret{_IS}"),
+    ("token", "token ", rf"(?i)\btoken{_IS}"),
+    ("key", "api key", rf"(?i)\bapi key{_IS}"),
+    ("secret", "aws_secret", r"aws_secret_access_key +(?P<secret>[\w/+]{30,})"),
 )
 _SECRET_IF_RANDOM = (
-    (("://",), r"://(?P<secret>[\w-]{20,200})@"),
-    (("sig=", "signature="), r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
+    ("@", "://", r"://(?P<secret>[\w-]{20,200})@"),
+    ("sig= signature=", "=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
 )
 
 
-def redact_places(text: str, lowered: str) -> str:
-    for rules, mask in (
-        (_ALWAYS_SECRET, _mask),
-        (_SECRET_UNLESS_A_WORD, _mask_unless_a_word),
-        (_SECRET_IF_RANDOM, _mask_if_random),
-    ):
-        for hints, pattern in rules:
-            if any(hint in lowered for hint in hints):
-                text = re.sub(pattern, mask, text)
+def redact_places(text: str, hints: Hints) -> str:
+    for wanted, mark, pattern, mask in _RULES:
+        if not wanted.isdisjoint(hints.found) and mark in hints.lowered:
+            text = re.sub(pattern, mask, text)
     return text
 
 
@@ -104,3 +116,14 @@ def _mask_unless_a_word(match: re.Match[str]) -> str:
 
 def _mask_if_random(match: re.Match[str]) -> str:
     return _mask(match) if looks_random(match["secret"]) else match[0]
+
+
+_RULES = [
+    (word_set(hints), mark, pattern, mask)
+    for rows, mask in (
+        (_ALWAYS_SECRET, _mask),
+        (_SECRET_UNLESS_A_WORD, _mask_unless_a_word),
+        (_SECRET_IF_RANDOM, _mask_if_random),
+    )
+    for hints, mark, pattern in rows
+]

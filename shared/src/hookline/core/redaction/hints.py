@@ -1,0 +1,34 @@
+"""The substrings without which no pattern can match. Most texts hold few of them, or none."""
+
+from __future__ import annotations
+
+# The parts of a name that promise a secret.
+NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "密码", "密钥")
+_OTHERS = (
+    *("private", "@", "cookie", "curl", "sql", "mariadb", "mongo", "login", "redis-cli"),
+    *("identified", "bearer", "hooks", "sig=", "signature="),
+)
+_ALL = NAMES + _OTHERS
+
+
+class Hints:
+    """What a text held before any of it was masked."""
+
+    __slots__ = ("found", "lowered")
+
+    def __init__(self, text: str) -> None:
+        self.lowered = lowered = text.lower()
+        self.found = {hint for hint in _ALL if hint in lowered}
+
+    def name_positions(self, text: str) -> list[int]:
+        """Trying a pattern at these is many times faster than letting it search, ignoring case."""
+        if self.found.isdisjoint(NAMES):
+            return []
+        lowered = text.replace("İ", "I").lower()  # the one letter that lower() makes longer
+        positions = []
+        for name in self.found.intersection(NAMES):
+            position = lowered.find(name)
+            while position >= 0:
+                positions.append(position)
+                position = lowered.find(name, position + 1)
+        return sorted(positions)
