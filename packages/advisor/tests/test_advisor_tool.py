@@ -85,7 +85,7 @@ def test_a_providers_key_is_masked_even_when_it_looks_like_words(advisor, log):
 
 
 def test_a_broken_config_names_the_line(advisor):
-    advisor.config_file.write_text('{\n"modelKey": "big",\n}')
+    advisor.config_file.write_text('{\n"modelKey": "big",\noops}')
     result = advisor.ask()
     assert code_of(result) == "bad_config"
     assert "line 3" in result
