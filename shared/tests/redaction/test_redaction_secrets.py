@@ -152,6 +152,35 @@ PLACES = [
     "the password is {}, keep it safe",
     "My API key for the staging server is {}.",
     "keep <private>{}</private> out",
+    'keep <private reason="hr">{}</private > out',
+    "set -x API_TOKEN {}",
+    "| API_TOKEN | {} |",
+    "DB_PW={}",
+    "PAY_TOKEN\t= {}",
+    "PAY_TOKEN=$'{}'",
+    'psk="{}"',
+    'define("DB_PASSWORD", "{}");',
+    '#define API_KEY "{}"',
+    'char password[] = "{}";',
+    'var password string = "{}"',
+    'const API_KEY: &\'static str = "{}";',
+    'process.env.API_KEY ?? "{}"',
+    '<add key="ApiKey" value="{}" />',
+    '{{\n  "name": "DB_PASSWORD",\n  "value": "{}"\n}}',
+    '"password":\n    "{}"',
+    "password: |\n  {}",
+    '\x1b[34;1m"password"\x1b[0m: \x1b[32m"{}"\x1b[0m',
+    "数据库密码是{}，别外传",
+    'Cookie: sid="{}"',
+    'curl -b "sid={}" https://api.example',
+    'get(url, auth=("ann", "{}"))',
+    "root:{}@tcp(db:3306)/shop",
+    "jdbc:oracle:thin:ann/{}@db:1521",
+    "postgres:\\/\\/ann:{}@db",
+    "mongosh -u ann -p {}",
+    "sqlcmd -U sa -P {}",
+    "gh secret set DEPLOY --body {}",
+    'echo "{}" | docker login --password-stdin',
 ]
 
 
@@ -190,6 +219,10 @@ def test_a_value_is_masked_for_where_it_stands(place):
         ("a <private>b <private>c</private> d</private> e", "a # e"),
         ("a <PRIVATE>b\nc", "a #"),
         ("a </private> b", "a </private> b"),
+        ("key: PKey<Private>, next: u8", "key: PKey<Private>, next: u8"),
+        ("a<Private>b</Private> c", "a# c"),
+        ("DB_PASSWORD=ab[Zq8vT3kLm9Xw next", "DB_PASSWORD=# next"),
+        ("İİİ password=hunter2 next", "İİİ password=# next"),
     ],
 )
 def test_only_the_secret_goes(text, expected):
@@ -205,6 +238,16 @@ def test_only_the_secret_goes(text, expected):
         "https://shop.example/file?sv=2024&sig={}",
         "https://maps.example/api?key={}",
         "STRIPE_KEY={}",
+        "API_KEYS={}",
+        "here is the key {} for now",
+        "Your new token:\n{}",
+        "Enter password for user root: {}",
+        'headers.set("X-Api-Key", "{}")',
+        'API_KEY = (\n    "{}"\n)',
+        "aws configure set aws_session_token {}",
+        "keytool -storepass {}",
+        "Authorization: Splunk {}",
+        "&quot;password&quot;: &quot;{}&quot;",
     ],
 )
 def test_a_random_value_is_masked_in_a_likely_place(template):
@@ -235,12 +278,13 @@ def test_a_service_account_file_keeps_all_but_its_key():
     [
         *("a", "sk-", "-eyJ", "://a:", "token=", "key", "password: ", 'secret="', "<private>"),
         *("curl ", "bearer ", "--", "token is ", "cookie: a=b; ", "api_key=a.", "token=a(", "A\n"),
+        *("key ", "key Key1.", "token for a ", "a:", "echo ", "mongo -u "),
         "-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5,
     ],
 )
 def test_repetitive_text_is_got_through(piece):
     """A pattern that read the rest of the text again at each repeat would never finish here."""
-    text = piece * (100_000 // len(piece)) + " PRIVATE KEY PAY_TOKEN=" + "hunter2"
+    text = piece * (100_000 // len(piece)) + " a@tcp( -p PRIVATE KEY PAY_TOKEN=" + "hunter2"
     assert "hunter2" not in redact(text)
 
 

@@ -7,11 +7,8 @@ which keeps the time linear whatever the text.
 
 from __future__ import annotations
 
-from .assignments import redact_assignments
-from .blocks import redact_blocks
 from .hints import Hints
 from .keys import redact_keys
-from .places import redact_places
 from .values import MASK
 
 __all__ = ["MASK", "redact"]
@@ -25,7 +22,11 @@ def redact(text: str) -> str:
     hints = Hints(text)
     if not hints.found:
         return redact_keys(text)
-    text = redact_blocks(text, hints)
+
+    from . import assignments, blocks, neighbours, places  # Most prompts need none of these.
+
+    text = blocks.redact_blocks(text, hints)
     text = redact_keys(text)
-    text = redact_places(text, hints)
-    return redact_assignments(text, hints)
+    text = places.redact_places(text, hints)
+    text = assignments.redact_assignments(text, hints)
+    return neighbours.redact_neighbours(text, hints)

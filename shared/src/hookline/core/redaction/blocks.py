@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .hints import Hints
 
+_PRIVATE_TAG = r"(?i)<(/?)private(?: \w{1,20}=[^<>\n]{1,100}| ?)>"
 _KEY_LABEL = r"[A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _BASE64_RUN = r"[A-Za-z\d+/]{20,}+=*"
 # What lies between two lines of a key that was quoted, escaped, numbered or shown in a diff.
@@ -53,9 +54,10 @@ def _redact_private_blocks(text: str) -> str:
     """Blocks may nest. One that is never closed runs to the end of the text."""
     kept = []
     depth = position = 0
-    for tag in re.finditer(r"(?i)<(/?)private>", text):
+    is_closed = "</private" in text.lower()
+    for tag in re.finditer(_PRIVATE_TAG, text):
         if not tag[1]:
-            if depth == 0 and not _is_mention(tag):
+            if depth == 0 and not _is_mention(tag) and (is_closed or not _is_type_argument(tag)):
                 kept += [text[position : tag.start()], MASK]
                 depth = 1
             elif depth:
@@ -70,3 +72,9 @@ def _redact_private_blocks(text: str) -> str:
 
 def _is_mention(tag: re.Match[str]) -> bool:
     return tag.string[max(tag.start() - 1, 0) : tag.end() + 1] == f"`{tag[0]}`"
+
+
+def _is_type_argument(tag: re.Match[str]) -> bool:
+    """`PKey<Private>` must not take the rest of a source file with it."""
+    before = tag.string[max(tag.start() - 1, 0) : tag.start()]
+    return tag[0] == "<Private>" and before.isascii() and (before.isalnum() or before == ":")

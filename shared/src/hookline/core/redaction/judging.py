@@ -9,6 +9,8 @@ from .values import has_digit, is_placeholder, looks_random, word_set
 # A path, an address, or a header whose scheme has been dealt with already.
 _ELSEWHERE = r"(?:\.{0,2}|~)/[a-z.]+(?:/|$)|https?://|(?i:bearer|basic|token) "
 _KEY_TYPE = r"[A-Z]\w{0,20}(?:Private|Public|Signing)Key"
+# As in a manifest's `"jsonwebtoken": "^9.0.2"`.
+_VERSION = r"[v^~>=]{0,2}\d{1,2}\.\d{1,3}\.\d{1,3}(?:-[a-z]{2,8}\.?\d{0,2})?"
 _CODE_WORDS = word_set(
     "str string bytes int bool boolean number any text optional required value val input data"
     " raw arg args await new lambda function async not self this yes no on off write read"
@@ -29,6 +31,8 @@ def is_secret(name: str, kind: str, sign: str, match: re.Match[str]) -> bool:
     is_variable = name.isupper() and sign in ("=", ": ")
     if is_placeholder(match["bare"] or value) or _is_harmless(name, sign, value):
         return False
+    if is_bare and kind == "password" and _is_generated(value):
+        return True
     if is_bare and _is_expression(value) and (not is_variable or _is_surely_code(value)):
         return False
     if kind == "maybe":
@@ -46,7 +50,14 @@ def _is_harmless(name: str, sign: str, value: str) -> bool:
     if (name == "PASS" and ":" in sign) or (name == "PWD" and re.match(r"/|\w:", value)):
         return True  # a test's result, or the shell's folder
     return is_placeholder(value) or bool(
-        re.match(_ELSEWHERE, value) or re.fullmatch(_KEY_TYPE, value)
+        re.match(_ELSEWHERE, value) or re.fullmatch(f"{_KEY_TYPE}|{_VERSION}", value)
+    )
+
+
+def _is_generated(value: str) -> bool:
+    """A generated password may hold a bracket, which makes it read as a call or an index."""
+    return (
+        len(value) >= 12 and looks_random(value) and not re.search(r"[a-z]{3}[._(][a-z]{3}", value)
     )
 
 

@@ -27,6 +27,7 @@ _FORMATS = (
     ("dop_v1_ doo_v1_ dor_v1_ dapi sbp_ pul-", r"[\da-f]{32,}"),
     ("sb_secret_ nfp_ vcp_ HRKU- tskey- pscale_pw_ pscale_tkn_", _URL_SAFE + "{20,}"),
     ("hvs. hvb. dp.pt. dp.st. ops_eyJ", r"[A-Za-z\d_.-]{23,}[A-Za-z\d_-]"),
+    ("eyJhdXRocyI6", r"[A-Za-z\d+/]{20,}=*"),  # Docker's logins, in base64
     ("AGE-SECRET-KEY-1", _WORD + "{50,}"),
     # Payments and shops
     ("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z\d+/]{10,}=*"),

@@ -26,8 +26,8 @@ _NAMES = "pass secret token key"
 _ALWAYS_SECRET = (
     (
         "@",
-        "://",
-        r"://[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
+        ":",
+        r":(?://|\\/\\/)[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
         r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])",
     ),
     ("hooks", "hooks.slack.com/", r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
@@ -50,6 +50,24 @@ _ALWAYS_SECRET = (
         rf"\bcurl{_SAME_COMMAND}(?:-u ?|--user[ =])[\"']?[^\s:\"']{{0,100}}:(?P<secret>[^\s\"']++)",
     ),
     ("sql mariadb", "-p", rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
+    ("cookie", "=", r"(?i)\bcookie: ?[\w.-]{1,100}=\\?\"(?P<secret>[^\s\"\\]++)"),
+    ("curl", "=", rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +(?=\S{{1,100}}=){_ARGUMENT}"),
+    ("@", "@tcp(", r":(?P<secret>[^\s:\"']{1,200})@tcp\("),
+    ("@", ":thin:", r":thin:\w{1,100}/(?P<secret>[^\s@]{1,200})@"),
+    ("mongo", "-p ", rf"\bmongo[a-z]{{0,7}}{_SAME_COMMAND}-p +(?!\d+:\d){_ARGUMENT}"),
+    ("secret", "gh secret", rf"\bgh secret set{_SAME_COMMAND}(?:-b|--body)[ =]{_ARGUMENT}"),
+    ("sql", "sqlcmd", rf"\bsqlcmd{_SAME_COMMAND}-P +{_ARGUMENT}"),
+    (
+        _NAMES,
+        "echo ",
+        rf"\becho +(?:-n +)?{_ARGUMENT}[\"']? *\|[^\n|;&]{{0,200}}"
+        r"(?:--password-stdin|--with-token|secret (?:set|put|create))",
+    ),
+    (
+        "auth",
+        "auth",
+        r"(?:\bauth ?= ?|BasicAuth)\([^\n,()]{1,100}, ?[\"'](?P<secret>[^\s\"']{1,200})[\"']\)",
+    ),
     ("pass", "sshpass", rf"\bsshpass +-p *{_ARGUMENT}"),
     ("login", "-p", rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
     ("redis-cli", "-a", rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
@@ -82,11 +100,16 @@ _SECRET_UNLESS_A_WORD = (
     ("secret", "secret ", rf"(?i)\bsecret{_IS}"),
     ("token", "token ", rf"(?i)\btoken{_IS}"),
     ("key", "api key", rf"(?i)\bapi key{_IS}"),
-    ("secret", "aws_secret", r"aws_secret_access_key +(?P<secret>[\w/+]{30,})"),
 )
 _SECRET_IF_RANDOM = (
+    (
+        "auth",
+        "authorization",
+        rf"(?i)authorization{_QUOTE}: *{_QUOTE}[a-z-]{{2,20}}\s{{1,10}}"
+        r"(?P<secret>[\w.~+/-]{16,}+=*)",
+    ),
     ("@", "://", r"://(?P<secret>[\w-]{20,200})@"),
-    ("sig= signature=", "=", r"(?i)[?&;](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
+    ("sig= signature=", "=", r"(?i)[?&; ](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
 )
 
 

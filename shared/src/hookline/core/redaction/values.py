@@ -14,11 +14,12 @@ _FILLER = (
     r"(?i)[\W_]*$|x{3,}$|(?:your|insert|enter|replace)[-_ ][a-z_ -]+$|.*(?:\.\.\.|…|\*{3}|x{6})"
 )
 _EMPTY = ("none", "null", "nil", "undefined", "true", "false", "redacted", "todo", "placeholder")
+_METHODS = ("base32", "base64", "sha256", "sha512", "aes256", "argon2", "ed25519", "oauth2")
 
 
 def is_placeholder(value: str) -> bool:
-    """Whether the value names a secret or marks the place for one."""
-    if value.lower() in _EMPTY or re.match(_REFERENCE, value):
+    """Whether the value names a secret or its encoding, or marks the place for one."""
+    if value.lower() in _EMPTY + _METHODS or re.match(_REFERENCE, value):
         return True
     return len(value) <= 40 and re.match(_FILLER, value) is not None
 
