@@ -256,6 +256,36 @@ def test_a_subagent_is_labelled_and_its_task_is_not_the_users(thread, bridge, st
     assert found == ([("It is in cart.py.", parent.id, child.id)] if subagents else [])
 
 
+@pytest.mark.parametrize("ending", ["Interrupt", "SessionEnd", "a kill"])
+@pytest.mark.parametrize("is_written", [True, False])
+def test_an_interrupted_subagents_work_is_kept(thread, texts, ending, is_written):
+    parent = thread()
+    child = thread(session=parent.id, thread_source="subagent")
+    header = child.path.read_bytes()
+    if not is_written:
+        child.path.unlink()
+    child.fire("SubagentStart", agent_id=child.id)
+    child.path.write_bytes(header)
+    child.say("It is in cart.py.", phase="commentary")
+    if ending == "a kill":
+        thread().fire("SessionStart", source="startup")
+    else:
+        parent.fire(ending)
+    assert texts() == ["It is in cart.py."]
+
+
+def test_tool_calls_start_no_jobs_while_the_reading_is_behind(thread, bridge, monkeypatch):
+    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
+    bridge.connect()
+    codex = thread()
+    for number in range(300):
+        codex.begin(f"prompt {number}")
+    codex.fire("PostToolUse")
+    assert bridge.jobs == []
+    codex.fire("Stop")
+    assert len(bridge.jobs) == 1
+
+
 def test_a_secret_reaches_no_file_and_no_backend(thread, bridge, texts, on_disk):
     value = "made-up-" + "9137"
     line = f"export PAY_TOKEN={value}"

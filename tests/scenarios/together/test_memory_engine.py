@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rig import NEWEST, STUB, compaction, say, shell, subagent
+from rig import NEWEST, STUB, compaction, http_error, say, shell, subagent
 
 BRIDGE = "agentmemory-bridge"
 FACT = "The staging database listens on port 6543."
@@ -42,6 +42,13 @@ def test_only_the_users_own_unpaused_words_are_recorded_as_theirs(codex):
     assert [each["text"] for each in records if "subagent" in each] == ["A finding."]
     assert [each["exit_code"] for each in records if each["role"] == "tool"] == [3]
     assert "Unheard." not in [each["text"] for each in records]
+
+
+@pytest.mark.hosts(NEWEST)
+def test_the_work_of_a_subagent_that_never_finishes_is_kept(codex):
+    codex.install(BRIDGE, "--hooks")
+    codex.run(subagent("A task.", shell("echo found"), http_error(400)), say("Done."))
+    assert [each["input"] for each in exported(codex) if "subagent" in each] == ["echo found"]
 
 
 @pytest.mark.hosts(NEWEST)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..core.events import (
+    Interrupt,
     PostToolUse,
     SessionEnd,
     SessionStart,
@@ -88,9 +89,10 @@ class _Visit:
         capture.read(path, event.session_id, event.project)
         if isinstance(event, SubagentStop) and event.agent_transcript_path:
             capture.read(event.agent_transcript_path, event.session_id, event.project)
-        if isinstance(event, SessionEnd):
+        if isinstance(event, Interrupt | SessionEnd):
             capture.sweep(lambda id, project: id == event.session_id and project.id == here)
-        if capture.unfinished:
+        # With a job for each tool call, dozens would queue up behind the first. Stop will come.
+        if capture.unfinished and not isinstance(event, PostToolUse):
             self.profile.catch_up_later(path, event.session_id)
         self.profile.debug(event.session_id, f"{event.name}: captured {capture.count} records")
 
