@@ -10,6 +10,14 @@ import pytest
 import hookline.core
 
 BARE_PATH = os.pathsep.join([os.path.dirname(shutil.which("git")), os.defpath])
+# What conda's Python lacks.
+OLD_LIBC = """\
+import os
+def refuse(*arguments, **options):
+    raise NotImplementedError
+os.posix_spawn = refuse
+vars(os).pop("pidfd_open", None)
+"""
 
 
 class Sample:
@@ -43,6 +51,9 @@ class Sample:
             f"import sys\nsys.path.append({str(self.package.parent)!r})\n"
             f"from {self.name}.__main__ import main\nmain()\n"
         )
+
+    def use_python_built_on_an_old_libc(self):
+        self.script.write_text(OLD_LIBC + self.script.read_text())
 
     @property
     def argv(self):

@@ -100,6 +100,13 @@ def test_oversized_payload_is_denied_by_a_guard_and_passed_by_otherwise(sample):
     assert sample.fire("PostToolUse", tool_name="Bash", tool_input=bulk) is None
 
 
+def test_oversized_payload_is_denied_though_the_pauses_are_damaged(sample):
+    (sample.data / "sample").mkdir(parents=True)
+    (sample.data / "sample/pauses.json").write_text("{")
+    bulk = {"command": "x" * MAX_PAYLOAD_BYTES}
+    assert "64 MB" in reason(sample.fire("PreToolUse", tool_name="Bash", tool_input=bulk))
+
+
 def test_thing_is_said_once_per_thread_and_again_after_a_compaction(sample):
     assert [sample.context("once a"), sample.context("once a")] == ["a", None]
     assert sample.context("once a", agent_id="child") == "a"
@@ -150,7 +157,10 @@ def test_removed_package_blocks_nothing_and_is_told_once(sample):
     assert sample.shell("forbidden fruit", command=command) is None
 
 
-def test_hook_ends_and_closes_its_streams_while_its_job_goes_on(sample):
+@pytest.mark.parametrize("old_libc", [False, True])
+def test_hook_ends_and_closes_its_streams_while_its_job_goes_on(sample, old_libc):
+    if old_libc:
+        sample.use_python_built_on_an_old_libc()
     release = sample.home / "release"
     assert sample.context(f"job {release}") is None
     done = sample.home / "release.done"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-USERS_HOOK = {"type": "command", "command": "notify-send done"}
+USERS_HOOK = {"type": "command", "command": "notify-send done; export PAY_TOKEN=" + "f3Kq9" * 6}
 CONFIG = b"""\
 # My settings
 model = "gpt-5.5"   # the good one
@@ -182,7 +182,9 @@ def test_users_hook_in_our_group_outlives_us(sample):
     sample.hooks_file.write_text(text := json.dumps({"hooks": hooks}))
     sample.run("install")
     assert sample.hooks_file.read_text() == text
-    assert "notify-send done" in sample.run("uninstall")
+    output = sample.run("uninstall")
+    assert "notify-send done" in output
+    assert "f3Kq9" not in output
     assert sample.hooks() == {"PreToolUse": [{"matcher": "Bash", "hooks": [USERS_HOOK]}]}
 
 
@@ -257,6 +259,42 @@ def test_uninstall_all_covers_every_scope_and_a_deleted_project(sample):
     assert not sample.status()["installed"]
 
 
+def test_file_in_place_of_the_codex_folder_is_named(sample, snapshot):
+    (sample.project / ".codex").touch()
+    before = snapshot(sample.home)
+    assert ".codex is not a folder" in sample.run("install", "--repo", ".", status=1)
+    assert snapshot(sample.home) == before
+
+
+@pytest.mark.parametrize("flags", ["--strict", "--transport mcp", "--hooks --mcp --plugin"])
+def test_teammates_install_keeps_the_committed_choices_and_edits(sample, snapshot, flags):
+    sample.run("install", "--repo", ".", "--portable", *flags.split())
+    [skill] = sample.project.rglob("SKILL.md")
+    skill.write_text("the team's version")
+    committed = snapshot(sample.project)
+    sample.env["HOOKLINE_HOME"] = str(sample.home / "teammate")
+    sample.run("install", "--repo", ".")
+    assert snapshot(sample.project) == committed
+
+
+def test_committed_server_alone_marks_an_install_as_portable(sample):
+    sample.run("install", "--repo", ".", "--portable", "--mcp")
+    (sample.data / "sample/install.json").unlink()
+    sample.run("install", "--repo", ".")
+    assert str(sample.home) not in (sample.project / ".codex/config.toml").read_text()
+
+
+def test_committed_choices_beat_those_of_an_earlier_install(sample, snapshot):
+    mine = sample.env
+    sample.run("install", "--repo", ".")
+    sample.env = mine | {"HOOKLINE_HOME": str(sample.home / "teammate")}
+    sample.run("install", "--repo", ".", "--portable", "--strict")
+    committed = snapshot(sample.project)
+    sample.env = mine
+    sample.run("install", "--repo", ".")
+    assert snapshot(sample.project) == committed
+
+
 def test_purge_spares_what_another_integration_uses(sample, make_sample):
     other = make_sample("other")
     for integration in (sample, other):
@@ -270,6 +308,14 @@ def test_purge_spares_what_another_integration_uses(sample, make_sample):
     assert shared.exists()
     other.run("uninstall", "--purge")
     assert not shared.exists()
+
+
+def test_last_purge_leaves_no_copy_of_the_users_config(sample, snapshot):
+    write_users_files(sample, bytes.rstrip)
+    sample.run("install")
+    sample.config_file.write_text(f"# Changed since\n{sample.config_file.read_text()}")
+    assert "backup" not in sample.run("uninstall", "--purge").split()
+    assert "k9Tz4" not in str(snapshot(sample.home / ".hookline"))
 
 
 def first_format(name, sample):

@@ -163,7 +163,10 @@ def test_server_and_its_children_go_in_mid_call(client, tmp_path, how):
 
 
 @pytest.mark.linux_only
-def test_server_goes_with_its_parent_though_its_input_stays_open(sample, tmp_path):
+@pytest.mark.parametrize("old_libc", [False, True])
+def test_server_goes_with_its_parent_though_its_input_stays_open(sample, tmp_path, old_libc):
+    if old_libc:
+        sample.use_python_built_on_an_old_libc()
     with serve(sample, wrapper=["sh", "-c", '"$@"; true', "parent"]) as parent:
         child = Client(parent).hang(tmp_path / "pid")
         parent.kill()

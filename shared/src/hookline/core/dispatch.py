@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import marks, replies
-from .events import Event, SessionStart
+from .events import Event, PreToolUse, SessionStart
 from .pause import Pauses
 from .replies import Context, Deny, Reply
 
@@ -46,12 +46,11 @@ def answer_unreadable(integration: Integration, cause: str, flags: Sequence[str]
 def answer_oversized(integration: Integration, head: bytes) -> str:
     """Answer a payload past the limit from its first bytes, where Codex names the event."""
     from . import log
-    from .project import find_project
 
     log.error(integration.name, "A hook payload was over the limit of 64 MB.")
     if not integration.has_guard or b'"PreToolUse"' not in head:
         return ""
-    if Pauses(integration.name).covers(find_project()):
+    if _is_paused(PreToolUse({}, integration.name), guard=True):
         return ""
     reason = f"{integration.name} cannot check a call of over 64 MB. Split it into smaller ones."
     return replies.encode("PreToolUse", Deny(reason))

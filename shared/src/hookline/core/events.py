@@ -223,5 +223,5 @@ class SessionEnd(Event):
 def _current_dir() -> str:
     try:
         return os.getcwd()
-    except FileNotFoundError:  # The session's folder has been deleted.
+    except OSError:  # The session's folder has been deleted, or macOS denies access to it.
         return ""

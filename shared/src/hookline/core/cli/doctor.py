@@ -42,6 +42,9 @@ def _checks(survey: Survey) -> Iterator[Check]:
     if not survey.states:
         yield Check("Not installed", fix=f"Run `{command} install`.")
         return
+    if not survey.keep_to_here():
+        fix = f"Run `{command} install`, or start Codex where it is installed."
+        yield Check(f"A session in {survey.project.root} loads no install", fix=fix, pending=True)
     for state in survey.states:
         yield from _approval(state)
     for problem in survey.problems():
@@ -51,9 +54,8 @@ def _checks(survey: Survey) -> Iterator[Check]:
     if Pauses(survey.integration.name).covers(survey.project):
         yield Check("Paused", fix=f"Run `{command} resume`.", pending=True)
     yield from survey.extension.checks(survey.project)
-    # The narrowest install that a session here would load.
-    here = [state for state in survey.states if state.scope in survey.here]
-    yield from trial.run(survey.extension, (here or survey.states)[-1])
+    hooked = [state for state in survey.states if state.entries]
+    yield from trial.run(survey.extension, (hooked or survey.states)[-1])  # the narrowest install
 
 
 def _approval(state: ScopeState) -> Iterator[Check]:

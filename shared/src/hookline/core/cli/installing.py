@@ -86,7 +86,9 @@ def uninstall(integration: Integration) -> click.Command:
         """Remove what install wrote. Your data stays."""
         if everywhere and (home or repo):
             raise click.UsageError("Give --all, --home or --repo, not two of them.")
-        removal = uninstaller.removal_of(integration, None if everywhere else [_scope(home, repo)])
+        recorded = uninstaller.recorded_scope(integration, repo) if repo and not home else None
+        scopes = None if everywhere else [recorded or _scope(home, repo)]
+        removal = uninstaller.removal_of(integration, scopes)
         removal.purge, removal.interactive, removal.options = purge, is_interactive(yes), options
         if purge and removal.interactive:
             uninstaller.check(integration, removal)

@@ -39,8 +39,13 @@ class ScopeState:
 
 def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
     state = ScopeState(scope, Receipt(integration.name).record(scope))
-    again = f"run `{' '.join([integration.command, 'install', *scope.flags])}`"
-    for event in state.record.get("events", []):
+    again = f"run `{scope.command(integration, 'install')}`"
+    events = state.record.get("events", [])
+    if scope.repo and not scope.repo.is_dir():
+        gone = f"the project is gone; run `{scope.command(integration, 'uninstall')}`"
+        state.verdicts = dict.fromkeys(events, Verdict(False, gone))
+        return state
+    for event in events:
         state.verdicts[event] = Verdict(False, f"it is missing from {scope.hooks_file}; {again}")
     try:
         state.entries = [e for e in read_hooks(scope) if hooks_file.is_ours(e.handler, integration)]
@@ -55,9 +60,14 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
     server_fault = _server_fault(state, again)
     if server_fault and state.record.get("server"):
         state.problems.append(f"The MCP tools are off: {server_fault}.")
-    listing = _ask(codex, scope) if state.entries else None
+    if not state.entries:
+        return state
+    listing = _ask(codex, scope)
+    features = config.get("features", {})
+    if scope.repo:
+        features = home_config().get("features", {}) | features
     for entry in state.entries:
-        fault = _local_fault(integration, entry, config, server_fault, again)
+        fault = _local_fault(integration, entry, features, server_fault, again)
         state.verdicts[entry.event] = (
             Verdict(False, fault) if fault else _trust(entry, scope, listing)
         )
@@ -80,6 +90,14 @@ def read_config(scope: Scope) -> dict[str, Any]:
     return config
 
 
+def home_config() -> dict[str, Any]:
+    """The layer below a project's own config. Codex itself complains if it is broken."""
+    try:
+        return read_config(Scope.home())
+    except HooklineError:
+        return {}
+
+
 def _server_fault(state: ScopeState, again: str) -> str:
     if state.server is None:
         return f"the server is missing from {state.scope.config_file}; {again}"
@@ -89,9 +107,8 @@ def _server_fault(state: ScopeState, again: str) -> str:
 
 
 def _local_fault(
-    integration: Integration, entry: Entry, config: dict[str, Any], server_fault: str, again: str
+    integration: Integration, entry: Entry, features: dict[str, Any], server_fault: str, again: str
 ) -> str:
-    features = config.get("features", {})
     if features.get("hooks", features.get("codex_hooks")) is False:
         return "hooks are switched off; remove `hooks = false` under [features] in config.toml"
     if entry.handler["type"] == "mcp_tool" and server_fault:
@@ -99,6 +116,9 @@ def _local_fault(
     script = launcher.path(integration)
     if str(script.parent) in entry.label and not os.access(script, os.X_OK):
         return f"{script} is missing or cannot run; {again}"
+    for needed in Receipt(integration.name).stored.get("launches", []):
+        if not os.path.exists(needed):
+            return f"it starts {needed}, which is gone; {again}"
     return ""
 
 
@@ -115,9 +135,9 @@ def _ask(codex: Codex, scope: Scope) -> dict[str, Any] | Verdict:
         return Verdict(None, f"`codex app-server` could not be asked: {error}")
 
 
-def _trust(entry: Entry, scope: Scope, listing: dict[str, Any] | Verdict | None) -> Verdict:
-    if not isinstance(listing, dict):
-        return listing or Verdict(None)
+def _trust(entry: Entry, scope: Scope, listing: dict[str, Any] | Verdict) -> Verdict:
+    if isinstance(listing, Verdict):
+        return listing
     listed = next((hook for hook in listing["hooks"] if _is_same(hook, entry, scope)), None)
     if listed is None:
         warnings = [text for text in listing.get("warnings", []) if "hooks.json" in text]

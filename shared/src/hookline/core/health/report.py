@@ -1,6 +1,7 @@
 """Everything that `status` shows. Its keys are the JSON output, so they are only ever added to."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,17 @@ class Survey:
         self.programs = origin.programs(integration, known, self.extension.codex_program())
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
-        self.here = _scopes_of(project)
+        self.here = _scopes_of(project, self.receipt)
         scopes = {scope.key: scope for scope in [*self.here, *self.receipt.scopes()]}
         states = (hooks.inspect(integration, scope, self.codex) for scope in scopes.values())
         self.states = [state for state in states if state.record or state.entries or state.server]
+
+    def keep_to_here(self) -> bool:
+        """Drop the installs that a session here does not load, unless that leaves none."""
+        keys = {scope.key for scope in self.here}
+        loaded = [state for state in self.states if state.scope.key in keys]
+        self.states = loaded or self.states
+        return bool(loaded)
 
     def duplicates(self) -> list[str]:
         return duplicates.find(self.integration, self.here, self.extension.rivals)
@@ -44,12 +52,10 @@ class Survey:
         found = [problem for state in self.states for problem in state.problems]
         if self.integration.settings:
             found += self.integration.settings.load().problems
-        if self.states and self.receipt.stored.get("version", "") not in (
-            "",
-            self.integration.version,
-        ):
+        version = self.receipt.stored.get("version")
+        if self.states and version and version != self.integration.version:
             found.append(
-                f"Codex's files are from version {self.receipt.stored['version']}; "
+                f"Codex's files are from version {version}; "
                 f"run `{self.integration.command} install` to bring them up to date."
             )
         return found
@@ -65,9 +71,8 @@ class Survey:
                 )
             if old and any(entry.handler["type"] == "mcp_tool" for entry in state.entries):
                 found.append("Before 0.177, Codex skips an mcp_tool hook while its server starts.")
-            override = state.scope.guidance_file.with_name("AGENTS.override.md")
-            if "skills" in state.record.get("parts", ()) and override.exists():
-                found.append(f"Codex reads {override} in place of the AGENTS.md beside it.")
+            if "skills" in state.record.get("parts", ()):
+                found += _hidden_guidance(state.scope)
         return list(dict.fromkeys(found))
 
     def report(self) -> dict[str, Any]:
@@ -100,9 +105,29 @@ class Survey:
         }
 
 
-def _scopes_of(project: Project) -> list[Scope]:
-    home, repo = Scope.home(), Scope.of_project(project)
-    return [home] if repo.key == home.key else [home, repo]
+def _scopes_of(project: Project, receipt: Receipt) -> list[Scope]:
+    """Codex loads the home, and each `.codex` from the project's top down to the session."""
+    top, session = Path(project.root), Path.cwd()
+    below = [
+        scope
+        for scope in receipt.scopes()
+        if scope.repo and top in scope.repo.parents and session.is_relative_to(scope.repo)
+    ]
+    scopes: dict[str, Scope] = {}
+    for scope in (Scope.home(), Scope.of_project(project), *below):
+        scopes.setdefault(scope.key, scope)
+    return list(scopes.values())
+
+
+def _hidden_guidance(scope: Scope) -> Iterator[str]:
+    """Of a folder's instruction files, Codex reads only the first that it finds."""
+    ours = scope.guidance_file
+    if (override := ours.with_name("AGENTS.override.md")).exists():
+        yield f"Codex reads {override} in place of the AGENTS.md beside it."
+    elif scope.repo and ours.exists():
+        for name in hooks.home_config().get("project_doc_fallback_filenames", []):
+            if (hidden := scope.repo / name).is_file() and not hidden.samefile(ours):
+                yield f"Codex reads {ours} in place of {name}; refer to that from it."
 
 
 def _install(state: ScopeState) -> dict[str, Any]:

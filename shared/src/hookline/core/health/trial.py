@@ -48,7 +48,7 @@ class _Trial:
         self.project.mkdir()
         self.log = folder / "hookline/data" / self.integration.name / "errors.jsonl"
         self.env = _scratch_environment(folder, launcher.path(self.integration).parent)
-        self.again = f"Run `{' '.join([self.integration.command, 'install', *state.scope.flags])}`."
+        self.again = f"Run `{state.scope.command(self.integration, 'install')}`."
         with contextlib.suppress(ProgramError):  # Without git, the project is a plain folder.
             env = self.env | {"PATH": os.environ.get("PATH", os.defpath)}
             processes.run(

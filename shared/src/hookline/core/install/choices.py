@@ -4,25 +4,25 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..dispatch import STRICT
 from ..errors import HooklineError
 from ..extension import Request
 from ..integration import Integration
-from . import commands, hooks_file
+from . import commands, config_file, hooks_file
+from .plugin import Plugin
 from .scope import Scope
 from .user_files import UserFile
+
+_DEFAULTS = {"transport": "auto", "mode": "copy", "strict": False, "portable": False}
 
 
 def complete(
     integration: Integration, request: Request, record: Mapping[str, Any], remembered: Sequence[str]
 ) -> Request:
-    earlier = {"transport": "auto", "mode": "copy", "strict": False, "portable": False}
-    earlier |= committed_choices(integration, request.scope) | dict(record)
-    open_choices = [
-        name
-        for name in ("transport", "mode", "strict", "portable")
-        if getattr(request, name) is None
-    ]
-    filled: dict[str, Any] = {name: earlier[name] for name in open_choices}
+    # Committed files beat the receipt: a teammate may have changed them since our last install.
+    committed = committed_choices(integration, request.scope)
+    earlier = {**_DEFAULTS, **record, **committed}
+    filled = {name: earlier[name] for name in _DEFAULTS if getattr(request, name) is None}
     options = dict(request.options)
     for name in remembered:
         if options.get(name) is None:
@@ -30,7 +30,8 @@ def complete(
     request = dataclasses.replace(request, **filled, options=options)
     if request.portable and request.mode == "symlink":
         raise HooklineError("Links hold this machine's paths; use --mode copy with --portable.")
-    request.parts = _parts(integration, request, frozenset(record.get("parts", ())))
+    installed = {*record.get("parts", ()), *committed.get("parts", ())}
+    request.parts = _parts(integration, request, installed)
     return request
 
 
@@ -48,21 +49,27 @@ def as_record(request: Request, remembered: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def committed_choices(integration: Integration, scope: Scope) -> dict[str, bool]:
+def committed_choices(integration: Integration, scope: Scope) -> dict[str, Any]:
     """What a teammate's portable install chose. We have its files, but not its receipt."""
     try:
-        handlers = [
-            e.handler for e in hooks_file.ours(UserFile(scope.hooks_file).text, integration)
-        ]
+        entries = hooks_file.ours(UserFile(scope.hooks_file).text, integration)
+        server = config_file.server(UserFile(scope.config_file).text, integration)
     except (ValueError, RecursionError, HooklineError):
         return {}  # Planning reports the file, or replaces it.
-    if not any(commands.is_portable(str(handler.get("command"))) for handler in handlers):
+    registered = [str(server), *(entry.label for entry in entries)]
+    if not any(map(commands.is_portable, registered)):
         return {}
-    return {"portable": True, "strict": any("onFailure" in handler for handler in handlers)}
+    strict = any(STRICT in str(entry.handler) for entry in entries)
+    found: dict[str, Any] = {"portable": True, "mode": "copy", "strict": strict}
+    if any(entry.handler["type"] == "mcp_tool" for entry in entries):
+        found["transport"] = "mcp"
+    if Plugin(integration, scope).folder.is_dir():
+        found["parts"] = ["plugin"]
+    return found
 
 
-def _parts(integration: Integration, request: Request, installed: frozenset[str]) -> frozenset[str]:
-    parts = set(installed) | set(request.parts or integration.default_parts)
+def _parts(integration: Integration, request: Request, installed: set[str]) -> frozenset[str]:
+    parts = installed | set(request.parts or integration.default_parts)
     if "skills" in request.parts and "plugin" not in request.parts:
         parts.discard("plugin")
     if "plugin" in parts:

@@ -57,10 +57,8 @@ class Codex:
         with rpc.connect(command, cwd=folder, env=self._env, timeout=_SECONDS) as client:
             client.request("initialize", {"clientInfo": {"name": "hookline", "version": "1"}})
             client.notify("initialized")
-            listing: dict[str, Any] = client.request("hooks/list", {"cwds": [str(folder)]})["data"][
-                0
-            ]
-        return listing
+            listings = client.request("hooks/list", {"cwds": [str(folder)]})["data"]
+        return dict(listings[0])
 
 
 def _overrides(settings: Sequence[str]) -> list[str]:

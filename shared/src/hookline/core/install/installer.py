@@ -7,7 +7,7 @@ from typing import Any
 
 from ..extension import Request, extension_of
 from ..integration import Integration
-from . import choices, hooks_file, launcher, origin, plugin, transaction
+from . import choices, hooks_file, launcher, nodes, origin, plugin, transaction
 from .codex import MODERN, Codex
 from .nodes import File
 from .originals import Originals
@@ -35,6 +35,7 @@ class _Install:
         self.integration = integration
         self.extension = extension_of(integration)
         self.scope = request.scope
+        self.scope.check_folder()
         receipt = Receipt(integration.name)
         record = receipt.record(self.scope)
         self.request = choices.complete(integration, request, record, self.extension.remembered)
@@ -54,9 +55,11 @@ class _Install:
     def plan(self) -> Planner:
         receipt = Receipt(self.integration.name)
         record = receipt.record(self.scope)
-        # In a teammate's portable install, the files under our names are ours.
-        adopting = not record and bool(choices.committed_choices(self.integration, self.scope))
-        planner = Planner(self.integration, force=self.request.force or adopting)
+        if choices.committed_choices(self.integration, self.scope):
+            # A teammate wrote the files under our names. One that differs counts as changed.
+            shipped = {name: nodes.digest(node) for name, node in self.wanted.assets.items()}
+            record = {**record, "assets": shipped | record.get("assets", {})}
+        planner = Planner(self.integration, force=self.request.force)
         script = File(launcher.script(self.integration, self.programs.values()))
         planner.plan.put(launcher.path(self.integration), script, mode=0o700, own=True)
         digests = planner.register(self.scope, self.wanted, record)
@@ -94,6 +97,7 @@ class _Install:
             "version": self.integration.version,
             "commit": self.commit or (stored.get("commit") if same_version else None),
             "programs": self.programs,
+            "launches": launcher.needs(self.integration),
             "shares": list(self.integration.shares),
         }
         if plan.changes or not stamp.items() <= stored.items():
@@ -130,6 +134,11 @@ class _Install:
             yield "Codex reads a project's .codex folder only once you have trusted the project."
         if self.scope.repo and not request.portable:
             yield "These files hold this machine's paths. To commit them, add --portable."
+        if self.scope.repo and Receipt(self.integration.name).record(Scope.home()):
+            yield (
+                "It is installed in your Codex home too, so this project loads it twice. "
+                f"`{self.integration.command} status` names the duplicates."
+            )
         if not self.codex.path:
             yield "Codex was not found. The files are ready for when you install it."
         if hooks_changed and self.wanted.groups:

@@ -20,6 +20,12 @@ def path(integration: Integration) -> Path:
     return Path(dirs.root("data"), "bin", integration.command + suffix)
 
 
+def needs(integration: Integration) -> list[str]:
+    """The Python and the entry script that a launcher written now would start."""
+    python, _, _, entry, *_ = jobs.command_line(integration)
+    return [python, entry]
+
+
 def script(integration: Integration, programs: Iterable[str]) -> bytes:
     """`programs` are paths. Their folders join PATH, which the desktop app leaves bare."""
     folders = list(dict.fromkeys(os.path.dirname(program) for program in programs))
@@ -28,7 +34,7 @@ def script(integration: Integration, programs: Iterable[str]) -> bytes:
 
 
 def posix_script(integration: Integration, folders: list[str]) -> str:
-    command = jobs.command_line(integration)
+    python, entry = needs(integration)
     notice = json.dumps({"systemMessage": _gone(integration)})
     defaults = "".join(
         f'[ -n "${name}" ] || export {name}={quote(value)}\n' for name, value in _places().items()
@@ -37,8 +43,8 @@ def posix_script(integration: Integration, folders: list[str]) -> str:
 #!/bin/sh
 # Written by `{integration.command} install`, which replaces any change.
 {defaults}export PATH="${{PATH:-/usr/bin:/bin}}"{quote("".join(f":{f}" for f in folders))}
-if [ -x {quote(command[0])} ] && [ -f {quote(command[3])} ]; then
-    exec {join(command)} "$@"
+if [ -x {quote(python)} ] && [ -f {quote(entry)} ]; then
+    exec {join(jobs.command_line(integration))} "$@"
 fi
 case "$*" in serve | *--strict*)
     echo {quote(_gone(integration))} >&2
@@ -62,8 +68,7 @@ def windows_script(integration: Integration, folders: list[str]) -> str:
         "chcp 65001 >nul",
         *(f'if not defined {name} set "{name}={_batch(v)}"' for name, v in _places().items()),
         f'set "PATH=%PATH%;{_batch(";".join(folders))}"',
-        f"if not exist {command[0]} goto gone",
-        f"if not exist {command[3]} goto gone",
+        *(f'if not exist "{_batch(file)}" goto gone' for file in needs(integration)),
         f"{' '.join(command)} %*",
         "exit /b %errorlevel%",
         ":gone",

@@ -13,9 +13,13 @@ from .. import dirs, files
 from .plan import Plan
 
 
+def notes_file() -> Path:
+    return Path(dirs.root("data"), "originals.json")
+
+
 class Originals:
     def __init__(self) -> None:
-        self._path = Path(dirs.root("data"), "originals.json")
+        self._path = notes_file()
         self._stored = files.read_json(str(self._path))
         self._files: dict[str, dict[str, str | None]] = self._stored.get("files", {})
         self._folders: list[str] = self._stored.get("folders", [])

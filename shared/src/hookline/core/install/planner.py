@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import HooklineError
 from ..integration import Integration
+from ..redaction import redact
 from . import assets, backups, config_file, guidance, hooks_file, plugin, transaction
 from .originals import Originals
 from .plan import Change, Plan
@@ -43,7 +44,7 @@ class Planner:
             self._hooks(scope, wanted)
         return digests
 
-    def carry_out(self) -> Iterator[str]:
+    def carry_out(self, *, back_up: bool = True) -> Iterator[str]:
         """Make the changes, inside `transaction.exclusive`, and describe them."""
         visible = [change for change in self.plan.changes if not change.own]
         self.originals.forget_missing_folders()
@@ -51,7 +52,7 @@ class Planner:
         self.originals.save(self.plan)
         if not self.plan.changes:
             return
-        backup = backups.back_up(self._integration.name, visible)
+        backup = backups.back_up(self._integration.name, visible) if back_up else None
         removed = (change.path for change in visible if change.after is None)
         transaction.apply(self.plan.changes, tidy=self.originals.folders_above(removed))
         yield from _summary(visible)
@@ -72,7 +73,7 @@ class Planner:
         file.edit(register, unregister, self.originals)
         for entry in hooks_file.shifted(file.text, register(file.text), self._integration):
             self.plan.notes.append(
-                f"The {entry.event} hook `{entry.label}` has moved up in {file.path}. "
+                f"The {entry.event} hook `{redact(entry.label)}` has moved up in {file.path}. "
                 "Codex skips it until you approve it again with /hooks."
             )
 

@@ -21,10 +21,6 @@ class Receipt:
         self.path = os.path.join(dirs.data_dir(name), "install.json")
         self.stored = files.read_json(self.path)
 
-    @classmethod
-    def load(cls, name: str) -> Receipt:
-        return cls(name)
-
     @property
     def records(self) -> dict[str, dict[str, Any]]:
         records: dict[str, dict[str, Any]] = self.stored.setdefault("scopes", {})

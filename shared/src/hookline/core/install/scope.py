@@ -1,10 +1,13 @@
 """The two places to install into: the user's Codex home, or one repository."""
 
+import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import dirs
 from ..errors import HooklineError
+from ..integration import Integration
 from ..project import Project
 
 
@@ -23,13 +26,18 @@ class Scope:
         if not repo.is_dir():
             raise HooklineError(f"{folder} is not a folder; give --repo a project's folder.")
         if (repo / ".codex").resolve() == cls.home().codex_dir.resolve():
-            raise HooklineError(f"{repo / '.codex'} is your Codex home; use --home for it.")
+            raise HooklineError(f"{repo / '.codex'} is your Codex home; use `install --home`.")
         return cls(repo / ".codex", repo)
 
     @classmethod
     def of_project(cls, project: Project) -> "Scope":
         """The project's own folder, which a session in it loads beside the home."""
         return cls(Path(project.root, ".codex"), Path(project.root))
+
+    def check_folder(self) -> None:
+        """Codex's sandbox can leave an empty file named `.codex` in a project."""
+        if os.path.lexists(self.codex_dir) and not self.codex_dir.is_dir():
+            raise HooklineError(f"{self.codex_dir} is not a folder; remove it or move it away.")
 
     @property
     def key(self) -> str:
@@ -39,6 +47,10 @@ class Scope:
     @property
     def flags(self) -> list[str]:
         return ["--repo", str(self.repo)] if self.repo else ["--home"]
+
+    def command(self, integration: Integration, subcommand: str) -> str:
+        """A command line for this scope, for the user to paste."""
+        return shlex.join([integration.command, subcommand, *self.flags])
 
     @property
     def hooks_file(self) -> Path:

@@ -9,7 +9,7 @@ from .. import dirs
 from ..errors import HooklineError
 from ..extension import Removal, Request, extension_of
 from ..integration import Integration
-from . import launcher, nodes, transaction
+from . import launcher, nodes, originals, transaction
 from .planner import Planner
 from .receipt import Receipt
 from .registration import Registration, default_layout, registration_for
@@ -22,6 +22,12 @@ def removal_of(integration: Integration, scopes: Sequence[Scope] | None) -> Remo
     scopes = scopes or recorded or [Scope.home()]
     keys = {scope.key for scope in scopes}
     return Removal(scopes, [scope for scope in recorded if scope.key not in keys])
+
+
+def recorded_scope(integration: Integration, repo: Path) -> Scope | None:
+    """The install in a project, which may have been deleted or moved since."""
+    folder = repo.expanduser().resolve()
+    return next((s for s in Receipt(integration.name).scopes() if s.repo == folder), None)
 
 
 def check(integration: Integration, removal: Removal) -> None:
@@ -40,7 +46,7 @@ def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
     with transaction.exclusive():
         planner = _plan(integration, removal)
         state = "is removed from" if planner.plan.changes else "was not installed in"
-        lines = list(planner.carry_out())
+        lines = list(planner.carry_out(back_up=not removal.purge))
     places = ", ".join(str(scope.codex_dir) for scope in removal.scopes)
     yield f"{integration.name} {state} {places}"
     yield from lines
@@ -58,8 +64,12 @@ def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
 
 def purge_paths(integration: Integration) -> list[Path]:
     """The user's data and settings that exist, less what another integration still uses."""
-    names = [integration.name, *(n for n in integration.shares if not _is_used(n, integration))]
+    others = _other_receipts(integration)
+    used = {name for receipt in others for name in receipt.stored.get("shares", ())}
+    names = [integration.name, *(name for name in integration.shares if name not in used)]
     paths = [*folders_of(names), *extension_of(integration).purge_paths()]
+    if not others:
+        paths.append(originals.notes_file())  # It can hold a copy of config.toml, with its keys.
     if integration.settings:
         paths.append(Path(integration.settings.path))
     return [
@@ -73,10 +83,9 @@ def folders_of(names: Sequence[str]) -> list[Path]:
     return [Path(dirs.root(kind), name) for name in names for kind in ("config", "data", "cache")]
 
 
-def _is_used(shared: str, integration: Integration) -> bool:
-    others = (path.parent.name for path in Path(dirs.root("data")).glob("*/install.json"))
-    receipts = (Receipt(name) for name in others if name != integration.name)
-    return any(shared in receipt.stored.get("shares", ()) for receipt in receipts)
+def _other_receipts(integration: Integration) -> list[Receipt]:
+    names = (path.parent.name for path in Path(dirs.root("data")).glob("*/install.json"))
+    return [Receipt(name) for name in names if name != integration.name]
 
 
 def _plan(integration: Integration, removal: Removal) -> Planner:
