@@ -3,7 +3,10 @@ import os
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from codex_safety_gate.__main__ import INTEGRATION
+from codex_safety_gate._hookline.core.cli.installing import install
 from codex_safety_gate._hookline.core.events import PreToolUse
 from codex_safety_gate.knowledge import commit_gate, pull_requests
 
@@ -96,12 +99,25 @@ def test_call_that_adds_nothing_to_a_merged_branch_passes(objection, command):
         f"git commit -m x {NONE}",
         "git commit -m x #!axme pr=8 repo=acme/shop",
         f"git checkout -- . && git push {NONE}",
+        f"git push -o ci.skip origin {NONE}",
         f"git switch -c next && git push origin HEAD:refs/heads/cart {NONE}",
         f"git commit -F - <<'EOF' {NONE}\nmessage\nEOF",
     ],
 )
 def test_merged_branch_is_refused_whatever_the_marker_claims(objection, command):
     assert "#7 of acme/shop is merged" in objection(command)
+
+
+def test_switch_takes_a_branch_though_a_folder_has_its_name(objection, shop):
+    (shop / "docs").mkdir()
+    assert objection(f"git switch docs && git commit -m x {NONE}") is None
+    assert "is merged" in objection(f"git checkout docs && git commit -m x {NONE}")
+
+
+def test_server_that_runs_the_gate_is_given_the_login_of_gh(shop):
+    arguments = ["--commit-gate", "--transport", "mcp", "--dry-run"]
+    result = CliRunner().invoke(install(INTEGRATION), arguments)
+    assert '"GH_CONFIG_DIR"' in result.output
 
 
 def test_newer_open_request_for_the_branch_passes(objection, github):

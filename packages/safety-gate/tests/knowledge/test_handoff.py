@@ -63,6 +63,15 @@ def test_session_still_running_in_another_codex_is_left_open(rollout, monkeypatc
     assert "killed or left open" in start("s3", rollout)
 
 
+def test_killed_session_that_cannot_be_read_is_given_up(rollout, tmp_path):
+    (unreadable := tmp_path / "a folder.jsonl").mkdir()
+    start("s1", unreadable)
+    second = event(SessionStart, "s2", rollout, source="startup")
+    assert "knowledge base" in hooks.on_session_start(second).text
+    assert "a folder.jsonl" in second.notices[0]
+    assert prompts(rollout)[0] in start("s3", rollout)
+
+
 def test_secret_in_a_prompt_is_masked(rollout):
     first = prompts(rollout)[0]
     rollout.write_text(rollout.read_text().replace(first, "export PAY_TOKEN=" + "f3Kq9" * 6))

@@ -76,6 +76,30 @@ def test_titles_that_look_alike_never_overwrite_each_other(tool, shop):
     assert "C#" not in tool("knowledge_search", query="登录失败")
 
 
+def test_new_entry_never_takes_the_file_of_one_that_was_retitled(tool, shop):
+    for number in range(3):
+        tool("knowledge_save", id=lesson(tool, "Builds"), title=f"Renamed {number}")
+    assert len(KnowledgeBase(str(shop)).entries()) == 3
+
+
+def test_new_name_differs_from_the_users_by_more_than_case(tool, shop):
+    write(shop / ".safety-gate/lessons/Builds.md", "# How we build\nWith make.")
+    assert lesson(tool, "Builds").startswith("lessons/builds-")
+
+
+def test_text_that_could_not_be_read_again_is_refused(tool):
+    with pytest.raises(HooklineError, match="merge conflict"):
+        lesson(tool, "Merging", details="<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other")
+
+
+def test_change_of_status_keeps_what_the_user_wrote(tool, shop):
+    body = "# Login\n\nTry it.\n\n## Notes\n\n<private>ask Ann</private>\n"
+    write(path := shop / ".safety-gate/backlog/login.md", body)
+    tool("knowledge_save", id="login", status="done")
+    assert path.read_text().endswith(body)
+    assert "ask Ann" not in tool("knowledge_search", query="login")
+
+
 def test_same_title_changes_only_when_asked_by_id(tool):
     id = lesson(tool, "Builds", "Use make.", details="Since June.")
     assert lesson(tool, "Builds", "Use make.") == id
@@ -111,6 +135,18 @@ def test_secret_reaches_neither_a_file_nor_its_name(tool, shop):
     lesson(tool, f"Set {secret}", f"export {secret}", details=secret)
     [path] = (shop / ".safety-gate/lessons").iterdir()
     assert "f3kq9" not in path.name + path.read_text()
+    with pytest.raises(HooklineError, match="secret"):
+        tool("rules_tighten", kind="denied_commands", value=f"env {secret} deploy")
+
+
+def test_import_masks_secrets_and_keeps_every_entry_of_one_title(shop):
+    secret = "PAY_TOKEN=" + "f3kq9" * 6
+    for folder in ("memory/feedback", "memory/patterns", "archive/memory"):
+        content = f"---\ntags: {secret}\n---\n{secret}\n## Details\n{secret}"
+        write(shop / ".axme-code" / folder / "tabs.md", content)
+    importing.bring_over(shop / ".axme-code", find_project())
+    texts = [path.read_text() for path in (shop / ".safety-gate/lessons").iterdir()]
+    assert ["f3kq9" in text for text in texts] == [False] * 3
 
 
 def test_links_out_of_the_project_are_neither_read_nor_written(tool, shop, home):

@@ -5,6 +5,7 @@ Files are named for their titles. There is no counter and no index, so branches 
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 import time
@@ -12,7 +13,11 @@ import time
 from .._hookline.core import files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import is_within
-from .entry import FORMAT, Entry, parse
+from .entry import FORMAT, Entry, has_conflict, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 KINDS = ("decisions", "lessons", "backlog")
 MAX_BYTES = 100_000
@@ -48,13 +53,14 @@ class KnowledgeBase:
 
     def new(self, kind: str, title: str) -> Entry:
         """A blank entry under a free name, or the entry that has this title already."""
-        name = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
-        for candidate in filter(None, [name, f"{name or 'entry'}-{files.fingerprint(title)[-6:]}"]):
-            taken = self.find(candidate, (kind,))
-            if taken is None:
+        # On macOS and Windows, names that differ only in case are one file.
+        taken = {name.casefold(): name for name in self._names(kind)}
+        for candidate in _names_for(title):
+            if candidate.casefold() not in taken:
                 break
-            if taken.title.casefold() == title.casefold():
-                return taken
+            holder = self._read(kind, taken[candidate.casefold()])
+            if holder.title.casefold() == title.casefold():
+                return holder
         entry = Entry(kind, candidate, title, "")
         entry.set("format", FORMAT)
         entry.set("date", time.strftime("%Y-%m-%d"))
@@ -62,9 +68,10 @@ class KnowledgeBase:
         return entry
 
     def save(self, entry: Entry) -> None:
-        from .._hookline.core.redaction import redact
-
-        markdown = redact(entry.markdown())
+        """The caller masks the text that it adds. What the user wrote is kept as it is."""
+        markdown = entry.markdown()
+        if has_conflict(markdown):
+            raise HooklineError("The text reads as a merge conflict; indent its <<<<<<< line.")
         if len(markdown.encode(errors="replace")) > MAX_BYTES:
             raise HooklineError("An entry may hold 100 kB; save the gist and name the source.")
         path = self._path(entry.kind, entry.name)
@@ -87,6 +94,16 @@ class KnowledgeBase:
 
     def _read(self, kind: str, name: str) -> Entry:
         return read_file(self._path(kind, name), kind, name)
+
+
+def _names_for(title: str) -> Iterator[str]:
+    """Plainest first. The second is the same on every branch, so that they merge."""
+    plain = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
+    if plain:
+        yield plain
+    marked = f"{plain or 'entry'}-{files.fingerprint(title)[-6:]}"
+    yield marked
+    yield from (f"{marked}-{number}" for number in itertools.count(2))
 
 
 def read_file(path: str, kind: str, name: str) -> Entry:

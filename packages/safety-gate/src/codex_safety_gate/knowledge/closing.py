@@ -24,26 +24,34 @@ _MAX_PATHS = 500
 
 
 def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
-    """A session in which the user typed nothing leaves no handoff."""
-    records = _records(project, rollout) if os.path.exists(rollout) else []
+    try:
+        if os.path.exists(rollout):
+            _leave_handoff(project, session, _records(project, rollout), ended=ended)
+        Worklog(project).add("ended" if ended else "closed by the next session", session)
+    finally:
+        # Left open, a session that we cannot read would fail the start of every later one.
+        sessions.mark_closed(project, session)
+
+
+def _leave_handoff(project: Project, session: str, records: list[Record], *, ended: bool) -> None:
+    """A session in which the user typed nothing leaves none."""
     prompts = [record.text for record in records if isinstance(record, UserText)]
-    if prompts:
-        answers = [record.text for record in records if isinstance(record, Answer)]
-        calls = [record for record in records if isinstance(record, ShellCall)]
-        summary = {
-            "session": session,
-            "time": records[-1].time,
-            "ended": ended,
-            "branch": project.branch,
-            "prompts": [_brief(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
-            "answer": _brief(answers[-1], 700) if answers else "",
-            "commands": [f"`{_brief(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
-            "edited": Worklog(project).edited_by(session)[:_MAX_PATHS],
-            "uncommitted": _uncommitted(project)[:_MAX_PATHS],
-        }
-        handoff.store(project, summary)
-    Worklog(project).add("ended" if ended else "closed by the next session", session)
-    sessions.mark_closed(project, session)
+    if not prompts:
+        return
+    answers = [record.text for record in records if isinstance(record, Answer)]
+    calls = [record for record in records if isinstance(record, ShellCall)]
+    summary = {
+        "session": session,
+        "time": records[-1].time,
+        "ended": ended,
+        "branch": project.branch,
+        "prompts": [_brief(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
+        "answer": _brief(answers[-1], 700) if answers else "",
+        "commands": [f"`{_brief(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
+        "edited": Worklog(project).edited_by(session)[:_MAX_PATHS],
+        "uncommitted": _uncommitted(project)[:_MAX_PATHS],
+    }
+    handoff.store(project, summary)
 
 
 def _records(project: Project, path: str) -> list[Record]:

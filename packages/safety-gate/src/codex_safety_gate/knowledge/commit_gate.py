@@ -19,6 +19,7 @@ FORMAT = "#!axme pr=<number|none> repo=<owner/name>"
 
 _WRAPPERS = ("command", "env", "exec", "nice", "nohup", "sudo", "time", "timeout")
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_PUSH_OPTIONS_WITH_VALUE = ("-o", "--push-option", "--receive-pack", "--exec")
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 _NO_NEW_COMMITS = {"--delete", "-d", "--tags", "--dry-run"}
 
@@ -74,8 +75,10 @@ def _landings(calls: list[shell.Call], project: Project) -> list[str]:
                 landings.append("" if "--dry-run" in options else branch)
             case ["push", *options]:
                 landings += _pushed(options, branch)
-            case ["switch" | "checkout", *options]:
-                switched[place.root] = _switched_to(options, call) or branch
+            case ["switch", *options]:
+                switched[place.root] = _switched_to(options) or branch
+            case ["checkout", *options] if not _restores_files(options, call):
+                switched[place.root] = _switched_to(options) or branch
     return landings
 
 
@@ -93,7 +96,7 @@ def _git_call(call: shell.Call) -> tuple[str | None, list[str]]:
 
 
 def _pushed(options: list[str], branch: str) -> list[str]:
-    refspecs = [word for word in options if not word.startswith("-")][1:]
+    refspecs = _operands(options)[1:]
     if _NO_NEW_COMMITS.intersection(options):
         return [""]
     targets = ["" if spec[:1] == ":" else spec.rpartition(":")[2].lstrip("+") for spec in refspecs]
@@ -101,12 +104,22 @@ def _pushed(options: list[str], branch: str) -> list[str]:
     return [branch if name in ("HEAD", "@") or "$" in name else name for name in names]
 
 
-def _switched_to(options: list[str], call: shell.Call) -> str | None:
-    for option, name in pairwise(options):
-        if option in _NEW_BRANCH:
-            return name
-    names = [word for word in options if not word.startswith("-")]
-    restores_files = (
-        "--" in options or len(names) != 1 or os.path.exists(call.resolve(names[0]) or "")
-    )
-    return None if restores_files else names[0]
+def _switched_to(options: list[str]) -> str | None:
+    created = [name for option, name in pairwise(options) if option in _NEW_BRANCH]
+    return next(iter(created or _operands(options)), None)
+
+
+def _restores_files(options: list[str], call: shell.Call) -> bool:
+    """`git checkout` takes paths as well as a branch."""
+    if any(option in _NEW_BRANCH for option in options):
+        return False
+    names = _operands(options)
+    return "--" in options or len(names) != 1 or os.path.exists(call.resolve(names[0]) or "")
+
+
+def _operands(options: list[str]) -> list[str]:
+    return [
+        word
+        for before, word in pairwise(["", *options])
+        if not word.startswith("-") and before not in _PUSH_OPTIONS_WITH_VALUE
+    ]

@@ -8,7 +8,7 @@ import re
 FORMAT = "1"
 
 _FRONT_MATTER = r"\s*---[ \t]*\n(.*?)^---[ \t]*$"
-_DETAILS = r"^## (?:Details|Reasoning|Notes)[ \t]*$"
+_DETAILS = r"^(## (?:Details|Reasoning|Notes))[ \t]*$"
 _CONFLICT = r"^<<<<<<< .*^>>>>>>> "
 _CLOSED = ("archived", "done", "superseded", "deprecated", "revoked")
 
@@ -27,6 +27,7 @@ class Entry:
         self.text = text
         self.details = details
         self.header: list[str] = []
+        self.details_heading = "## Details"
 
     @property
     def id(self) -> str:
@@ -52,13 +53,13 @@ class Entry:
     def markdown(self) -> str:
         parts = ["\n".join(["---", *self.header, "---"]), f"# {self.title}", self.text]
         if self.details:
-            parts += ["## Details", self.details]
+            parts += [self.details_heading, self.details]
         return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def parse(kind: str, name: str, markdown: str) -> Entry:
     """Read a file. Front matter, heading and details are each optional."""
-    if re.search(_CONFLICT, markdown, re.DOTALL | re.MULTILINE):
+    if has_conflict(markdown):
         raise ValueError("it has an unresolved merge conflict")
     entry = Entry(kind, name, "", "")
     if front := re.match(_FRONT_MATTER, markdown, re.DOTALL | re.MULTILINE):
@@ -68,9 +69,15 @@ def parse(kind: str, name: str, markdown: str) -> Entry:
         entry.title = heading[1].strip()
         markdown = markdown[heading.end() :]
     entry.title = entry.title or entry.get("title") or name.replace("-", " ")
-    text, *details = re.split(_DETAILS, markdown, maxsplit=1, flags=re.MULTILINE)
-    entry.text, entry.details = text.strip(), "".join(details).strip()
+    if divider := re.search(_DETAILS, markdown, re.MULTILINE):
+        entry.details_heading, entry.details = divider[1], markdown[divider.end() :].strip()
+        markdown = markdown[: divider.start()]
+    entry.text = markdown.strip()
     return entry
+
+
+def has_conflict(markdown: str) -> bool:
+    return re.search(_CONFLICT, markdown, re.DOTALL | re.MULTILINE) is not None
 
 
 def one_line(text: str, limit: int) -> str:

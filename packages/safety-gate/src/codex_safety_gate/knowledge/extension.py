@@ -20,6 +20,11 @@ End every command that has `git commit` or `git push` with one shell comment, ou
 `{commit_gate.FORMAT}`. Give the number of the branch's pull request, or `none`.
 If that pull request is merged, start a new branch.
 """
+# What gh finds its login by. Codex passes a server only the variables that it names.
+_GH_VARIABLES = [
+    *("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GH_HOST", "GH_CONFIG_DIR"),
+    *("DBUS_SESSION_BUS_ADDRESS", "HTTPS_PROXY"),
+]
 
 
 def commit_gate_option(default: bool | None) -> click.Option:
@@ -45,6 +50,8 @@ class KnowledgeExtension(Extension):
         for hook in layout.hooks:
             if hook.guard:
                 hook.flags = [*hook.flags, commit_gate.FLAG]
+        if layout.server and request.transport == "mcp":  # The server then runs gh.
+            layout.server["env_vars"] += _GH_VARIABLES
         layout.guidance = layout.guidance and layout.guidance + _GATE_GUIDANCE
 
     def after_install(self, request: Request) -> Iterable[str]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core import files
-from .._hookline.core.errors import HooklineError
-from .worklog import private_folder
+from .worklog import private_folder, read_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,16 +27,7 @@ def store(project: Project, handoff: Handoff) -> None:
 
 def recent(project: Project) -> list[Handoff]:
     """Newest first, by the time of the session's last step."""
-    folder = _folder(project)
-    found = []
-    for name in os.listdir(folder) if os.path.isdir(folder) else []:
-        try:
-            found.append(
-                files.read_json(os.path.join(folder, name)) if name.endswith(".json") else {}
-            )
-        except HooklineError:
-            continue
-    return sorted(filter(None, found), key=lambda handoff: handoff["time"], reverse=True)
+    return sorted(read_folder(_folder(project)), key=lambda handoff: handoff["time"], reverse=True)
 
 
 def latest(project: Project) -> Handoff | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .._hookline.core.errors import HooklineError
 from .._hookline.core.patch import parse_patch
 from .._hookline.core.project import is_within
 from .._hookline.core.replies import Context
@@ -18,8 +19,11 @@ if TYPE_CHECKING:
 def on_session_start(event: SessionStart) -> Context:
     from . import handoff
 
-    if event.transcript_path:  # An --ephemeral session leaves no trace.
-        _open(event)
+    try:
+        if event.transcript_path:  # An --ephemeral session leaves no trace.
+            _open(event)
+    except (OSError, HooklineError) as fault:  # The knowledge base is of use without handoffs.
+        event.warn(f"a handoff could not be kept: {fault}")
     parts = [_announcement(event)]
     # A resumed, forked or compacted session has its own history.
     if event.source in ("startup", "clear") and (last := handoff.latest(event.project)):
@@ -42,11 +46,11 @@ def on_session_end(event: SessionEnd) -> None:
 
 
 def _open(event: SessionStart) -> None:
+    sessions.mark_open(event)
     for session, rollout in sessions.abandoned(event):
         from .closing import close
 
         close(event.project, session, rollout, ended=False)
-    sessions.mark_open(event)
     if event.session_marks.first("started"):
         Worklog(event.project).add("started", event.session_id)
 

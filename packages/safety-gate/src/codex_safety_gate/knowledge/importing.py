@@ -45,15 +45,16 @@ def _files(source: Path, kind: str) -> Iterator[Path]:
 
 def _add(base: KnowledgeBase, old: Entry, origin: Path) -> None:
     title = one_line(redact(old.get("title") or old.title), 200)
+    text, details = redact(old.text), redact(old.details)
     if label := _DOCUMENTS.get(origin.parts[0]):
         title = f"{label}: {title}"
-        old.text, old.details = one_line(old.text, 200), f"{old.text}\n\n{old.details}".strip()
+        text, details = one_line(text, 200), f"{text}\n\n{details}".strip()
     entry = base.new(old.kind, title)
     if base.find(entry.id):
-        entry = base.new(old.kind, f"{title} ({origin.stem})")
-    entry.text, entry.details = old.text, old.details
+        entry = base.new(old.kind, f"{title} ({origin.as_posix()})")
+    entry.text, entry.details = text, details
     for key in filter(old.get, _KEPT_KEYS):
-        entry.set(key.replace("supersededby", "superseded_by"), old.get(key))
+        entry.set(key.replace("supersededby", "superseded_by"), redact(old.get(key)))
     if origin.parts[0] == "archive":
         entry.set("status", "archived")
     entry.set("imported_from", origin.as_posix())

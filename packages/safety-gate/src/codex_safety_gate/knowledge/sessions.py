@@ -7,8 +7,7 @@ import sys
 import time
 
 from .._hookline.core import files
-from .._hookline.core.errors import HooklineError
-from .worklog import private_folder
+from .worklog import private_folder, read_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,20 +30,11 @@ def mark_closed(project: Project, session: str) -> None:
 
 def abandoned(event: Event) -> list[tuple[str, str]]:
     """The id and rollout of each other session that has ended without saying so."""
-    folder = _folder(event.project)
-    found = []
-    for name in os.listdir(folder) if os.path.isdir(folder) else []:
-        try:
-            other = files.read_json(os.path.join(folder, name)) if name.endswith(".json") else {}
-        except HooklineError:
-            continue
-        if (
-            other
-            and other["session"] != event.session_id
-            and _is_over(other["pid"], other["rollout"])
-        ):
-            found.append((other["session"], other["rollout"]))
-    return found
+    return [
+        (other["session"], other["rollout"])
+        for other in read_folder(_folder(event.project))
+        if other["session"] != event.session_id and _is_over(other["pid"], other["rollout"])
+    ]
 
 
 def _is_over(pid: int, rollout: str) -> bool:

@@ -47,8 +47,10 @@ def save(call: Call) -> str:
     with _writing:
         entry = _existing(base, given["id"]) if "id" in given else _blank(base, call)
         entry.title = _title(call) or entry.title
-        entry.text = given.get("text", entry.text).strip()
-        entry.details = given.get("details", entry.details).strip()
+        if "text" in given:
+            entry.text = redact(given["text"]).strip()
+        if "details" in given:
+            entry.details = redact(given["details"]).strip()
         for key in ("status", "priority"):
             if key in given:
                 entry.set(key, given[key])
@@ -75,6 +77,8 @@ def tighten(call: Call) -> str:
     from ..rules.editing import add_rule
 
     given, root = call.arguments, call.project.root
+    if redact(given["value"]) != given["value"]:
+        raise HooklineError("The value holds a secret, and rules get committed; give less of it.")
     cited = given.get("decision")
     decision = cited and _existing(KnowledgeBase(root), cited, ("decisions",)).name
     reason = redact(given.get("reason", "")) or None

@@ -7,6 +7,7 @@ import os
 import time
 
 from .._hookline.core import dirs, files
+from .._hookline.core.errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,18 @@ _CAP = 512 * 1024
 
 def private_folder(project: Project) -> str:
     return os.path.join(dirs.data_dir("safety-gate"), "worktrees", files.fingerprint(project.root))
+
+
+def read_folder(folder: str) -> list[dict[str, Any]]:
+    """The objects in a folder's JSON files, less any that are damaged or have just gone."""
+    found = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+        try:
+            if name.endswith(".json") and (stored := files.read_json(os.path.join(folder, name))):
+                found.append(stored)
+        except HooklineError:
+            continue
+    return found
 
 
 def now() -> str:
