@@ -33,10 +33,15 @@ def _actions(event: ToolEvent, *, only_writes: bool) -> Actions | None:
         from .actions import Actions
 
         actions = Actions()
-        actions.add_patch(event.patch, event.cwd)
+        actions.add_patch(_usable(event.patch), event.cwd)
         return actions
     if event.command and may_matter(event.command, only_writes=only_writes):
         from .commands import actions_of
 
-        return actions_of(event.command, event.cwd)
+        return actions_of(_usable(event.command), event.cwd)
     return None
+
+
+def _usable(text: str) -> str:
+    """JSON can carry characters that no path or query may hold."""
+    return text.encode(errors="replace").decode().replace("\0", "?")

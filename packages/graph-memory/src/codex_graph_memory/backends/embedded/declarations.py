@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ...queries.graph import Symbol
 
 _LONGEST_LINE = 1000
+_HEAD = 20
 _COMMENTS = ("# ", "//", "/*", "* ")
 _TYPES_COME_FIRST = ("c", "c++", "c#", "java")
 _DECLARERS = frozenset(
@@ -30,7 +31,7 @@ def is_comment(line: str) -> bool:
 
 def occurrences(name: str, text: str) -> Iterator[int]:
     """Where `name` stands as a whole word."""
-    start = text.find(name)
+    start = text.find(name) if name else -1
     while start >= 0:
         end = start + len(name)
         if not _is_word(text[start - 1 : start]) and not _is_word(text[end : end + 1]):
@@ -43,10 +44,12 @@ def mentions(name: str, line: str) -> bool:
 
 
 def declares(line: str, symbol: Symbol) -> bool:
-    line = line[:_LONGEST_LINE].strip()
-    if symbol.name not in line or is_comment(line):
+    if not mentions(symbol.name, line):
         return False
     old = next(occurrences(symbol.name, symbol.signature), 0)
+    if symbol.name in (head := symbol.signature[: old + len(symbol.name) + _HEAD]) and head in line:
+        return True
+    line = line[:_LONGEST_LINE].strip()
     for start in occurrences(symbol.name, line):
         before, after = line[:start], line[start + len(symbol.name) :]
         if _is_head(before, after, symbol, symbol.signature[:old]):

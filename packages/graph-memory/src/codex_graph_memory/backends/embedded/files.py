@@ -116,7 +116,7 @@ def _visible(symbols: list[Symbol]) -> list[Symbol]:
     hidden: set[int | None] = set()
     visible = []
     for symbol in symbols:
-        if symbol.parent_id not in hidden:
+        if symbol.name and symbol.parent_id not in hidden:
             visible.append(symbol)
         if symbol.parent_id in hidden or symbol.kind in CALLABLE_KINDS:
             hidden.add(symbol.id)

@@ -89,13 +89,13 @@ class Ix:
             raise IxTimeout(str(error)) from error
         except processes.ProgramError as error:
             raise IxError(str(error)) from error
-        return done.returncode, done.stdout, done.stderr
+        return done.returncode, done.stdout, done.stderr.strip()
 
 
 def _failure(command: str, cause: str) -> IxError:
     from ..._hookline.core.redaction import redact
 
-    sentence = redact(cause.strip().partition("\n")[0])[:200].rstrip(".")
+    sentence = redact(cause.partition("\n")[0])[:200].rstrip(".")
     return IxError(f"`ix {command}` failed: {sentence}.")
 
 
