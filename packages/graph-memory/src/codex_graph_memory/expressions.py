@@ -218,6 +218,8 @@ def result(function_type: Expr) -> Expr:
 
 def bounded(value: Expr, limit: int = 400) -> Expr:
     """`value`, unless it is too large: `x = x.f(x)` doubles it on every line."""
+    if len(value) < 3 and type(value[-1]) is str:
+        return value
     waiting: list[Any] = [value]
     for node in waiting:
         for part in node:

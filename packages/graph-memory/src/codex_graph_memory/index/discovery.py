@@ -65,6 +65,8 @@ def _storable(path: str) -> str:
 
 def _ignored(rules: list[_Rules], path: str) -> bool:
     for rule in reversed(rules):
+        if not rule.spec.patterns:
+            continue
         verdict = rule.spec.check_file(rule.prefix + path[len(rule.folder) :]).include
         if verdict is not None:
             return verdict
@@ -80,12 +82,11 @@ def _read_rules(path: Path) -> GitIgnoreSpec:
 
 
 def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line, where pathspec refuses the whole file."""
+    """Git passes over a malformed line as over a comment, where pathspec refuses the file."""
     try:
-        GitIgnoreSpec.from_lines([line])
+        return any(p.include is not None for p in GitIgnoreSpec.from_lines([line]).patterns)
     except ValueError:
         return False
-    return True
 
 
 def _repository_top(root: Path) -> Path | None:

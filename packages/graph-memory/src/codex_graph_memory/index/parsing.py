@@ -77,7 +77,7 @@ def _read(path: str) -> bytes | str:
             return "unreadable"
         if status.st_size > MAX_FILE_BYTES:
             return "huge"
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError:
         return "unreadable"

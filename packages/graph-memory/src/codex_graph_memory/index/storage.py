@@ -83,18 +83,6 @@ def _close(index: Index, db: sqlite3.Connection) -> None:
         db.close()
 
 
-@contextmanager
-def indexes_last(db: sqlite3.Connection) -> Iterator[None]:
-    """Within a transaction: filling empty tables is quicker if their indexes are made after."""
-    query = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL"
-    indexes = db.execute(query).fetchall()
-    for name, _ in indexes:
-        db.execute(f"DROP INDEX {name}")
-    yield
-    for _, sql in indexes:
-        db.execute(sql)
-
-
 def discard(index: Index) -> None:
     for suffix in (stamps.SEAL, "-wal", "-shm", ""):
         Path(index.database + suffix).unlink(missing_ok=True)

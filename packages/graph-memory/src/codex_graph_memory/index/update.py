@@ -12,7 +12,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -135,10 +135,9 @@ class _Run:
             )
         )
         present = {file_id for (file_id,) in db.execute("SELECT id FROM files")}
-        with nullcontext() if present else storage.indexes_last(db):
-            for file_id in present & {*gone, *pending.values()}:
-                _delete_rows(db, file_id)
-            self._insert_graph(db, list(pending))
+        for file_id in present & {*gone, *pending.values()}:
+            _delete_rows(db, file_id)
+        self._insert_graph(db, list(pending))
         db.execute("DELETE FROM pending")
         verb = "REPLACE" if gone or pending else "INSERT OR IGNORE"
         db.execute(f"{verb} INTO meta VALUES ('updated_at', ?)", (time.time(),))

@@ -39,6 +39,8 @@ def result_of_call(ev: Evaluator, path: str, expr: Expr) -> Value:
         return UNKNOWN
     if function is UNKNOWN or isinstance(function, Outside):
         return result(ev, function, (), ev.values(path, types))
+    if not _depends_on_arguments(ev, function):
+        arguments = ()
     given, type_arguments = ev.values(path, arguments), ev.values(path, types)
     if isinstance(function, Union) and is_overloaded(ev, function):
         return _agreed_result(ev, path, function, given, type_arguments)
@@ -53,6 +55,15 @@ def _agreed_result(
     chosen = overloads.choose(ev, path, functions, arguments)[0] if functions else []
     results = [result(ev, function, arguments, types) for function in chosen]
     return results[0] if results and results.count(results[0]) == len(results) else UNKNOWN
+
+
+def _depends_on_arguments(ev: Evaluator, callee: Value) -> bool:
+    if isinstance(callee, Type) and isinstance(callee.of, Instance):
+        return bool(classes.generic_instance(ev, callee.of.path, callee.of.key).arguments)
+    if isinstance(callee, Function) and len(callee.signatures) == 1:
+        parameters = callee.signatures[0][0]
+        return any(parameter[0] != "unknown" for parameter in parameters)
+    return True
 
 
 def result(

@@ -64,6 +64,9 @@ def in_class(
             if name == CONSTRUCTOR or name.startswith("__"):
                 break
             continue
+        if ancestor.plain_key and not static and name not in ancestor.names:
+            ev.tables.lookups.add((ancestor.plain_key, name))  # by far the commonest case
+            continue
         found = _own(ev, ancestor, STATIC + name) if static else None
         if not found and not (static and ev.tables.language(of.path).statics_apart):
             found = _own(ev, ancestor, name)

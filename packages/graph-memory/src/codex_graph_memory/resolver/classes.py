@@ -51,6 +51,7 @@ class Ancestor(NamedTuple):
     space: Space | None = None
     is_open: bool = False  # to extensions
     is_builtin: bool = False
+    plain_key: str = ""  # the key of a project's class that has no members but `names`
 
 
 def instance(ev: Evaluator, named: Value, arguments: tuple[Value, ...]) -> Value:
@@ -113,6 +114,7 @@ def _ancestor(ev: Evaluator, path: str, key: str) -> Ancestor:
         None if space is None else Space(language.family, space),
         language.extensions,
         is_prelude(path) and key != ROOT_KEY,
+        "" if space or language.extensions or is_prelude(path) else key,
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..expressions import Expr
 from ..facts import CLASS_KINDS, key_hash
@@ -16,6 +17,7 @@ from .values import Instance, Missing, Namespace, Space, Type, Value, options
 _Edge = tuple[str, int, tuple[str, bool]]
 
 
+@lru_cache(4096)
 def symbol_id(file_id: int, key: str) -> int:
     return file_id << 32 | key_hash(key)
 

@@ -18,7 +18,7 @@ from .values import is_prelude
 
 T = TypeVar("T")
 
-_CACHED_FILES = 600
+_CACHED_FILES = 1000
 _CACHED_MODULES = 20_000
 
 
@@ -50,7 +50,11 @@ class Tables:
     def definition(self, path: str, key: str) -> Definition:
         if path != self._current:
             self.lookups.add((interface.DEFINITION, key, path))
-        return Definition._make(self.interface(path).definitions[key])
+        definitions = self.interface(path).definitions
+        found = definitions[key]
+        if not isinstance(found, Definition):  # marshal stores only plain tuples
+            found = definitions[key] = Definition(*found)
+        return found
 
     def note(self, path: str, owner: str, name: str, is_found: bool) -> None:
         if path != self._current:

@@ -9,7 +9,6 @@ from ...facts import Facts, Scope, Symbol
 Names = dict[str, Expr]
 
 _HAS_PATHS = "."  # among the names once a dotted path is, to spare most assignments a search
-_SMALL = frozenset({"unknown", "outside", "nothing", "symbol", "top", "this"})
 _REFINEMENTS = ("narrowed", "excluded", "guarded")
 
 
@@ -34,8 +33,8 @@ class Attributes:
 
     def assign(self, name: str, value: Expr) -> None:
         if name not in self._declared:
-            earlier = [self.names[name]] if name in self.names else []
-            self.names[name] = ex.bounded(ex.union([*earlier, value]))
+            earlier = self.names.get(name)
+            self.names[name] = value if earlier is None else ex.bounded(ex.union([earlier, value]))
 
 
 class Context:
@@ -102,9 +101,11 @@ class Context:
         self.facts.add_member(self.facts.file, name, value)
 
     def bind(self, name: str, value: Expr) -> None:
-        names = self.scope.names
-        names[name] = value if value[0] in _SMALL else ex.bounded(value)
-        self._history.append((name, names[name]))
+        self.bind_bounded(name, ex.bounded(value))
+
+    def bind_bounded(self, name: str, value: Expr) -> None:
+        self.scope.names[name] = value
+        self._history.append((name, value))
         self.forget_paths(name)
 
     def forget_paths(self, name: str) -> None:

@@ -18,8 +18,8 @@ _EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
 
 
 def definition(cx: Context, node: Node) -> bool:
-    decorators = [child for child in node.named_children if child.type == "decorator"]
     inner = node.child_by_field_name("definition") or node
+    decorators = [] if inner is node else [n for n in node.named_children if n.type == "decorator"]
     name_node = inner.child_by_field_name("name")
     if name_node is None:
         return True
@@ -28,8 +28,9 @@ def definition(cx: Context, node: Node) -> bool:
         symbol = _class(cx, inner, name_node)
     else:
         symbol = _function(cx, inner, name_node, names)
-    symbol.start_line = min(symbol.start_line, line_of(node))
-    _apply_decorators(cx, symbol, decorators)
+    if decorators:
+        symbol.start_line = min(symbol.start_line, line_of(node))
+        _apply_decorators(cx, symbol, decorators)
     if not (cx.is_class and names & _ACCESSORS):
         _name(cx, symbol)
     return True

@@ -60,6 +60,7 @@ def _declare(cx: Context, left: Node, declared: Expr) -> None:
 def assign(cx: Context, target: Node | None, held: Expr) -> None:
     if target is None:
         return
+    held = ex.bounded(held)
     if target.type == "identifier":
         _assign_name(cx, target, held)
     elif target.type == "attribute":
@@ -106,7 +107,7 @@ def _assign_name(cx: Context, node: Node, held: Expr) -> None:
     elif cx.is_class and cx.attributes:
         is_member = cx.attributes.is_enum and not name.startswith("_")
         cx.attributes.assign(name, ex.instance(cx.attributes.owner.expr) if is_member else held)
-    cx.bind(name, held if declared is None else ex.assigned(declared, held))
+    cx.bind_bounded(name, held if declared is None else ex.assigned(declared, held))
 
 
 def _assign_global(cx: Context, node: Node, held: Expr, declared: Expr | None) -> None:
