@@ -63,23 +63,38 @@ def _marker(comments: list[str]) -> tuple[str, str] | None:
 def _landings(calls: list[shell.Call], project: Project) -> list[str]:
     """For each commit or push in this project, the branch that gets commits, or "" if none does."""
     landings: list[str] = []
-    switched: dict[str, str] = {}
+    branch_in: dict[str, str] = {}
     for call in calls:
         folder, words = _git_call(call)
         place = find_project(folder) if folder else project
         if not words or place.common_dir != project.common_dir or "--help" in words:
             continue
-        branch = switched.get(place.root, place.branch or "")
+        if place.root not in branch_in:
+            branch_in[place.root] = _current_branch(place)
+        branch = branch_in[place.root]
         match words:
             case ["commit", *options]:
                 landings.append("" if "--dry-run" in options else branch)
             case ["push", *options]:
                 landings += _pushed(options, branch)
             case ["switch", *options]:
-                switched[place.root] = _switched_to(options) or branch
+                branch_in[place.root] = _switched_to(options) or branch
             case ["checkout", *options] if not _restores_files(options, call):
-                switched[place.root] = _switched_to(options) or branch
+                branch_in[place.root] = _switched_to(options) or branch
     return landings
+
+
+def _current_branch(project: Project) -> str:
+    """Empty when HEAD is detached. Only git can read a branch that is kept in a reftable."""
+    if branch := project.branch:
+        return branch
+    from .._hookline.core import processes
+
+    try:
+        asked = processes.run(["git", "branch", "--show-current"], timeout=2, cwd=project.root)
+    except processes.ProgramError:
+        return ""
+    return asked.stdout.strip()
 
 
 def _git_call(call: shell.Call) -> tuple[str | None, list[str]]:
