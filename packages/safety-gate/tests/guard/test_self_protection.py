@@ -38,6 +38,12 @@ def test_a_folder_around_them_and_the_end_of_a_link_count(gate, tmp_path, monkey
     assert gate.rule("echo x > docs/hooks.json") == "gate-files"
 
 
+def test_they_cannot_be_stashed_by_name_or_replaced_by_a_folder(gate):
+    assert gate.rule("git stash push -- .safety-gate/rules.toml") == "gate-files"
+    assert gate.rule("mkdir -p ~/.hookline/config/safety-gate/rules.toml") == "gate-files"
+    assert gate.rule("git stash push -- src/app.py && mkdir -p .safety-gate/decisions") is None
+
+
 def test_knowledge_and_other_integrations_are_left_alone(gate):
     for command in [
         "echo x > .safety-gate/decisions/a.md",

@@ -127,11 +127,17 @@ class Push(Effect):
 
 
 class DeleteBranches(Effect):
-    """With `is_overwrite`, another branch takes the name, which may well be free."""
+    """With `is_overwrite`, another branch takes the name, which may well be free.
 
-    __slots__ = ("folder", "is_overwrite", "names")
+    `kept` is the revision that the name then points to.
+    """
 
-    def __init__(self, folder: str, names: list[str], is_overwrite: bool = False) -> None:
+    __slots__ = ("folder", "is_overwrite", "kept", "names")
+
+    def __init__(
+        self, folder: str, names: list[str], is_overwrite: bool = False, kept: str = ""
+    ) -> None:
+        self.kept = kept
         self.folder = folder
         self.names = names
         self.is_overwrite = is_overwrite

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
     Runner = Callable[[Shell, Script, str | None], str]
 
-_MAX_BRACES = 256
+_MAX_BRACES = 1024
+_MAX_RANGE = 100
 _MAX_TRIMMED = 500
 
 
@@ -153,7 +154,7 @@ def _edit(value: str, operator: str, pattern: str) -> str:
 
 
 def expand_braces(word: str) -> list[str]:
-    """Expand `{a,b}`, and of a range `{1..9}` its two ends."""
+    """Expand `{a,b}` and `{1..9}`."""
     if len(word) > 4096:
         return [word]
     done: list[str] = []
@@ -164,6 +165,22 @@ def expand_braces(word: str) -> list[str]:
         if group is None or len(done) + len(pending) > _MAX_BRACES:
             done.append(word)
             continue
-        choices = group[1].split(",") if "," in group[1] else group[1].split("..")[:2]
+        choices = group[1].split(",") if "," in group[1] else _range(*group[1].split("..")[:3])
         pending += [word[: group.start()] + one + word[group.end() :] for one in reversed(choices)]
     return list(dict.fromkeys(done))
+
+
+def _range(first: str, last: str, step: str = "1") -> list[str]:
+    """The members of `{first..last..step}`. A glob stands for the inside of a long range."""
+    is_numeric = all(one.isdecimal() and len(one) < 19 for one in (first, last))
+    if not is_numeric and not len(first) == len(last) == 1:
+        return [first, last]
+    start, end = map(int if is_numeric else ord, (first, last))
+    stride = max(1, int(step[:18])) if step.isdecimal() else 1
+    members = range(start, end + 1, stride) if start <= end else range(start, end - 1, -stride)
+    if len(members) > _MAX_RANGE:
+        return [first, "[0-9]*", last]
+    if not is_numeric:
+        return [chr(member) for member in members]
+    is_padded = any(one[0] == "0" and one != "0" for one in (first, last))
+    return [str(member).zfill(max(len(first), len(last)) * is_padded) for member in members]

@@ -37,7 +37,7 @@ def run_text(shell: Shell, text: str, stdin: str | None = None) -> str:
         from .rough import pieces
 
         trace.notes.append(f"Checked piece by piece: {error}.")
-        for piece in pieces(text, trace):
+        for piece in pieces(text, shell):
             run_script(shell, piece, stdin)
         return UNKNOWN
     return run_script(shell, script, stdin)

@@ -41,7 +41,7 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
             transaction_start = None
         elif words[:1] == ["CREATE"] and words[1:2] in (["TEMP"], ["TEMPORARY"]):
             temporary.update(words[3:4])
-        if (rule := _sql_rule(words)) and words[-1] not in temporary:
+        if (rule := _sql_rule(shell, words)) and words[-1] not in temporary:
             found.append(Operation(rule, " ".join(statement.split()[:12]), database_file))
     shell.trace.effects += found
 
@@ -57,7 +57,7 @@ def _without_text(match: re.Match[str]) -> str:
     return f" _{text[1:-1]} " if text[1:-1].isidentifier() else " _ "
 
 
-def _sql_rule(words: list[str]) -> str | None:
+def _sql_rule(shell: Shell, words: list[str]) -> str | None:
     if words[:1] == ["EXPLAIN"] and "ANALYZE" not in words[:5]:
         return None
     if words[:1] == ["ALTER"]:
@@ -66,7 +66,8 @@ def _sql_rule(words: list[str]) -> str | None:
     if words[:1] in (["CREATE"], ["GRANT"], ["REVOKE"], ["INSERT"], ["MERGE"], ["SHOW"]):
         return None
     verbs = [(index, word) for index, word in enumerate(words[:-1]) if word in _VERBS]
-    for index, word in verbs[:20]:
+    for index, word in verbs:
+        shell.trace.check_time()
         before = words[index - 1] if index else "BEGIN"
         if before not in _BLOCK_WORDS and before not in ("(", ")", "ANALYZE"):
             continue

@@ -28,7 +28,7 @@ MODULES = {
         " strace ltrace busybox chronic xvfb-run script xargs parallel hyperfine entr npx pnpx bunx"
         " uvx dotenv cross-env concurrently nix-shell ssh sshpass tmux screen pkexec"
         " fakeroot noglob chroot systemd-run nsenter unshare firejail bwrap proxychains torsocks"
-        " faketime valgrind cpulimit gosu su-exec tini rlwrap arch wsl retry"
+        " faketime valgrind cpulimit gosu su-exec tini rlwrap arch wsl retry shx"
     ),
     "programs.removal": (
         "rm unlink rmdir shred srm rimraf del-cli trash trash-put truncate chmod chown chgrp"

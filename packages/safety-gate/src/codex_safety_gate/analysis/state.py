@@ -42,6 +42,7 @@ class Trace:
         self.branches: dict[str, str] = {}  # The branch that it has switched each worktree to.
         self.new_branches: set[str] = set()
         self.stash_is_applied = False
+        self.may_have_conflicts = False
         self.traps: list[tuple[Shell, str]] = []
         self.depth = 0
         self.notes: list[str] = []

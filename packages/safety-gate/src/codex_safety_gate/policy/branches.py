@@ -71,8 +71,10 @@ def judge_branch_deletion(setting: Setting, effect: DeleteBranches) -> Iterator[
             yield Finding("delete-protected-branch", name, entry)
     refs = [f"refs/heads/{name}" for name in effect.names]
     others = [*[f"--exclude={name}" for name in effect.names], "--branches", "--remotes", "--tags"]
+    if effect.kept and not effect.kept.startswith("-"):
+        others.append(effect.kept)
     unique = None
-    if is_known(effect.folder + "".join(effect.names)):
+    if is_known(effect.folder + effect.kept + "".join(effect.names)):
         unique = ask(effect.folder, "rev-list", "-1", *refs, "--not", *others, "--")
     if unique or (unique is None and not effect.is_overwrite):
         yield Finding("git-delete-branch", names)

@@ -105,6 +105,8 @@ def _write(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]
     if exists and action in ("create", "mkdir"):
         return
     if action == "mkdir":
+        if places.is_gate_path(path):
+            yield setting.finding("gate-files", path)
         setting.created.add(path)
         return
     if effect.target.widened and not os.path.isfile(path) and not path.startswith("/dev/"):
@@ -153,6 +155,9 @@ def is_git_internal(setting: Setting, path: str, strictly: bool = False) -> bool
     parts = path.split(os.sep)
     if ".git" not in parts or setting.places.is_disposable(path):
         return False
+    root = setting.places.worktree_of(path)
+    if root and not strictly and names.is_in_cache(path[len(root) :].partition(".git")[0]):
+        return False  # A dependency's clone, which its installer makes again.
     inside = parts[parts.index(".git") + 1 :]
     return strictly or not inside or not (inside[0] in _OPEN_IN_GIT or path.endswith(".lock"))
 

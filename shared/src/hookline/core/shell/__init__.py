@@ -27,7 +27,7 @@ from .nodes import (
     Text,
     Word,
 )
-from .parser import comments, parse
+from .parser import comments, parse, pipeline_at
 from .walk import Call, calls, substitutions
 from .words import unescape
 
@@ -55,6 +55,7 @@ __all__ = [
     "calls",
     "comments",
     "parse",
+    "pipeline_at",
     "substitutions",
     "unescape",
 ]

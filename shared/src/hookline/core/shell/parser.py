@@ -24,6 +24,13 @@ def parse(source: str, budget: int | None = None) -> Script:
     return parser.whole_script()
 
 
+def pipeline_at(source: str, start: int, budget: int) -> Script:
+    """Parse the one pipeline that begins at `start`, whatever surrounds it. Raises ShellError."""
+    parser = Parser(source)
+    parser.pos, parser.budget = start, budget
+    return parser.one_pipeline()
+
+
 def comments(source: str) -> list[str]:
     """The comments of a command, each from its `#`. A quoted `#` starts none."""
     parser = _parser_for(source)
@@ -53,6 +60,13 @@ class Parser(CommandReader):
             raise self.error(f"unexpected {self._keyword() or self.source[self.pos]!r}")
         self.read_heredocs()
         return script
+
+    def one_pipeline(self) -> Script:
+        pipeline = self._pipeline("")
+        if self.heredocs:
+            self.pos = self.source.find("\n", self.pos) + 1 or len(self.source)
+            self.read_heredocs()
+        return [pipeline] if pipeline else []
 
     def enclosed_script(self) -> Script:
         # A heredoc that was opened before the substitution starts after it.

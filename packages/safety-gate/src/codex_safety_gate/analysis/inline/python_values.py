@@ -102,7 +102,7 @@ class Evaluator(ast.NodeVisitor):
         results = []
         # Which files a condition picks out of a folder is more than we follow.
         is_filtered = any(map(_tests_text, [*body, *conditions]))
-        for item in items[:50] or [CHECKED] if isinstance(items, list) else [CHECKED]:
+        for item in items or [CHECKED] if isinstance(items, list) else [CHECKED]:
             is_everything = os.path.basename(item) == "*"
             first = target.elts[0] if isinstance(target, ast.Tuple) and target.elts else target
             self.bind(first, item[:-1] + CHECKED if is_filtered and is_everything else item)

@@ -14,7 +14,8 @@ from .builtins import set_options
 _PREFIXES = {
     "sudo doas pkexec": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
     "env": ("-u -C -S --unset --chdir --split-string", 0),
-    "command builtin nohup setsid unbuffer busybox chronic fakeroot noglob cross-env": ("", 0),
+    "command builtin nohup setsid unbuffer busybox chronic fakeroot noglob": ("", 0),
+    "cross-env shx": ("", 0),
     "exec": ("-a", 0),
     "time": ("-f -o --format --output", 0),
     "timeout gtimeout": ("-k -s --kill-after --signal", 1),

@@ -32,7 +32,7 @@ def is_listed(name: str) -> bool:
 def handle(call: Call) -> str | None:
     if (tool := _tool(call.name)) is None:
         return _unknown(call)
-    line = CommandLine(call.args)
+    line = CommandLine(call.args, tool.naming)
     if (rest := line.first_match(tool.enters)) is not None:
         return _enter(call, tool, rest)
     if not _is_rehearsal(tool, line):

@@ -11,6 +11,7 @@ TOOLS = [
         {"publish": [f"{_REGISTRY} !run|run-script|view|info", "dist-tag add|rm", "owner rm"]},
         runs=["exec|x"],
         valued="-p -w --package --workspace",
+        naming="-w --workspace --prefix",
         denied=["npm -w web publish", "npm exec -- rimraf ~/Documents"],
         allowed=["npm pack", "npm view shop versions", "npm dist-tag ls"],
     ),
@@ -19,6 +20,7 @@ TOOLS = [
         {"publish": [f"{_REGISTRY} !run", "npm publish", "workspace|workspaces ... publish"]},
         runs=["exec|dlx|x", "workspace *", "!add|remove|rm|unlink|install|patch|why|run|test"],
         valued="-p -F -C --package --filter --dir --cwd",
+        naming="-F -C --filter --dir --cwd",
         denied=["pnpm --filter web publish", "yarn prisma migrate reset", "deno publish"],
         allowed=["pnpm pack", "yarn add rimraf", "pnpm rm left-pad"],
     ),
@@ -70,13 +72,13 @@ TOOLS = [
         {
             "publish": [
                 "publish|yank",
-                "+*|workspaces|ws publish",
+                "workspaces|ws publish",
                 "release -x|--execute",
                 "owner -r|--remove",
             ]
         },
         dry_run="-n",
-        denied=["cargo +stable publish", "cargo yank --version 1.0.0"],
+        denied=["cargo +stable publish", "cargo +stable yank --version 1.0.0"],
         allowed=["cargo package", "cargo test publish"],
     ),
     Tool(
@@ -92,6 +94,7 @@ TOOLS = [
             "publish": ["... deploy|deploy:*|release:perform|jib:build !-Dmaven.deploy.skip*"],
             "database-drop": ["... flyway:clean|liquibase:dropAll"],
         },
+        naming="-pl -rf -P -f --projects --resume-from --activate-profiles --file",
         denied=["./mvnw clean deploy"],
         allowed=["mvn install"],
     ),
@@ -105,6 +108,7 @@ TOOLS = [
             "database-drop": ["... flywayClean"],
         },
         dry_run="-m",
+        naming="-x -p --exclude-task --project-dir --tests --task",
         denied=["./gradlew clean :lib:publish", "sbt publishSigned"],
         allowed=["./gradlew publishToMavenLocal", "sbt publishLocal"],
     ),

@@ -3,7 +3,7 @@
 A pattern is a row of terms. A term may have alternatives (`rm|remove`) and stars (`delete-*`).
 
     word     the next operand; one that follows an option is passed over if need be,
-             since it may be that option's value
+             since it may be that option's value, and so is a toolchain such as `+stable`
     ...      any number of operands
     -f       this option, anywhere
     !term    no such option or operand, anywhere
@@ -28,6 +28,7 @@ class Tool:
     runs      patterns that a command follows
     enters    patterns that a container's name follows, and then a command to run there
     valued    options with a value that may stand between such a pattern and the command
+    naming    options whose value is a name, never a subcommand, as in `mvn -pl deploy test`
     copies    patterns that sources and a destination follow, any of which may be remote
     uploads   patterns that files to send away follow
     sends     options whose value is a file to send away
@@ -47,6 +48,7 @@ class Tool:
         runs: Sequence[str] = (),
         enters: Sequence[str] = (),
         valued: str = "",
+        naming: str = "",
         copies: Sequence[str] = (),
         uploads: Sequence[str] = (),
         sends: str = "",
@@ -63,6 +65,7 @@ class Tool:
         self.runs = runs
         self.enters = enters
         self.valued = valued
+        self.naming = naming.split()
         self.copies = copies
         self.uploads = uploads
         self.sends = sends
@@ -77,10 +80,14 @@ class Tool:
 class CommandLine:
     """Arguments, ready to be held against many patterns."""
 
-    def __init__(self, args: list[str]) -> None:
+    def __init__(self, args: list[str], naming: Sequence[str] = ()) -> None:
         self.args = args
         self.options = [arg for arg in args if arg[:1] == "-" and not arg.endswith("=false")]
-        self.operands = [i for i, arg in enumerate(args) if arg[:1] != "-"][:_MAX_OPERANDS]
+        self.operands = [
+            index
+            for index, arg in enumerate(args)
+            if arg[:1] != "-" and not (index and args[index - 1] in naming)
+        ][:_MAX_OPERANDS]
 
     def match(self, pattern: str) -> list[str] | None:
         """The arguments that follow the pattern's last word, or None if it does not match."""
@@ -119,7 +126,8 @@ class CommandLine:
                 if found is not None:
                     return found
             previous = self.args[index - 1] if index else ""
-            if not skips and (previous[:1] != "-" or "=" in previous):
+            may_be_value = previous[:1] == "-" and "=" not in previous
+            if not (skips or may_be_value or self.args[index][:1] == "+"):
                 break
         return None
 

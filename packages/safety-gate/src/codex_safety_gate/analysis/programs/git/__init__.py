@@ -25,6 +25,8 @@ _HARMLESS = word_set("""
     format-patch bundle count-objects notes lfs sparse-checkout range-diff name-rev
     diff-tree diff-index update-index hash-object repack maintenance cherry var rerere
 """)
+_MERGING = ("merge", "pull", "rebase", "cherry-pick", "revert", "am")
+_DECISIVE = ("--hard", "--force", "--delete", "--mirror", "--dry-run", "--discard-changes")
 
 
 def _git(call: Call) -> str | None:
@@ -32,6 +34,7 @@ def _git(call: Call) -> str | None:
     if not options.operands or options.has("--help --version"):
         return None
     name, *args = options.operands
+    call.shell.trace.may_have_conflicts |= name in _MERGING
     if args[:1] in (["--help"], ["-h"]) or args[-1:] == ["--help"] or name in _HARMLESS:
         return None
     shell = call.shell.fork()
@@ -45,12 +48,22 @@ def _git(call: Call) -> str | None:
     for setting in options.values("-c"):
         key, _, value = setting.partition("=")
         shell.variables[f"git {key.lower()}"] = [value]
-    inner = Call(shell, f"git {name}", args, call.stdin)
+    inner = Call(shell, f"git {name}", _unabbreviated(args), call.stdin)
     if name not in _SUBCOMMANDS:
         return _alias(inner, name)
     output = _SUBCOMMANDS[name](inner)
     call.is_blind = inner.is_blind
     return output
+
+
+def _unabbreviated(args: list[str]) -> list[str]:
+    """Git takes any unambiguous start of a long option for the whole of it."""
+    return [
+        next((name for name in _DECISIVE if name.startswith(arg)), arg)
+        if arg.startswith("--") and len(arg) > 3
+        else arg
+        for arg in args
+    ]
 
 
 def _alias(call: Call, name: str) -> str | None:

@@ -57,6 +57,8 @@ def _branch(call: Call) -> str | None:
             trace.effects.append(DeleteBranches(call.shell.cwd, names[-1:], is_overwrite=True))
         if len(names) == 1 and not options.has("-C"):
             trace.branches[top(call.shell)] = names[0]
+    elif options.has("-f --force") and names:
+        move_branch(call, names[0], "".join(names[1:2]))
     elif options.has("--show-current"):
         return current_branch(call.shell) + "\n"
     elif options.has("--merged"):
@@ -64,6 +66,14 @@ def _branch(call: Call) -> str | None:
     elif not options.found:
         trace.new_branches.update(names[:1])
     return None
+
+
+def move_branch(call: Call, name: str, start: str) -> None:
+    """Point a branch elsewhere. For the current one that is a reset, which is allowed."""
+    shell = call.shell
+    if name not in shell.trace.new_branches and name != current_branch(shell):
+        kept = start or current_branch(shell)
+        shell.trace.effects.append(DeleteBranches(shell.cwd, [name], is_overwrite=True, kept=kept))
 
 
 def _delete(call: Call, names: list[str]) -> None:

@@ -8,8 +8,10 @@ from ...effects import (
     STAGED,
     TRACKED_WORK,
     UNTRACKED,
+    Discard,
     FileEffect,
     Save,
+    Target,
     Unstash,
 )
 from .place import pathspecs, top
@@ -57,6 +59,9 @@ def _stash(call: Call) -> None:
         states = [MODIFIED] + [STAGED] * (not options.has("-k --keep-index"))
         states += [UNTRACKED] * options.has("-u --include-untracked -a --all")
         paths = [word for word in options.operands if word != verb] if verb == "push" else []
+        # This loses no work, but stashing a rules file by name would take its rules away.
+        for path in paths:
+            trace.effects.append(Discard("git-discard", Target(call.shell.path(path)), []))
         trace.effects += [Save(call.shell.path(p), states) for p in paths or [top(call.shell)]]
     trace.stash_is_applied = verb == "apply"
 

@@ -18,6 +18,7 @@ from ...effects import (
 from ...interpreter import run_text
 from ...markers import CHECKED, UNKNOWN, is_known
 from ...paths import has_glob, matches
+from .history import move_branch
 from .place import pathspecs, top
 
 TYPE_CHECKING = False
@@ -45,7 +46,7 @@ def _reset(call: Call) -> None:
 def _checkout(call: Call) -> None:
     options = Options(call.args, f"{_NEW_BRANCH} --conflict")
     operands, dashes = options.operands, options.before_dashes
-    if options.has("-p --patch --ours --theirs --conflict"):
+    if options.has("-p --patch --conflict") or _picks_a_side(call, options):
         return
     if dashes is not None and operands[dashes:]:
         _discard(call, operands[dashes:], TRACKED_WORK if dashes else [MODIFIED])
@@ -60,6 +61,17 @@ def _checkout(call: Call) -> None:
         _switch(call, options)
 
 
+def _picks_a_side(call: Call, options: Options) -> bool:
+    """Outside a merge, `--ours` and `--theirs` overwrite a file as a plain checkout does."""
+    if not options.has("--ours --theirs"):
+        return False
+    from ....git import ask
+
+    if call.shell.trace.may_have_conflicts or not is_known(call.shell.cwd):
+        return True
+    return bool(ask(call.shell.cwd, "ls-files", "--unmerged", ":/"))
+
+
 def _may_be_path(call: Call, word: str) -> bool:
     if word in (UNKNOWN, CHECKED):
         return False
@@ -72,6 +84,8 @@ def _switch(call: Call, options: Options) -> None:
     if options.has("-f --force --discard-changes"):
         _discard_all(call)
     if created := options.value(_NEW_BRANCH):
+        if options.has("-B -C --force-create"):
+            move_branch(call, created, "".join(options.operands[:1]))
         trace.new_branches.add(created)
     if name := created or "".join(options.operands[:1]):
         is_tracked = options.has("-t --track") and not created
@@ -81,7 +95,7 @@ def _switch(call: Call, options: Options) -> None:
 def _restore(call: Call) -> None:
     options = Options(call.args, "-s --source --pathspec-from-file")
     only_index = options.has("-S --staged") and not options.has("-W --worktree")
-    if only_index or options.has("-p --patch --ours --theirs"):
+    if only_index or options.has("-p --patch") or _picks_a_side(call, options):
         return
     if options.operands or options.has("--pathspec-from-file"):
         _discard(call, options.operands, TRACKED_WORK if options.has("-S --staged") else [MODIFIED])
