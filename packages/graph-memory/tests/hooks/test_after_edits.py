@@ -106,7 +106,7 @@ def test_one_of_two_methods_of_a_name_and_an_override(hooks):
 
 
 @pytest.mark.parametrize(
-    ("home", "definition", "other", "use", "retype"),
+    ("path", "definition", "other", "use", "retype"),
     [
         (
             "a.ts",
@@ -137,15 +137,37 @@ def test_one_of_two_methods_of_a_name_and_an_override(hooks):
             "s/int /char */g",
         ),
     ],
+    ids=["typescript", "go", "java", "c"],
 )
 def test_other_languages_tell_a_new_type_from_a_new_name(
-    hooks, home, definition, other, use, retype
+    hooks, path, definition, other, use, retype
 ):
-    hooks.project.build({home: definition})
-    (hooks.project.root / other).write_text(use)
-    hooks.project.build()
-    assert hooks.run(f"sed -i '{retype}' {home}") == ""
-    assert f"still used at: {other}:2" in hooks.run(f"sed -i s/tax/levy/ {home}")
+    hooks.project.build({path: definition, other: use.encode()})
+    assert hooks.run(f"sed -i '{retype}' {path}") == ""
+    assert f"still used at: {other}:2" in hooks.run(f"sed -i s/tax/levy/ {path}")
+
+
+def test_definitions_with_unusual_heads_are_not_taken_for_gone(hooks):
+    hooks.project.build(
+        {
+            "a.c": "#  define TWICE(n) (2 * n)\nstatic int\nhalf(int n) { return TWICE(n); }\n"
+            "int use(void) { return half(1); }",
+            "a.cc": "struct Box {\n  Box(int n) {}\n};\nBox make() { return Box(1); }",
+            "a.rb": "class Box\n  attr_accessor :size\n  def grow\n    self.size = 2\n  end\nend",
+        }
+    )
+    assert hooks.run("sed -i '1{x;p;x}' a.c a.cc a.rb") == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_gives_the_same_notes(shop, encoding):
+    money = shop.project.root / "shop/money.py"
+    text = money.read_text().replace("    ", "\t").replace("\n", "\r\n")
+    shop.project.build({"shop/money.py": text.encode(encoding)})
+    rename = "*** Update File: shop/money.py\n-def add_tax(amount):\n+def taxed(amount):"
+    assert "affects function add_tax (shop/money.py:4)" in shop.before(rename)
+    money.write_bytes(text.replace("add_tax", "taxed").encode(encoding))
+    assert shop.after(rename) == LEFT
 
 
 def test_an_empty_name_occurs_nowhere():

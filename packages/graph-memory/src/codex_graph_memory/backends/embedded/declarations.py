@@ -18,15 +18,20 @@ _TYPES_COME_FIRST = ("c", "c++", "c#", "java")
 _DECLARERS = frozenset(
     {"class", "const", "def", "enum", "fn", "func", "function", "function*", "interface", "let"}
     | {"macro_rules!", "mod", "module", "namespace", "record", "static", "struct", "trait", "type"}
-    | {"union", "var", "#define", "abstract", "async", "get", "set", "override", "private"}
-    | {"protected", "public", "readonly", "as", "alias", "attr_reader", "attr_accessor"}
+    | {"union", "var", "define", "#define", "abstract", "async", "get", "set", "override"}
+    | {"private", "protected", "public", "readonly", "as", "alias", "attr_reader", "attr_accessor"}
 )
 _BEFORE_A_USE = frozenset({"await", "case", "else", "new", "return", "throw", "yield", "goto"})
 _IMPORTS = ("from ", "import ", "export {", "use ", "pub use ")
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(_COMMENTS)
+    return line.lstrip().startswith(_COMMENTS) and not line.lstrip("# \t").startswith("define ")
+
+
+def has_written_name(symbol: Symbol) -> bool:
+    """Not so a C++ constructor, or the setter that Ruby's `attr_accessor` makes."""
+    return any(True for _ in occurrences(symbol.name, symbol.signature))
 
 
 def occurrences(name: str, text: str) -> Iterator[int]:
@@ -74,6 +79,8 @@ def _is_head(before: str, after: str, symbol: Symbol, old_before: str) -> bool:
     if before:
         is_field = symbol.kind in ("variable", "property") or "=" in symbol.signature
         return (is_field and is_bound) or (before.startswith("func (") and before.endswith(") "))
+    if symbol.language in _TYPES_COME_FIRST:  # The type may stand on the line before.
+        return not after.endswith(";") or symbol.kind != "function"
     is_member = symbol.language != "python" and symbol.kind != "function"
     return is_bound or is_member or not old_before
 

@@ -10,7 +10,7 @@ import os
 from ...index import stamps
 from ...queries.graph import CALLABLE_KINDS, file_symbol_id
 from ..touched import indent
-from .declarations import declares, is_comment, occurrences
+from .declarations import declares, has_written_name, is_comment, occurrences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,7 +72,9 @@ class SourceFile:
         self.symbols = list(placed.values())
 
     def _is_at(self, symbol: Symbol, number: int) -> bool:
-        return 0 < number <= len(self.lines) and declares(self.lines[number - 1], symbol)
+        if not 0 < number <= len(self.lines):
+            return False
+        return declares(self.lines[number - 1], symbol) or not has_written_name(symbol)
 
     def _search(self, symbol: Symbol, expected: int, parent: Symbol | None) -> int | None:
         numbers = self.declarations(symbol)

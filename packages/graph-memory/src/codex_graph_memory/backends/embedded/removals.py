@@ -10,7 +10,7 @@ from ...queries import uses
 from ...queries.graph import CALLABLE_KINDS, IDS
 from ...queries.risk import USES
 from ..wording import Note, listed
-from .declarations import declares, imports, mentions, occurrences
+from .declarations import declares, has_written_name, imports, mentions, occurrences
 from .files import SourceFile, read_lines
 
 TYPE_CHECKING = False
@@ -76,8 +76,8 @@ class _Check:
             source = self._source(path)
             lost = {symbol.id for symbol in source.lost}
             for symbol in source.lost:
-                is_named = edit.how != "patch" or symbol.name in words
-                if is_named and symbol.parent_id not in lost:
+                is_edited = edit.how != "patch" or symbol.name in words
+                if is_edited and has_written_name(symbol) and symbol.parent_id not in lost:
                     yield from self._users(symbol, source)
 
     def _already_indexed(self, path: str, words: list[str]) -> Iterator[Note]:
