@@ -32,7 +32,7 @@ def hooks(handler: str, *, tool_calls: bool) -> list[Hook]:
         *([Hook(events.PostToolUse, handler)] if tool_calls else []),
         Hook(events.PreCompact, handler, timeout=10),
         Hook(events.Stop, handler, timeout=10),
-        # An interrupted subagent fires no other hook. This one makes its rollout known.
+        # An interrupted subagent may fire no other hook. This one makes its rollout known.
         Hook(events.SubagentStart, handler, timeout=10),
         Hook(events.SubagentStop, handler, timeout=10),
         Hook(events.Interrupt, handler, timeout=3),

@@ -39,7 +39,7 @@ _FORMATS = (
     ("xkeysib- lin_api_ ntn_ figd_ PMAK- NRAK- phx_", _URL_SAFE + "{24,}"),
     ("sntrys_ sntryu_ glsa_ glc_", r"[A-Za-z\d_+/=]{30,}"),
 )
-_PREFIXES = tuple((prefix, rest) for prefixes, rest in _FORMATS for prefix in prefixes.split())
+_RESTS = {prefix: rest for prefixes, rest in _FORMATS for prefix in prefixes.split()}
 
 # A key starts a word, or follows an escape such as `\n`, `%3D` or a terminal's colour code.
 _START = r"(?:(?<![A-Za-z\d])|(?<=\\[nrt])|(?<=%[\dA-F]{2})|(?<=[\d\[]m))"
@@ -63,9 +63,8 @@ def redact_keys(text: str) -> str:
         words += " csk_"
     if not words:
         return text
-    for prefix, rest in _PREFIXES:
-        if prefix in words:
-            text = re.sub(f"{_START}{re.escape(prefix)}(?P<rest>{rest})", _mask_key, text)
+    for prefix in [prefix for prefix in _RESTS if prefix in words]:
+        text = re.sub(f"{_START}{re.escape(prefix)}(?P<rest>{_RESTS[prefix]})", _mask_key, text)
     if "eyJ" in words:
         text = re.sub(_JWT, lambda match: MASK if match["signed"] else match[0], text)
     for mark, pattern in _MARKED_INSIDE:

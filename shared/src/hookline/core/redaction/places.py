@@ -15,6 +15,11 @@ _ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"']{1,200}+|(?![-<>|&])[
 _SAME_COMMAND = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
 _SECRET_VARIABLE = r"[A-Z\d_]{0,60}(?:PASSWORD|SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)"
 _SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|bot|key|ssws|oauth"
+_LOGIN = (
+    r"[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
+    r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])"
+)
+_SQL_STRING = r"'(?P<secret>[^'\s]{1,200})'"
 _IS = (
     r"(?: for(?: [\w.@-]{1,40}){1,4})? (?:is now|is|was|to):? [\"'`]?"
     r"(?P<secret>[^\s\"'`]{5,200}[^\s\"'`.,;)])"
@@ -24,12 +29,8 @@ _NAMES = "pass secret token key"
 # Each row has the hints, one of which the text must hold, a lower-case substring that it must hold
 # too, and the pattern.
 _ALWAYS_SECRET = (
-    (
-        "@",
-        ":",
-        r":(?://|\\/\\/)[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
-        r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])",
-    ),
+    ("@", "://", f"://{_LOGIN}"),
+    ("@", ":\\/", rf":\\/\\/{_LOGIN}"),  # as PHP writes JSON
     ("hooks", "hooks.slack.com/", r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
     ("hooks", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
     (
@@ -71,11 +72,8 @@ _ALWAYS_SECRET = (
     ("pass", "sshpass", rf"\bsshpass +-p *{_ARGUMENT}"),
     ("login", "-p", rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
     ("redis-cli", "-a", rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
-    (
-        "identified pass",
-        " '",
-        r"(?i)\b(?:identified (?:with \w{1,40} )?by|password) '(?P<secret>[^'\s]{1,200})'",
-    ),
+    ("identified", "by '", rf"(?i)\bidentified (?:with \w{{1,40}} )?by {_SQL_STRING}"),
+    ("pass", "password '", rf"(?i)\bpassword {_SQL_STRING}"),
     (_NAMES, "env ", rf"\bENV {_SECRET_VARIABLE} +(?!=){_ARGUMENT}"),
     (_NAMES, "env", rf"\([\"']{_SECRET_VARIABLE}[\"'], ?(?=[\"']){_ARGUMENT}"),
     (_NAMES, "value:", rf"name: {_SECRET_VARIABLE}\s{{1,40}}value: {_ARGUMENT}"),
