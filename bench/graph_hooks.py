@@ -12,6 +12,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,6 +27,13 @@ from rig import processes, wait_for
 
 BARE = "bare Python"
 EVENTS = ("PreToolUse", "PostToolUse")
+CLOCKS = ("wall", "cpu")
+TURN_EVENTS = {
+    "SessionStart": "SessionStart",
+    "UserPromptSubmit, with the briefing": "UserPromptSubmit",
+    "UserPromptSubmit, within 10 minutes of it": "UserPromptSubmit",
+    "Stop": "Stop",
+}
 
 
 @dataclass(frozen=True)
@@ -95,7 +103,8 @@ class Bench:
         return self.run([self.launcher, "hook"], json.dumps(payload)).stdout
 
     @contextlib.contextmanager
-    def server(self) -> Iterator[Send]:
+    def server(self) -> Iterator[tuple[Send, int]]:
+        """A way to send it events, and its process id."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         place = {"cwd": self.tool.root, "env": self.tool.env}
         with subprocess.Popen([self.launcher, "serve"], **pipes, **place) as server:
@@ -107,7 +116,7 @@ class Bench:
                 print(json.dumps(request), file=server.stdin, flush=True)
                 return json.loads(server.stdout.readline())["result"]["content"][0]["text"]
 
-            yield send
+            yield send, server.pid
 
     def play(self, call: Call, send: Send) -> list[float]:
         """The milliseconds of both events, in a thread that has been told nothing yet."""
@@ -143,16 +152,23 @@ class Bench:
         self.tool.run(*self.tool.update)
 
 
+def cpu_ms(pid: int) -> float:
+    """Python has no clock_getcpuclockid, and this is the number that it gives on Linux."""
+    return time.clock_gettime(~pid << 3 | 2) * 1000
+
+
 def time_calls(bench: Bench, rounds: int) -> None:
     served: Samples = defaultdict(list)
     ratios: Samples = defaultdict(list)
     bare: list[float] = []
     shuffler = random.Random(0)
-    with bench.server() as server:
+    with bench.server() as (server, pid):
         for call in CALLS:  # warms the server and the page cache
             bench.play(call, server)
         for call in shuffler.sample(CALLS * rounds, len(CALLS) * rounds):
-            served[call.label, ""].append(sum(bench.play(call, server)))
+            used = cpu_ms(pid)
+            served[call.label, "wall"].append(sum(bench.play(call, server)))
+            served[call.label, "cpu"].append(cpu_ms(pid) - used)
             start = [sys.executable, "-I", "-S", "-c", "pass"]
             bare.append(support.wall_ms(lambda start=start: bench.run(start)))
             for event, ms in zip(EVENTS, bench.play(call, bench.command_hook), strict=True):
@@ -160,35 +176,45 @@ def time_calls(bench: Bench, rounds: int) -> None:
     rows = [
         [
             call.label,
-            f"{median(served[call.label, '']):.1f}",
+            *(f"{median(served[call.label, clock]):.1f}" for clock in CLOCKS),
             *(f"{median(ratios[call.label, event]):.1f}" for event in EVENTS),
         ]
         for call in CALLS
     ]
-    header = ["Call", "mcp_tool, both hooks, ms", *(f"{event}, times bare" for event in EVENTS)]
+    header = ["Call", "mcp_tool, ms", "CPU ms", *(f"{event}, times bare" for event in EVENTS)]
     support.print_table(header, rows)
-    everything = [ms for samples in served.values() for ms in samples]
-    print(f"\nmcp_tool, median of all calls: {median(everything):.1f} ms")
+    wall, cpu = (median(ms for c in CALLS for ms in served[c.label, clock]) for clock in CLOCKS)
+    print(f"\nmcp_tool, median of all calls: {wall:.1f} ms, {cpu:.1f} ms of CPU time")
     print(f"{BARE}: {median(bare):.1f} ms")
 
 
 def count_instructions(bench: Bench) -> None:
     """The same ratios in instructions, which load does not disturb. Needs valgrind."""
     counts: list[int] = []
+    session = str(uuid.uuid4())
 
     def counted(argv: list[str], text: str = "") -> str:
         valgrind = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--trace-children=yes"]
         valgrind += ["--cachegrind-out-file=/dev/null", "--trace-children-skip-by-arg=job"]
+        valgrind += ["--trace-children-skip=*/git"]
         done = bench.run([*valgrind, *argv], text)
         counts.append(int(re.findall(r"I +refs: +([\d,]+)", done.stderr)[-1].replace(",", "")))
         return done.stdout
 
+    for call in CALLS:  # compiles what has no bytecode yet
+        bench.play(call, bench.command_hook)
     counted([sys.executable, "-I", "-S", "-c", "pass"])
     rows = []
     for call in CALLS:
         bench.play(call, lambda payload: counted([bench.launcher, "hook"], json.dumps(payload)))
         rows.append([call.label, *(f"{count / counts[0]:.1f}" for count in counts[-2:])])
     support.print_table(["Call", *(f"{event}, times bare" for event in EVENTS)], rows)
+    rows = []
+    for number, (label, event) in enumerate(TURN_EVENTS.items()):
+        payload = {"hook_event_name": event, "session_id": session, "turn_id": str(number)}
+        counted([bench.launcher, "hook"], json.dumps(payload))
+        rows.append([label, f"{counts[-1] / counts[0]:.1f}"])
+    support.print_table(["Event", "Times bare"], rows)
     print(f"\n{BARE}: {counts[0] / 1e6:.1f} million instructions")
 
 
