@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait"})
-FUNCTION_KINDS = frozenset({"function", "method", "constructor", "property", "macro"})
 
 # Member names with a meaning to the resolver.
 OPENS = "*"  # modules or spaces whose names are visible here too
