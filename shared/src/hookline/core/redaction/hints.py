@@ -6,7 +6,7 @@ from __future__ import annotations
 NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "密码", "密钥")
 _OTHERS = (
     *("private", "@", "cookie", "curl", "sql", "mariadb", "mongo", "login", "redis-cli"),
-    *("identified", "bearer", "hooks", "sig=", "signature="),
+    *("identified", "bearer", "hooks", "sig=", "signature=", ":5432:", ":*:", "%40"),
 )
 _ALL = NAMES + _OTHERS
 

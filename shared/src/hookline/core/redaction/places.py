@@ -19,6 +19,7 @@ _LOGIN = (
     r"[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
     r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])"
 )
+_PGPASS = r":(?:5432|\*):[A-Za-z*][\w-]*+:[A-Za-z*][\w-]*+:(?P<secret>[^\s\"'`]++)"
 _SQL_STRING = r"'(?P<secret>[^'\s]{1,200})'"
 _IS = (
     r"(?: for(?: [\w.@-]{1,40}){1,4})? (?:is now|is|was|to):? [\"'`]?"
@@ -31,6 +32,8 @@ _NAMES = "pass secret token key"
 _ALWAYS_SECRET = (
     ("@", "://", f"://{_LOGIN}"),
     ("@", ":\\/", rf":\\/\\/{_LOGIN}"),  # as PHP writes JSON
+    ("%40", "%3a%2f%2f", r"(?i)%3A%2F%2F[\w.-]{0,100}+%3A(?P<secret>[\w.~%-]{1,200}?)%40"),
+    (":5432: :*:", ":", _PGPASS),
     ("hooks", "hooks.slack.com/", r"hooks\.slack\.com/[a-z]+/(?P<secret>[A-Z\d]{6,}/[\w/]{16,})"),
     ("hooks", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/\d+/(?P<secret>[\w-]{20,})"),
     (
