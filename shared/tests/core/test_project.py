@@ -45,6 +45,15 @@ def test_clone_of_a_local_repository_is_that_project(repo, home):
     assert find_project(home / "copy").id == str(repo)
 
 
+def test_branch_in_a_reftable_is_asked_of_git(repo, tmp_path, monkeypatch):
+    # The git that runs these tests may be too old to make such a repository.
+    (repo / ".git/HEAD").write_text("ref: refs/heads/.invalid\n")
+    (tmp_path / "git").write_text("#!/bin/sh\necho main\n")
+    (tmp_path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_project(repo).branch == "main"
+
+
 def test_plain_folder_is_its_own_project(home):
     project = find_project(home)
     assert (project.id, project.git_dir, project.branch) == (str(home), None, None)

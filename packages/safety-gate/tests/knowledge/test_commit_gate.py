@@ -8,7 +8,6 @@ from click.testing import CliRunner
 from codex_safety_gate.__main__ import INTEGRATION
 from codex_safety_gate._hookline.core.cli.installing import install
 from codex_safety_gate._hookline.core.events import PreToolUse
-from codex_safety_gate._hookline.core.project import Project
 from codex_safety_gate.knowledge import commit_gate, pull_requests
 
 NONE = "#!axme pr=none repo=acme/shop"
@@ -119,11 +118,6 @@ def test_server_that_runs_the_gate_is_given_the_login_of_gh(shop):
     arguments = ["--commit-gate", "--transport", "mcp", "--dry-run"]
     result = CliRunner().invoke(install(INTEGRATION), arguments)
     assert '"GH_CONFIG_DIR"' in result.output
-
-
-def test_branch_that_only_git_can_read_is_checked(objection, monkeypatch):
-    monkeypatch.setattr(Project, "branch", None)  # as in a repository that uses a reftable
-    assert "is merged" in objection(f"git commit {NONE}")
 
 
 def test_newer_open_request_for_the_branch_passes(objection, github):

@@ -47,10 +47,10 @@ class Project:
 
     @property
     def branch(self) -> str | None:
-        """None when HEAD is detached, or kept in a reftable."""
+        """None when HEAD is detached."""
         head = _read(self.git_dir, "HEAD") if self.git_dir else ""
         branch = head.partition("ref: refs/heads/")[2]
-        return branch if branch not in ("", ".invalid") else None
+        return (_reftable_branch(self.root) if branch == ".invalid" else branch) or None
 
     def worktrees(self) -> list[str]:
         """The roots of all worktrees, this one first."""
@@ -102,6 +102,18 @@ def normalise_remote(url: str, base: str = ".") -> str:
 def _is_scp_form(url: str) -> bool:
     host, colon, _ = url.partition(":")
     return bool(colon) and "/" not in host and len(host) > 1  # One letter is a Windows drive.
+
+
+def _reftable_branch(root: str) -> str:
+    """Where refs are kept in a reftable, HEAD is a dummy and only git can tell."""
+    from . import processes
+
+    try:
+        return processes.run(
+            ["git", "branch", "--show-current"], timeout=2, cwd=root
+        ).stdout.strip()
+    except processes.ProgramError:
+        return ""
 
 
 def _git_dir(folder: str) -> str | None:

@@ -70,7 +70,7 @@ def _landings(calls: list[shell.Call], project: Project) -> list[str]:
         if not words or place.common_dir != project.common_dir or "--help" in words:
             continue
         if place.root not in branch_in:
-            branch_in[place.root] = _current_branch(place)
+            branch_in[place.root] = place.branch or ""
         branch = branch_in[place.root]
         match words:
             case ["commit", *options]:
@@ -82,19 +82,6 @@ def _landings(calls: list[shell.Call], project: Project) -> list[str]:
             case ["checkout", *options] if not _restores_files(options, call):
                 branch_in[place.root] = _switched_to(options) or branch
     return landings
-
-
-def _current_branch(project: Project) -> str:
-    """Empty when HEAD is detached. Only git can read a branch that is kept in a reftable."""
-    if branch := project.branch:
-        return branch
-    from .._hookline.core import processes
-
-    try:
-        asked = processes.run(["git", "branch", "--show-current"], timeout=2, cwd=project.root)
-    except processes.ProgramError:
-        return ""
-    return asked.stdout.strip()
 
 
 def _git_call(call: shell.Call) -> tuple[str | None, list[str]]:
