@@ -7,6 +7,7 @@ import re
 import subprocess
 import threading
 
+from ._hookline.core.project import QUIET_GIT
 from ._hookline.core.redaction import redact
 from .config import Config
 from .transcript.blocks import block, shorten
@@ -70,7 +71,7 @@ def _changes(folder: str) -> str:
 def _git(folder: str, *arguments: str) -> str | None:
     """The start of git's output, in whole lines; None when git fails."""
     # A file system monitor would be a daemon left behind, and a lock would disturb the executor.
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    command = [*QUIET_GIT, *arguments]
     quiet = subprocess.DEVNULL
     try:
         git = subprocess.Popen(

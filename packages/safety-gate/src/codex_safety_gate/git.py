@@ -2,6 +2,8 @@
 
 import os
 
+from ._hookline.core.project import QUIET_GIT
+
 _SECONDS = 3
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
@@ -12,7 +14,7 @@ def ask(folder: str, *arguments: str) -> str | None:
 
     # Variables such as GIT_DIR would turn the question to another repository.
     env = {key: value for key, value in os.environ.items() if key not in _REDIRECTING}
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+    command = [*QUIET_GIT, *arguments]
     try:
         done = subprocess.run(
             command, cwd=folder, env=env, capture_output=True, timeout=_SECONDS, check=True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from . import dirs
 from .errors import HooklineError
@@ -82,6 +83,11 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """A Unix time, by default now, as our files and JSON output spell it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def fingerprint(text: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 
 from . import dirs, files
 from .errors import HooklineError
@@ -23,7 +22,7 @@ def error(name: str, message: str, trace: str = "") -> None:
 
     entry = {
         "format": 1,
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+        "time": files.timestamp(),
         "message": redact(message)[:_TEXT_CAP],
         "trace": trace[-_TEXT_CAP:],
     }

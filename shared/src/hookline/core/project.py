@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+# For asking git: it takes no lock that the user's own git could meet, and starts no monitor.
+QUIET_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+
 
 class Project:
     """A repository with its linked worktrees, or a plain folder.

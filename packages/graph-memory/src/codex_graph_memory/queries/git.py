@@ -7,9 +7,9 @@ import re
 
 from .._hookline.core import processes
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.project import find_project
+from .._hookline.core.project import QUIET_GIT, find_project
 
-_GIT = ("git", "--no-optional-locks", "-c", "core.quotepath=off", "-c", "core.fsmonitor=false")
+_GIT = (*QUIET_GIT, "-c", "core.quotepath=off")
 # The user's configuration must not change the format.
 _DIFF = ("diff", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
 _HUNKS = ("--unified=0", "--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/")

@@ -7,15 +7,12 @@ from datetime import datetime
 
 from .._hookline.core import processes
 from .._hookline.core.pause import Pauses
+from .._hookline.core.project import QUIET_GIT, Project
 from .._hookline.core.redaction import redact
 from .._hookline.core.rollout import Answer, Record, Rollout, ShellCall, UserText
 from . import handoff, sessions
 from .entry import one_line
 from .worklog import Worklog
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .._hookline.core.project import Project
 
 # Codex gives SessionEnd 3 s, so of a long rollout only the two ends are read.
 _HEAD_BYTES = 1_000_000
@@ -72,9 +69,9 @@ def _brief(text: str, limit: int) -> str:
 
 
 def _uncommitted(project: Project) -> list[str]:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "status", "--porcelain"]
+    command = [*QUIET_GIT, "status", "--porcelain", "--no-renames", "-z"]
     try:
-        status = processes.run([*command, "--no-renames", "-z"], timeout=1, cwd=project.root)
+        status = processes.run(command, timeout=1, cwd=project.root)
     except processes.ProgramError:
         return []
     return [entry[3:] for entry in status.stdout.split("\0") if entry]

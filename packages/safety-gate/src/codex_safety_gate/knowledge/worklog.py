@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
@@ -34,16 +33,18 @@ def read_folder(folder: str) -> list[dict[str, Any]]:
     return found
 
 
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-
-
 class Worklog:
     def __init__(self, project: Project) -> None:
         self._path = os.path.join(private_folder(project), "worklog.jsonl")
 
     def add(self, what: str, session: str, **details: object) -> None:
-        entry = {"format": 1, "time": now(), "what": what, "session": session, **details}
+        entry = {
+            "format": 1,
+            "time": files.timestamp(),
+            "what": what,
+            "session": session,
+            **details,
+        }
         files.append_line(self._path, json.dumps(entry), _CAP)
 
     def entries(self) -> list[dict[str, Any]]:

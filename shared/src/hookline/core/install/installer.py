@@ -1,10 +1,10 @@
 """`install`: plan, check, swap everything in, then run what lies outside our files."""
 
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .. import files
 from ..extension import Request, extension_of
 from ..integration import Integration
 from . import choices, hooks_file, launcher, nodes, origin, plugin, transaction
@@ -101,7 +101,7 @@ class _Install:
             "shares": list(self.integration.shares),
         }
         if plan.changes or not stamp.items() <= stored.items():
-            stamp["installed_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+            stamp["installed_at"] = files.timestamp()
         return {"format": 1, **stored, **stamp}
 
     def _registered(self) -> list[hooks_file.Entry]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
 from ...core.errors import HooklineError
 from ...core.extension import Check
+from ...core.files import timestamp
 from ..keeping import count_unqueued
 from ..profile import Profile
 from ..store import open_for_reading, store_path
@@ -80,7 +80,7 @@ def _details(outbox: Outbox) -> dict[str, object]:
     )
     elsewhere = "SELECT count(*) FROM outbox WHERE package = ? AND state != ? AND target != ?"
     return {
-        "backlog_since": oldest and _iso(oldest),
+        "backlog_since": oldest and timestamp(oldest),
         "backlog_for_other_settings": store.number(elsewhere, package, ASIDE, outbox.target),
         "set_aside_because": [f"{count}: {reason}" for count, reason in reasons],
         "left_out": outbox.counter(LEFT_OUT),
@@ -92,9 +92,5 @@ def _details(outbox: Outbox) -> dict[str, object]:
 def _describe(backoff: Backoff) -> str:
     if not backoff.failures:
         return ""
-    pause = f" No new try before {_iso(backoff.until)}." if backoff.remaining else ""
+    pause = f" No new try before {timestamp(backoff.until)}." if backoff.remaining else ""
     return f"{backoff.message}{pause}"
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
