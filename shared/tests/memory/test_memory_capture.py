@@ -47,14 +47,17 @@ def test_a_session_stays_open_until_its_real_end(thread, bridge):
     assert backend.heard == ["open", "one", "1", "two", "2", "close", "three", "3", "close"]
 
 
-def test_both_packages_store_a_turn_once_and_each_sends_its_own(thread, bridge, crosmos, texts):
+@pytest.mark.parametrize("bridge_first", [True, False])
+def test_both_packages_store_a_turn_once_in_order_and_each_sends_its_own(
+    thread, bridge, crosmos, texts, bridge_first
+):
     full, talk = bridge.connect(), crosmos.connect()
-    codex = thread(crosmos, bridge, bridge)
+    codex = thread(bridge, crosmos, bridge) if bridge_first else thread(crosmos, bridge, bridge)
     codex.ask("build it")
     codex.shell("make", "no rule", exit_code=2)
     codex.say("It fails.")
     codex.fire("Stop")
-    assert sorted(texts()) == ["It fails.", "build it", "make\nno rule"]
+    assert texts() == ["build it", "make\nno rule", "It fails."]
     assert full.heard == ["open", "build it", "make\nno rule", "It fails."]
     assert talk.heard == ["open", "build it", "It fails."]
     assert full.records[1].details["exit_code"] == 2

@@ -150,7 +150,7 @@ class Capture:
             oldest = time.time() - self._options.tool_days * 86400
             records = [each for each in records if each.role != TOOL or each.moment > oldest]
         if records:
-            self.count += keep(self._store, self._profile.name, self._backend, session, records)
+            self.count += keep(self._store, self._profile, self._backend, session, records)
         for item, made in batch:
             self._follow_context(item, made, session, context)
 

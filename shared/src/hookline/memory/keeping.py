@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from .backend import Backend
+    from .profile import Profile
     from .records import Record
     from .store import Store
 
@@ -16,7 +17,11 @@ _BATCH = 500
 
 
 def keep(
-    store: Store, package: str, backend: Backend | None, session: Session, records: Iterable[Record]
+    store: Store,
+    profile: Profile,
+    backend: Backend | None,
+    session: Session,
+    records: Iterable[Record],
 ) -> int:
     """Store and queue what is new to this package, and count it. Call in a transaction."""
     store.add_session(session.project, session.id, session.root)
@@ -24,12 +29,15 @@ def keep(
     for record in records:
         if store.is_forgotten(record):
             continue
-        slot, _ = store.add(record)
+        slot, is_new = store.add(record)
         claim = "INSERT OR IGNORE INTO captures VALUES (?, ?, ?)"
-        if store.db.execute(claim, (slot, package, backend is not None)).rowcount:
+        if store.db.execute(claim, (slot, profile.name, backend is not None)).rowcount:
             captured.append(record)
+            if profile.captures_tools and not is_new:
+                # The other package stored it first, ahead of the tool calls that it leaves out.
+                store.move_to_end(slot)
     if backend and captured:
-        _queue(store, package, backend, session, captured)
+        _queue(store, profile.name, backend, session, captured)
     return len(captured)
 
 

@@ -45,7 +45,7 @@ def save_note(store: Store, profile: Profile, session: Session, note: Record) ->
     # No rollout holds a copy to read again after a power cut.
     store.db.execute("PRAGMA synchronous = FULL")
     with store.transaction():
-        keep(store, profile.name, backend, session, [note])
+        keep(store, profile, backend, session, [note])
     if backend:
         backend.deliver(store, "save")
     return f"{_SAVED}{note.id}."

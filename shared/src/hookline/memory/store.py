@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 _COLUMNS = ", ".join(FIELDS) + ", details"
+_NEXT_ARRIVAL = "(SELECT ifnull(max(arrival), 0) + 1 FROM records)"
 
 
 def store_path() -> str:
@@ -67,7 +68,7 @@ class Store(Database):
         fields = [getattr(record, name) for name in FIELDS]
         self.db.execute(
             f"INSERT INTO records (slot, arrival, stored, {_COLUMNS})"
-            f" VALUES (?, (SELECT ifnull(max(arrival), 0) + 1 FROM records), ?{', ?' * 10})",
+            f" VALUES (?, {_NEXT_ARRIVAL}, ?{', ?' * 10})",
             (slot, time.time(), *fields, json.dumps(record.details, ensure_ascii=False)),
         )
         self.db.execute(
@@ -76,6 +77,9 @@ class Store(Database):
         )
         self._resize(slot, 1, len(record.text))
         return slot, True
+
+    def move_to_end(self, slot: int) -> None:
+        self.db.execute(f"UPDATE records SET arrival = {_NEXT_ARRIVAL} WHERE slot = ?", (slot,))
 
     def remove(self, doomed: Iterable[int]) -> None:
         for slot in doomed:
