@@ -108,6 +108,14 @@ PLACES = [
     "**Password:** {}",
     "API key: {}",
     "密码：{}",
+    "Kennwort: {}",
+    "DB_CONTRASEÑA={}",
+    "Mot de passe : {}",
+    "Пароль: {}",
+    "パスワード：{}",
+    "das Passwort ist {}.",
+    "la contraseña es {}",
+    "비밀번호는 {} 입니다",
     '{{"password": "{}", "user": "ann"}}',
     '{{\\"apiKey\\":\\"{}\\"}}',
     "{{'access_token': '{}'}}",
@@ -225,6 +233,15 @@ def test_a_value_is_masked_for_where_it_stands(place):
         ("key: PKey<Private>, next: u8", "key: PKey<Private>, next: u8"),
         ("a<Private>b</Private> c", "a# c"),
         ("DB_PASSWORD=ab[Zq8vT3kLm9Xw next", "DB_PASSWORD=# next"),
+        ("DB_PASSWORD=it's-mine next", "DB_PASSWORD=# next"),
+        ("password: it's4me", "password: #"),
+        ("DB_PASSWORD=ab;x=9Kd next", "DB_PASSWORD=# next"),
+        ("Server=db;Password=ab1;Encrypt=true", "Server=db;Password=#;Encrypt=true"),
+        ("/v1?token=abc123def&v=2", "/v1?token=#&v=2"),
+        ('["A_TOKEN=abc123","B=2"]', '["A_TOKEN=#","B=2"]'),
+        ('"A_TOKEN=abc123\\nB=2"', '"A_TOKEN=#\\nB=2"'),
+        ("run('A_TOKEN=abc123');", "run('A_TOKEN=#');"),
+        ("IDENTIFIED BY 'it''s4me';", "IDENTIFIED BY '#';"),
         ("İİİ password=hunter2 next", "İİİ password=# next"),
     ],
 )
@@ -258,6 +275,38 @@ def test_a_random_value_is_masked_in_a_likely_place(template):
     assert value not in redact(template.format(value))
 
 
+def generated_passwords(without):
+    """Each has both cases, digits and a mark, as generators ensure."""
+    marks = [mark for mark in string.punctuation if mark not in without]
+    for mark in marks:
+        for template in ("{}q7Z%2vT9^kL", "q{}7Z%2vT9^kL", "q7Z%2v{}T9^kL", "q7Z%2v{}x=T9^kL"):
+            yield template.format(mark)
+
+
+@pytest.mark.parametrize(
+    ("place", "without"),
+    [
+        ("DB_PASSWORD={}", ""),
+        ("export API_TOKEN={} && make", ""),
+        ("  password: {}", ""),
+        ("spring.datasource.password = {}", ""),
+        ("run it with --password={} today", "\"'`"),
+        ("the password is {} for now", ""),
+        ('"password": "{}"', '"'),
+        ('sshpass -p "{}" ssh host', '"'),
+        ("mysql -p'{}' shop", "'"),
+        ("curl -u 'ann:{}' https://api.example", "'"),
+        ('get(url, auth=("ann", "{}"))', '"'),
+        ("postgres://ann:{}@db/shop", '"/<>'),
+        ("root:{}@tcp(db)/shop", ""),
+        ("db:5432:shop:ann:{}", ""),
+    ],
+)
+def test_a_generated_password_is_masked_whatever_marks_it_holds(place, without):
+    redacted = [redact(place.format(each)) for each in generated_passwords(without)]
+    assert [text for text in redacted if "2v" in text or "kL" in text] == []
+
+
 @pytest.mark.parametrize("kind", ["", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "])
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\n+", "\n  12\t", " "])
 def test_a_private_key_is_masked_whole_or_cut_short(kind, line_break):
@@ -282,6 +331,7 @@ def test_a_service_account_file_keeps_all_but_its_key():
         *("a", "sk-", "-eyJ", "://a:", "token=", "key", "password: ", 'secret="', "<private>"),
         *("curl ", "bearer ", "--", "token is ", "cookie: a=b; ", "api_key=a.", "token=a(", "A\n"),
         *("key ", "key Key1.", "token for a ", "a:", "echo ", "mongo -u "),
+        *("pw=a'", "\npw=(", "senha é ", "a:'"),
         "-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5,
     ],
 )

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+# "Password" in other languages. The French is the last word of "mot de passe".
+TRANSLATIONS = (
+    *("passwort", "kennwort", "passe", "contraseña", "contrasena", "senha", "wachtwoord"),
+    *("lösenord", "hasło", "пароль", "密码", "密碼", "密钥", "パスワード", "비밀번호"),
+)
 # The parts of a name that promise a secret.
-NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", "密码", "密钥")
+NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", *TRANSLATIONS)
 _OTHERS = (
     *("private", "@", "cookie", "curl", "sql", "mariadb", "mongo", "login", "redis-cli"),
     *("identified", "bearer", "hooks", "sig=", "signature=", ":5432:", ":*:", "%40"),

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
-from .values import has_digit, is_placeholder, looks_random, word_set
+from .values import has_digit, is_placeholder, is_scrambled, looks_random, word_set
+
+# What follows a value in code and prose, and is left in the text.
+CLOSING = ",;:.)]}"
 
 # A path, an address, or a header whose scheme has been dealt with already.
 _ELSEWHERE = r"(?:\.{0,2}|~)/[a-z.]+(?:/|$)|https?://|(?i:bearer|basic|token) "
@@ -21,7 +24,7 @@ _CODE_WORDS = word_set(
 def span_of(value: re.Match[str]) -> tuple[int, int]:
     if value["bare"] is None:
         return value.span("quoted")
-    return value.start(), value.start() + len(value["bare"].rstrip(",;:.)]}"))
+    return value.start(), value.start() + len(value["bare"].rstrip(CLOSING))
 
 
 def is_secret(name: str, kind: str, sign: str, match: re.Match[str]) -> bool:
@@ -90,7 +93,7 @@ def _is_secret_string(kind: str, value: str) -> bool:
     is_label = re.search(r"(?i)\b(?:password|secret|key)\b", value) and (
         " " in value or value.istitle()
     )
-    return not is_label and not value.startswith((" ", ")", ","))
+    return is_scrambled(value) or not (is_label or value.startswith((" ", ")", ",")))
 
 
 def _is_secret_word(kind: str, sign: str, value: str, following: str) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 
+from .hints import TRANSLATIONS
 from .values import word_set
 
-_PASSWORDS = word_set(
-    "password passwd passphrase passcode passwort pwd pw psk pass secret 密码 密钥"
-)
+_PASSWORDS = word_set("password passwd passphrase passcode pwd pw psk pass secret")
 _TOKENS = frozenset({"token", "credential", "credentials", "auth", "authorization"})
 _SHORT = frozenset({"pass", "pw"})
 _SURE = frozenset({"password", "secret", "token"})
@@ -39,7 +38,9 @@ def name_before(text: str, end: int) -> str:
 
 def kind_of(name: str) -> str:
     """How sure the name is: `password`, `token`, `maybe`, or empty if it is harmless."""
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|密码|密钥", name)]
+    if name.lower().endswith(TRANSLATIONS):
+        return "password"
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
     if not words or words[-1] in _HARMLESS_AFTER:
         return ""
     last, before = words[-1], words[-2] if len(words) > 1 else ""

@@ -4,26 +4,39 @@ from __future__ import annotations
 
 import re
 
-from .values import has_digit, is_placeholder, looks_random, mask_group, word_set
+from .hints import TRANSLATIONS
+from .values import (
+    IN_WORD,
+    has_digit,
+    is_placeholder,
+    is_scrambled,
+    looks_random,
+    mask_group,
+    word_set,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .hints import Hints
 
 _QUOTE = r"\\?[\"']?"
-_ARGUMENT = r"(?P<quote>[\"'])?(?P<secret>(?(quote)[^\n\"']{1,200}+|(?![-<>|&])[^\s\"'`]++))"
+_OPENING = r"(?P<quote>[\"'])?"
+_QUOTED = r"(?:(?!(?P=quote))[^\n]){1,200}+"
+_ARGUMENT = rf"{_OPENING}(?P<secret>(?(quote){_QUOTED}|(?![-<>|&]){IN_WORD}++))"
 _SAME_COMMAND = r"\b(?:[^\n|;&]|\\\n){0,300}?\s"
 _SECRET_VARIABLE = r"[A-Z\d_]{0,60}(?:PASSWORD|SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY)"
 _SCHEMES = "bearer|basic|token|digest|negotiate|ntlm|apikey|api-key|bot|key|ssws|oauth"
 _LOGIN = (
     r"[^\s/:\"'<>\[]{0,100}+:(?!\d+[/?#])"
-    r"(?P<secret>[^\s/\"'<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])"
+    r"(?P<secret>[^\s/\"<>]{1,200}|[\w+/=]{1,100})@(?=[\w\[$<{])"
 )
-_PGPASS = r":(?:5432|\*):[A-Za-z*][\w-]*+:[A-Za-z*][\w-]*+:(?P<secret>[^\s\"'`]++)"
-_SQL_STRING = r"'(?P<secret>[^'\s]{1,200})'"
-_IS = (
-    r"(?: for(?: [\w.@-]{1,40}){1,4})? (?:is now|is|was|to):? [\"'`]?"
-    r"(?P<secret>[^\s\"'`]{5,200}[^\s\"'`.,;)])"
+_PGPASS = rf":(?:5432|\*):[A-Za-z*][\w-]*+:[A-Za-z*][\w-]*+:(?P<secret>{IN_WORD}++)"
+_SQL_STRING = r"'(?P<secret>(?:[^'\s]|''){1,200})'"
+_STATED = rf"[\"'`]?(?P<secret>(?:(?![，。]){IN_WORD}){{6,200}}(?<![.,;)]))"
+_IS = rf"(?: for(?: [\w.@-]{{1,40}}){{1,4}})? (?:is now|is|was|to):? {_STATED}"
+_IS_TRANSLATED = (
+    rf"(?i)(?:{'|'.join(TRANSLATIONS)})(?: (?:ist|lautet|est?|é|is|är|to|-|—):? |[は은는] ?)"
+    rf"(?=[!-~]){_STATED}"
 )
 _NAMES = "pass secret token key"
 
@@ -51,12 +64,13 @@ _ALWAYS_SECRET = (
     (
         "curl",
         "-u",
-        rf"\bcurl{_SAME_COMMAND}(?:-u ?|--user[ =])[\"']?[^\s:\"']{{0,100}}:(?P<secret>[^\s\"']++)",
+        rf"\bcurl{_SAME_COMMAND}(?:-u ?|--user[ =]){_OPENING}[^\s:\"']{{0,100}}:"
+        rf"(?P<secret>(?(quote){_QUOTED}|{IN_WORD}++))",
     ),
     ("sql mariadb", "-p", rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
     ("cookie", "=", r"(?i)\bcookie: ?[\w.-]{1,100}=\\?\"(?P<secret>[^\s\"\\]++)"),
     ("curl", "=", rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +(?=\S{{1,100}}=){_ARGUMENT}"),
-    ("@", "@tcp(", r":(?P<secret>[^\s:\"']{1,200})@tcp\("),
+    ("@", "@tcp(", rf"(?<=\w):(?P<secret>{IN_WORD}{{1,128}})@tcp\("),
     ("@", ":thin:", r":thin:\w{1,100}/(?P<secret>[^\s@]{1,200})@"),
     ("mongo", "-p ", rf"\bmongo[a-z]{{0,7}}{_SAME_COMMAND}-p +(?!\d+:\d){_ARGUMENT}"),
     ("secret", "gh secret", rf"\bgh secret set{_SAME_COMMAND}(?:-b|--body)[ =]{_ARGUMENT}"),
@@ -70,7 +84,7 @@ _ALWAYS_SECRET = (
     (
         "auth",
         "auth",
-        r"(?:\bauth ?= ?|BasicAuth)\([^\n,()]{1,100}, ?[\"'](?P<secret>[^\s\"']{1,200})[\"']\)",
+        rf"(?:\bauth ?= ?|BasicAuth)\([^\n,()]{{1,100}}, ?(?P<quote>[\"'])(?P<secret>{_QUOTED}).\)",
     ),
     ("pass", "sshpass", rf"\bsshpass +-p *{_ARGUMENT}"),
     ("login", "-p", rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
@@ -97,6 +111,7 @@ _SECRET_UNLESS_A_WORD = (
         r"--[a-z-]{0,30}(?:password|passphrase|token|secret|api-?key|access-key) +" + _ARGUMENT,
     ),
     ("pass", "password ", rf"(?i)\bpassword{_IS}"),
+    (" ".join(TRANSLATIONS), "", _IS_TRANSLATED),
     ("pass", "passphrase", rf"(?i)\bpassphrase{_IS}"),
     ("secret", "secret ", rf"(?i)\bsecret{_IS}"),
     ("token", "token ", rf"(?i)\btoken{_IS}"),
@@ -133,7 +148,7 @@ def _mask_unless_a_word(match: re.Match[str]) -> str:
     is_code = re.fullmatch(
         r"[\w.]+[(\[].*|[./~].*|\d+-[a-z-]+|[a-z]+\d+-[a-z]+ed|[A-Z]{2,4}-\d{1,3}", value
     )
-    if looks_random(value) or (has_digit(value) and not is_code):
+    if looks_random(value) or is_scrambled(value) or (has_digit(value) and not is_code):
         return _mask(match)
     return match[0]
 
