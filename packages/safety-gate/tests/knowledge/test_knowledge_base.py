@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -209,3 +211,31 @@ def test_import_brings_each_kind_over_once(tool, shop):
     assert "Docs: Write them. (backlog/docs, blocked)" in context
     assert "Cost." in tool("knowledge_search", query="API")
     assert "And Rust." in tool("knowledge_search", query="rust")
+
+
+def test_of_sessions_that_save_one_title_at_once_only_one_succeeds(shop):
+    script = """
+import sys, threading
+from codex_safety_gate._hookline.core.errors import HooklineError
+from codex_safety_gate._hookline.core.mcp.tools import Call
+from codex_safety_gate.knowledge.tools import save
+for number in range(60):
+    entry = {"kind": "lesson", "title": f"Lesson {number}", "text": sys.argv[1]}
+    try:
+        save(Call(entry, {}, threading.Event()))
+        print(number)
+    except HooklineError:
+        pass
+"""
+    sessions = {
+        text: subprocess.Popen([sys.executable, "-c", script, text], stdout=subprocess.PIPE)
+        for text in ("One.", "Two.", "Three.")
+    }
+    saved = [
+        (f"Lesson {int(number)}", text)
+        for text, session in sessions.items()
+        for number in session.communicate()[0].split()
+    ]
+    entries = KnowledgeBase(str(shop)).entries()
+    assert len(entries) == 60
+    assert sorted(saved) == sorted((entry.title, entry.text) for entry in entries)

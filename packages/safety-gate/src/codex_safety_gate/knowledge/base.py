@@ -10,7 +10,7 @@ import os
 import re
 import time
 
-from .._hookline.core import files
+from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import is_within
 from .entry import FORMAT, Entry, has_conflict, parse
@@ -18,6 +18,7 @@ from .entry import FORMAT, Entry, has_conflict, parse
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from contextlib import AbstractContextManager
 
 KINDS = ("decisions", "lessons", "backlog")
 MAX_BYTES = 100_000
@@ -32,6 +33,13 @@ class KnowledgeBase:
         self._root = os.path.realpath(root)
         self.folder = os.path.join(self._root, ".safety-gate")
         self.problems: list[str] = []
+
+    def locked(self) -> AbstractContextManager[object]:
+        """Hold it from reading an entry to saving it, or two sessions may overwrite each other."""
+        from filelock import FileLock
+
+        folder = dirs.make_private(dirs.cache_dir("safety-gate"))
+        return FileLock(os.path.join(folder, "knowledge.lock"), timeout=10)
 
     def entries(self, kinds: tuple[str, ...] = KINDS) -> list[Entry]:
         found = []

@@ -1,7 +1,5 @@
 """The MCP tools. None of them can loosen a rule or delete an entry."""
 
-import threading
-
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.mcp.tools import Call, Tool
 from .._hookline.core.redaction import redact
@@ -12,7 +10,6 @@ from .worklog import Worklog
 
 _PAGE_CHARACTERS = 8000
 _KIND_OF = {"decision": "decisions", "lesson": "lessons", "backlog": "backlog"}
-_writing = threading.Lock()
 
 
 def context(call: Call) -> str:
@@ -44,7 +41,7 @@ def search(call: Call) -> str:
 
 def save(call: Call) -> str:
     given, base = call.arguments, KnowledgeBase(call.project.root)
-    with _writing:
+    with base.locked():
         entry = _existing(base, given["id"]) if "id" in given else _blank(base, call)
         entry.title = _title(call) or entry.title
         if "text" in given:
@@ -61,7 +58,7 @@ def save(call: Call) -> str:
 
 def archive(call: Call) -> str:
     given, base = call.arguments, KnowledgeBase(call.project.root)
-    with _writing:
+    with base.locked():
         entry = _existing(base, given["id"])
         entry.set("status", "archived")
         entry.set("reason", one_line(redact(given["reason"]), 400))
@@ -82,9 +79,7 @@ def tighten(call: Call) -> str:
     cited = given.get("decision")
     decision = cited and _existing(KnowledgeBase(root), cited, ("decisions",)).name
     reason = redact(given.get("reason", "")) or None
-    with _writing:
-        added = add_rule(root, given["kind"], given["value"], reason, decision or None)
-    if not added:
+    if not add_rule(root, given["kind"], given["value"], reason, decision or None):
         return "That rule is in force already."
     Worklog(call.project).add(
         "tightened", call.session_id, rule=f"{given['kind']} {given['value']}"
