@@ -137,6 +137,14 @@ class Shell:
             for target in resolve(self, word, removing=action in ("delete", "unlink")):
                 self.trace.effects.append(FileEffect(action, target, excluded))
 
+    def make_temporary(self, folder: str | None, name: str) -> str:
+        """A path that nothing had before, as `mktemp` gives."""
+        folder = folder or self.value("TMPDIR") or "/tmp"
+        path = os.path.join(folder, f"{name}{len(self.trace.folders)}")
+        self.trace.folders.add(self.path(path))
+        self.touch("create", path)
+        return path
+
     def _telling(self, words: Sequence[str]) -> list[str]:
         """Of very many names, those that exist and one other for each folder and type."""
         present, absent = [], {}

@@ -167,6 +167,8 @@ class Evaluator(ast.NodeVisitor):
         subject = texts[0] or owner
         if name in DOWNLOADS or owner == DOWNLOAD:
             return DOWNLOAD
+        if name in ("tempfile.mkdtemp", "tempfile.TemporaryDirectory"):
+            return self.shell.make_temporary(None, "tmp.XXXXXX")
         if name in ("os.getenv", "os.environ.get"):
             return self.shell.value(texts[0]) or texts[-1] * (len(texts) > 1) or CHECKED
         if name == "os.path.join" or method == "joinpath":

@@ -164,13 +164,10 @@ def _path_part(call: Call) -> str:
 def _mktemp(call: Call) -> str:
     options = Options(call.args, "-p --suffix")
     name = options.operands[0] if options.operands else "tmp.XXXXXX"
-    folder = options.value("-p --tmpdir") or call.shell.value("TMPDIR") or "/tmp"
+    folder = options.value("-p --tmpdir")
     if options.operands and not options.has("-p -t --tmpdir"):
         folder = call.shell.cwd
-    path = os.path.join(folder, f"{name}{len(call.shell.trace.folders)}")
-    call.shell.trace.folders.add(call.shell.path(path))
-    call.shell.touch("create", path)
-    return path + "\n"
+    return call.shell.make_temporary(folder, name) + "\n"
 
 
 def _mkdir(call: Call) -> None:
