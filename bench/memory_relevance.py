@@ -15,7 +15,7 @@ from hookline.memory.records import ASSISTANT, NOTE, TOOL, USER, Record
 from hookline.memory.store import Store
 
 DATA = Path(__file__).parent / "data" / "recall"
-PROJECTS = ("billing", "mobile", "pipeline", "proxy", "game", "portal")
+PROJECTS = ("billing", "mobile", "pipeline", "proxy", "game", "portal", "firmware", "trainer")
 PADDING = "I am back from lunch. {} Keep the diff small, and tell me what you did."
 ROLES = {"U": USER, "A": ASSISTANT, "T": TOOL, "N": NOTE}
 
