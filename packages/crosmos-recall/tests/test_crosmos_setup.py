@@ -183,6 +183,11 @@ def test_only_mcp_edits_config_toml_and_uninstall_keeps_the_memories(recall, hom
     assert [record["text"] for record in recall.records()] == ["A note."]
 
 
+def test_an_install_without_hooks_says_that_it_saves_nothing(recall):
+    assert "Without hooks" in recall.run("install", "--mcp")
+    assert "Without hooks" not in recall.run("install", "--hooks")
+
+
 @pytest.fixture
 def log(recall, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))

@@ -180,6 +180,28 @@ def test_another_projects_turns_never_go_to_this_projects_backend(
     assert [record.text for record in backend.records] == ["left behind"]
 
 
+@pytest.mark.parametrize("seconds", [600, 0], ids=["read by the hook", "left to the job"])
+def test_a_thread_that_no_hook_has_seen_keeps_its_project_when_resumed_elsewhere(
+    thread, bridge, stored, repository, project, monkeypatch, seconds
+):
+    monkeypatch.setattr(visit, "_READING_SECONDS", seconds)
+    monkeypatch.setattr(stretches, "LONGEST", 100)
+    codex, backend = thread(), bridge.connect()
+    codex.begin("said in the shop")
+    codex.say("answered in the shop")
+    other = repository("other")
+    monkeypatch.chdir(other)
+    codex.fire("SessionStart", source="resume")
+    codex.begin("said elsewhere")
+    capture.catch_up(bridge.profile)
+    assert [(each.text, each.project) for each in stored()] == [
+        ("said in the shop", str(project)),
+        ("answered in the shop", str(project)),
+        ("said elsewhere", str(other)),
+    ]
+    assert [record.text for record in backend.records] == ["said elsewhere"]
+
+
 def test_a_long_run_with_no_record_is_left_to_the_job(thread, bridge, texts, monkeypatch):
     monkeypatch.setattr(visit, "_READING_SECONDS", 0)
     monkeypatch.setattr(stretches, "LONGEST", 1000)

@@ -25,3 +25,23 @@ def test_a_turn_is_stored_once_recalled_once_and_sent_to_each_backend(codex):
         empty_store(codex.home)
         assert "".join(codex.run(prompt=QUESTION).context).count(FACT) == 1
         empty_store(codex.home)
+
+
+def test_pausing_one_says_that_the_other_still_records(codex):
+    codex.install("agentmemory-bridge")
+    assert "still records" not in codex.command("agentmemory-bridge", "pause").stdout
+    codex.command("agentmemory-bridge", "resume")
+    codex.install("crosmos-recall")
+    assert "crosmos-recall still records" in codex.command("agentmemory-bridge", "pause").stdout
+    assert "still records" not in codex.command("crosmos-recall", "pause").stdout
+
+
+def test_a_session_from_before_the_install_stays_in_its_project(codex):
+    first = codex.run(say("Understood."), prompt=FACT)
+    codex.install("crosmos-recall")
+    other = codex.home / "other"
+    codex.git("init", "-q", other)
+    codex.run(say("Fine."), prompt="Go on here.", resume=first, args=["-C", str(other)])
+    exported = codex.command("crosmos-recall", "export", "--project", other).stdout.splitlines()
+    assert [json.loads(line)["text"] for line in exported] == ["Go on here.", "Fine."]
+    assert FACT in codex.command("crosmos-recall", "search", "staging").stdout

@@ -130,6 +130,9 @@ class Extension:
     def before_pause(self) -> None:
         """Refuse a pause by raising HooklineError."""
 
+    def after_pause(self, project: Project) -> Iterable[str]:
+        return ()
+
     def purge_paths(self) -> list[Path]:
         """What `--purge` removes besides the settings and the config, data and cache folders."""
         return []

@@ -12,6 +12,7 @@ import time
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
 from ..core.rollout import records as items
+from ..core.rollout.thread import Thread, read_thread
 from .context import READ, ModelContext
 from .cursors import Cursor, behind
 from .exclusion import Rules
@@ -79,14 +80,26 @@ class Capture:
                     return
                 self.read(path, id, project)
 
+    def follow_resume(self, path: str, session_id: str, project: Project) -> None:
+        """What a thread left unread in another project belongs there, whenever it is read."""
+        if not os.path.exists(path):
+            return
+        with self._store.transaction():
+            cursor = Cursor(self._store, self._profile.name, path)
+            left = cursor.last_project() or _first_project(read_thread(path), project)
+            if left.id != project.id:
+                cursor.moves.append((os.path.getsize(path), left.id, left.root))
+                cursor.save(session_in(project, session_id))
+
     def _read_batch(self, path: str, session_id: str, project: Project) -> bool:
         """Returns whether there is more."""
         cursor = Cursor(self._store, self._profile.name, path)
+        stop, owner = cursor.unread_move() or (None, project)
         try:
             size = os.path.getsize(path)
             if size == cursor.size:
                 return False
-            stretch = next_stretch(path, cursor.offsets)
+            stretch = next_stretch(path, cursor.offsets, stop)
         except FileNotFoundError:
             # Codex creates the file with the first prompt. The cursor lets a sweep find it.
             with self._store.transaction():
@@ -94,18 +107,22 @@ class Capture:
                     cursor.save(session_in(project, session_id))
             return False
         thread, is_live = stretch.rollout.thread, stretch.rollout.path == path
-        # A thread may be forked or resumed in another project than it began in.
-        began_in = find_project(thread.cwd) if os.path.isdir(thread.cwd) else project
-        live = session_in(project, session_id)
+        began_in = _first_project(thread, owner)
+        live = session_in(owner, session_id)
         session = live if is_live else session_in(began_in, thread.session_id, thread.branch)
-        batch, is_done = self._transcribe(stretch, cursor, session, (project, began_in))
+        batch, is_done = self._transcribe(stretch, cursor, session, (owner, began_in))
         cursor.size = size if is_done else -1
         with self._store.transaction():
             if cursor.is_overtaken():
                 return True
-            if session.project == project.id:
-                self._keep(batch, session, ModelContext(self._store, path), is_live=is_live)
-            cursor.save(live)
+            if session.project == owner.id:
+                # Another project may have another backend.
+                backend = self._backend if owner.id == project.id else None
+                self._keep(batch, session, backend, is_live=is_live)
+                context = ModelContext(self._store, path)
+                for item, made in batch:
+                    self._follow_context(item, made, session, context)
+            cursor.save(live if owner is project else session_in(project, session_id))
         return not is_done
 
     def _transcribe(
@@ -142,7 +159,7 @@ class Capture:
         return is_off
 
     def _keep(
-        self, batch: Batch, session: Session, context: ModelContext, *, is_live: bool
+        self, batch: Batch, session: Session, backend: Backend | None, *, is_live: bool
     ) -> None:
         records = [record for _, made in batch for record in made]
         if not is_live:
@@ -150,9 +167,7 @@ class Capture:
             oldest = time.time() - self._options.tool_days * 86400
             records = [each for each in records if each.role != TOOL or each.moment > oldest]
         if records:
-            self.count += keep(self._store, self._profile, self._backend, session, records)
-        for item, made in batch:
-            self._follow_context(item, made, session, context)
+            self.count += keep(self._store, self._profile, backend, session, records)
 
     def _follow_context(
         self, item: items.Record, made: list[Record], session: Session, context: ModelContext
@@ -166,6 +181,11 @@ class Capture:
             made = [*made, *(record for _, record in recalled)]
         for record in made:
             context.add(record.text, READ, moment)
+
+
+def _first_project(thread: Thread, otherwise: Project) -> Project:
+    """A thread may be forked or resumed in another project than it began in."""
+    return find_project(thread.cwd) if os.path.isdir(thread.cwd) else otherwise
 
 
 def _valid_time(text: str) -> str:

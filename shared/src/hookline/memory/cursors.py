@@ -22,9 +22,10 @@ class Cursor:
     """`offsets` is by file name, since a fork's history starts in other files.
 
     `skipped` has the latest turns that were paused or excluded, whose rest is still to come.
+    `moves` has the projects that a resumed thread has left, each with the file's size by then.
     """
 
-    __slots__ = ("_key", "_loaded", "_store", "offsets", "size", "skipped")
+    __slots__ = ("_key", "_loaded", "_store", "moves", "offsets", "size", "skipped")
 
     def __init__(self, store: Store, package: str, path: str) -> None:
         self._store = store
@@ -33,13 +34,26 @@ class Cursor:
         position = json.loads(self._loaded)
         self.offsets: dict[str, int] = position.get("offsets", {})
         self.skipped: list[str] = position.get("skipped", [])
+        self.moves: list[tuple[int, str, str]] = position.get("moves", [])
+
+    def last_project(self) -> Project | None:
+        query = "SELECT project, root FROM cursors WHERE package = ? AND path = ?"
+        row = self._store.db.execute(query, self._key).fetchone()
+        return known_project(*row) if row else None
+
+    def unread_move(self) -> tuple[int, Project] | None:
+        """Where the next unread bytes end, and whose they are, if the thread has moved since."""
+        offset = self.offsets.get(os.path.basename(self._key[1]), 0)
+        ahead = ((end, known_project(id, root)) for end, id, root in self.moves if end > offset)
+        return next(ahead, None)
 
     def is_overtaken(self) -> bool:
         """Whether another process has moved it since it was loaded."""
         return self._load()[0] != self._loaded
 
     def save(self, session: Session) -> None:
-        position = {"offsets": self.offsets, "skipped": self.skipped[-_KEEP_TURNS:]}
+        skipped = self.skipped[-_KEEP_TURNS:]
+        position = {"offsets": self.offsets, "skipped": skipped, "moves": self.moves}
         where = session.id, session.project, session.root
         self._store.db.execute(
             "REPLACE INTO cursors (package, path, session, project, root, position, size, touched)"

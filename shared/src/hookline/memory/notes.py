@@ -21,7 +21,7 @@ LONGEST_NOTE = 20_000
 # The session of notes that are saved outside Codex.
 NO_SESSION = "notes"
 
-_ACCEPTED = "Noted. It is stored when this turn ends: "
+_ACCEPTED = "Noted. It is stored when this turn ends, unless the session is ephemeral: "
 _SAVED = "Saved note "
 
 

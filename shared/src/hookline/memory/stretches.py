@@ -33,13 +33,13 @@ class Stretch:
         self.is_last = self.stop is None
 
 
-def next_stretch(path: str, offsets: Mapping[str, int]) -> Stretch:
+def next_stretch(path: str, offsets: Mapping[str, int], stop: int | None) -> Stretch:
     """The oldest unread part. A fork's history starts in the files that it continues."""
     if os.path.basename(path) not in offsets:
         for segment in Rollout(path).segments():
             if offsets.get(os.path.basename(segment.path), 0) < (segment.stop or 0):
                 return Stretch(segment.path, offsets, segment.stop)
-    return Stretch(path, offsets, None)
+    return Stretch(path, offsets, stop)
 
 
 def _end_of_line(path: str, offset: int) -> int | None:

@@ -82,9 +82,7 @@ class _Visit:
         capture = Capture(self.store, self.profile, self.options, self.backend, seconds)
         if isinstance(event, SessionStart):
             if event.source == "resume":
-                # What it left unread in another project belongs there, and not to this backend.
-                local = Capture(self.store, self.profile, self.options, None, seconds)
-                local.sweep(lambda id, project: id == event.session_id and project.id != here)
+                capture.follow_resume(path, event.session_id, event.project)
             capture.sweep(lambda id, project: project.id == here)
         capture.read(path, event.session_id, event.project)
         if isinstance(event, SubagentStop) and event.agent_transcript_path:

@@ -24,10 +24,13 @@ def pause(integration: Integration) -> click.Command:
     @click.option("--here", is_flag=True, help="Only in this project.")
     def command(seconds: float | None, here: bool) -> None:
         """Switch off, in open sessions too."""
-        extension_of(integration).before_pause()
+        extension = extension_of(integration)
+        extension.before_pause()
         pauses = Pauses(integration.name)
         pauses.start(seconds, find_project() if here else None)
         click.echo(f"{integration.name} is paused {describe(pauses.in_force()[-1])}.")
+        for line in extension.after_pause(find_project()):
+            click.echo(line)
 
     return command
 

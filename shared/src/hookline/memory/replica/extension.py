@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...core.extension import Check, Extension, Request, Sample
+from ...core.install.receipt import Receipt
+from ...core.pause import Pauses
 from ...core.project import Project
 from .. import status as store_status
 from ..profile import Profile
@@ -13,6 +15,7 @@ from ..records import now
 from . import status
 from .backend import Replica
 
+_PACKAGES = ("agentmemory-bridge", "crosmos-recall")
 _EARLIER_SESSION = "00000000-0000-7000-8000-000000000001"
 _FACT = "The staging database listens on port 6543."
 _ANSWER = "Understood. I will use port 6543 for staging."
@@ -26,6 +29,11 @@ class MemoryExtension(Extension):
     setup: str
 
     def after_install(self, request: Request) -> Iterable[str]:
+        if "hooks" not in request.parts:
+            yield (
+                "Without hooks, no conversation is saved or recalled; "
+                f"`{self.integration.command} install --hooks` adds them."
+            )
         replica = self.profile.backend()
         if not isinstance(replica, Replica):
             yield f"Memories stay on this machine; {self.setup}."
@@ -33,6 +41,12 @@ class MemoryExtension(Extension):
         yield f"Memories are kept on this machine, and sent to {replica.place}."
         if earlier := status.rows(self.profile).get("awaiting_sync_all"):
             yield f"`{self.integration.command} sync --all` sends the {earlier} from before."
+
+    def after_pause(self, project: Project) -> Iterable[str]:
+        for name in _PACKAGES:
+            has_hooks = any("hooks" in scope["parts"] for scope in Receipt(name).records.values())
+            if has_hooks and not Pauses(name).covers(project):
+                yield f"{name} still records into the same memory; `{name} pause` stops that."
 
     def status(self, project: Project) -> dict[str, object]:
         return status.rows(self.profile) | store_status.rows(project)
