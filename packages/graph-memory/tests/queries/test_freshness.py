@@ -38,6 +38,23 @@ def test_index_reports_what_it_did(project, ask):
     assert sorted(os.listdir(project.root)) == ["a.py", "b.py", "c.py"]
 
 
+def test_index_names_each_config_file_that_is_not_valid(project, ask):
+    project.write(
+        {
+            "tsconfig.json": '/* two\nlines */ {\n"a": 1\n"b": 2}',
+            "Cargo.toml": "[package",
+            "jsconfig.json": "// Nothing yet.\n",
+            "package.json": '\ufeff{"name": "a//b",}',
+        }
+    )
+    cargo, tsconfig = ask.text("index").splitlines()[1:]
+    assert cargo.startswith("Cargo.toml is not valid")
+    assert tsconfig.startswith("tsconfig.json is not valid")
+    assert "at line 4" in tsconfig
+    project.write({"tsconfig.json": "{}", "Cargo.toml": ""})
+    assert "not valid" not in ask.text("index")
+
+
 def test_index_refuses_the_home_folder(ask, home):
     done = ask.process("index", str(home))
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)

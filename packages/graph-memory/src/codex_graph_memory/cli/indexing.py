@@ -30,6 +30,7 @@ FORMAT = click.Option(
 )
 
 _FEW_FILES = 40
+_FEW_FAULTS = 5
 
 
 @click.command(params=[FORMAT])
@@ -80,7 +81,18 @@ def _summary(built: Index, report: Report) -> str:
     if report.skipped:
         lines.append(f"Skipped: {', '.join(f'{n:,} {why}' for why, n in report.skipped.items())}.")
     lines += [f"Could not index {fault}" for fault in report.faults]
-    return "\n".join(lines)
+    return "\n".join([*lines, *_config_faults(built)])
+
+
+def _config_faults(built: Index) -> Iterator[str]:
+    from ..index.status import invalid_configs
+
+    with contextlib.closing(built.open()) as db:
+        faults = list(invalid_configs(db).items())
+    for path, fault in faults[:_FEW_FAULTS]:
+        yield f"{path} is not valid, and counts as empty: {fault}."
+    if len(faults) > _FEW_FAULTS:
+        yield f"Other config files that are not valid: {len(faults) - _FEW_FAULTS:,}."
 
 
 @contextlib.contextmanager

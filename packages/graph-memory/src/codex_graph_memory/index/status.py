@@ -48,5 +48,13 @@ def skipped(db: sqlite3.Connection) -> dict[str, int]:
     )
 
 
+def invalid_configs(db: sqlite3.Connection) -> dict[str, str]:
+    """The fault of each config file that cannot be read, by its path."""
+    from ..languages.configs import fault_of
+
+    rows = db.execute("SELECT path, text FROM configs JOIN sources ON id = file_id ORDER BY path")
+    return {path: fault for path, text in rows if (fault := fault_of(path, text))}
+
+
 def _one(db: sqlite3.Connection, query: str) -> Any:
     return db.execute(query).fetchone()[0]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from posixpath import dirname, join, normpath
@@ -10,13 +9,11 @@ from typing import Any
 
 from ...expressions import OUTSIDE, Expr
 from ..base import Project
+from ..configs import parse_json
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 # An import names the file that the compiler will write.
 _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_STRING = r'"(?:\\.|[^"\\])*"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)/)+|(?:\.d)?\.[cm]?[jt]s$")
 _MAX_EXTENDS = 10
 
@@ -57,10 +54,8 @@ def _first_file(project: Project, paths: Iterable[str]) -> str | None:
 
 
 def _read(project: Project, path: str) -> dict[str, Any]:
-    """A JSON file as editors allow it, with comments and trailing commas."""
-    text = _COMMENT.sub(r"\1", project.config(path) or "")
     try:
-        return _table(json.loads(_TRAILING_COMMA.sub(r"\1", text)))
+        return _table(parse_json(project.config(path) or ""))
     except (ValueError, RecursionError):
         return {}
 
