@@ -242,6 +242,12 @@ def test_a_value_is_masked_for_where_it_stands(place):
         ('"A_TOKEN=abc123\\nB=2"', '"A_TOKEN=#\\nB=2"'),
         ("run('A_TOKEN=abc123');", "run('A_TOKEN=#');"),
         ("IDENTIFIED BY 'it''s4me';", "IDENTIFIED BY '#';"),
+        ("密码2=hunter2", "密码2=#"),
+        ("passwort2: hunter2", "passwort2: #"),
+        ("PASSWORT_PROD=q7Z2vT9kLm3Xw8Rb", "PASSWORT_PROD=#"),
+        ("${USER}:hunter2@tcp(db)/shop", "${USER}:#@tcp(db)/shop"),
+        ('{"dsn":"root:hunter2@tcp(db)/shop"}', '{"dsn":"root:#@tcp(db)/shop"}'),
+        (f"root:{'ab' * 90}@tcp(db)/shop", "root:#@tcp(db)/shop"),
         ("İİİ password=hunter2 next", "İİİ password=# next"),
     ],
 )

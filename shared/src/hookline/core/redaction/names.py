@@ -7,12 +7,19 @@ import re
 from .hints import TRANSLATIONS
 from .values import word_set
 
-_PASSWORDS = word_set("password passwd passphrase passcode pwd pw psk pass secret")
+_PASSWORDS = word_set("password passwd passphrase passcode pwd pw psk pass secret").union(
+    TRANSLATIONS
+)
 _TOKENS = frozenset({"token", "credential", "credentials", "auth", "authorization"})
 _SHORT = frozenset({"pass", "pw"})
 _SURE = frozenset({"password", "secret", "token"})
 _LESS_SURE = word_set("keys tokens secrets passwords storepass keypass requirepass masterauth")
-_JOINED_ENDINGS = ("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey")
+_JOINED_ENDINGS = (
+    *("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey"),
+    *TRANSLATIONS,
+)
+_NOT_ASCII = "|".join(word for word in TRANSLATIONS if not word.isascii())
+_WORD = rf"(?i:{_NOT_ASCII})|[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 _SECRET_KEY_KINDS = word_set(
     "api secret private access signing encryption master license account auth app client"
 )
@@ -38,9 +45,7 @@ def name_before(text: str, end: int) -> str:
 
 def kind_of(name: str) -> str:
     """How sure the name is: `password`, `token`, `maybe`, or empty if it is harmless."""
-    if name.lower().endswith(TRANSLATIONS):
-        return "password"
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    words = [word.lower() for word in re.findall(_WORD, name)]
     if not words or words[-1] in _HARMLESS_AFTER:
         return ""
     last, before = words[-1], words[-2] if len(words) > 1 else ""

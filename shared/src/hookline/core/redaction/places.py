@@ -70,7 +70,7 @@ _ALWAYS_SECRET = (
     ("sql mariadb", "-p", rf"\b(?:mysql|mariadb)[a-z]{{0,6}}{_SAME_COMMAND}-p{_ARGUMENT}"),
     ("cookie", "=", r"(?i)\bcookie: ?[\w.-]{1,100}=\\?\"(?P<secret>[^\s\"\\]++)"),
     ("curl", "=", rf"\bcurl{_SAME_COMMAND}(?:-b|--cookie) +(?=\S{{1,100}}=){_ARGUMENT}"),
-    ("@", "@tcp(", rf"(?<=\w):(?P<secret>{IN_WORD}{{1,128}})@tcp\("),
+    ("@", "@tcp(", rf"(?<![\"']):(?P<secret>{IN_WORD}{{1,200}})@tcp\("),
     ("@", ":thin:", r":thin:\w{1,100}/(?P<secret>[^\s@]{1,200})@"),
     ("mongo", "-p ", rf"\bmongo[a-z]{{0,7}}{_SAME_COMMAND}-p +(?!\d+:\d){_ARGUMENT}"),
     ("secret", "gh secret", rf"\bgh secret set{_SAME_COMMAND}(?:-b|--body)[ =]{_ARGUMENT}"),
