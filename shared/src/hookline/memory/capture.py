@@ -116,12 +116,7 @@ class Capture:
             if cursor.is_overtaken():
                 return True
             if session.project == owner.id:
-                # Another project may have another backend.
-                backend = self._backend if owner.id == project.id else None
-                self._keep(batch, session, backend, is_live=is_live)
-                context = ModelContext(self._store, path)
-                for item, made in batch:
-                    self._follow_context(item, made, session, context)
+                self._keep(batch, session, path, project, is_live=is_live)
             cursor.save(live if owner is project else session_in(project, session_id))
         return not is_done
 
@@ -159,7 +154,7 @@ class Capture:
         return is_off
 
     def _keep(
-        self, batch: Batch, session: Session, backend: Backend | None, *, is_live: bool
+        self, batch: Batch, session: Session, path: str, project: Project, *, is_live: bool
     ) -> None:
         records = [record for _, made in batch for record in made]
         if not is_live:
@@ -167,7 +162,12 @@ class Capture:
             oldest = time.time() - self._options.tool_days * 86400
             records = [each for each in records if each.role != TOOL or each.moment > oldest]
         if records:
+            # Another project may have another backend.
+            backend = self._backend if session.project == project.id else None
             self.count += keep(self._store, self._profile, backend, session, records)
+        context = ModelContext(self._store, path)
+        for item, made in batch:
+            self._follow_context(item, made, session, context)
 
     def _follow_context(
         self, item: items.Record, made: list[Record], session: Session, context: ModelContext

@@ -22,7 +22,7 @@ class Cursor:
     """`offsets` is by file name, since a fork's history starts in other files.
 
     `skipped` has the latest turns that were paused or excluded, whose rest is still to come.
-    `moves` has the projects that a resumed thread has left, each with the file's size by then.
+    `moves` has each project in which a resumed thread left turns unread, and where they end.
     """
 
     __slots__ = ("_key", "_loaded", "_store", "moves", "offsets", "size", "skipped")
@@ -34,7 +34,8 @@ class Cursor:
         position = json.loads(self._loaded)
         self.offsets: dict[str, int] = position.get("offsets", {})
         self.skipped: list[str] = position.get("skipped", [])
-        self.moves: list[tuple[int, str, str]] = position.get("moves", [])
+        read = self.offsets.get(os.path.basename(path), 0)
+        self.moves = [move for move in position.get("moves", []) if move[0] > read]
 
     def last_project(self) -> Project | None:
         query = "SELECT project, root FROM cursors WHERE package = ? AND path = ?"
@@ -43,9 +44,7 @@ class Cursor:
 
     def unread_move(self) -> tuple[int, Project] | None:
         """Where the next unread bytes end, and whose they are, if the thread has moved since."""
-        offset = self.offsets.get(os.path.basename(self._key[1]), 0)
-        ahead = ((end, known_project(id, root)) for end, id, root in self.moves if end > offset)
-        return next(ahead, None)
+        return next(((end, known_project(id, root)) for end, id, root in self.moves), None)
 
     def is_overtaken(self) -> bool:
         """Whether another process has moved it since it was loaded."""

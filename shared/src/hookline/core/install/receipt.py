@@ -41,6 +41,14 @@ class Receipt:
         ]
 
 
+def other_receipts(integration: Integration) -> dict[str, Receipt]:
+    """Those of the other integrations that are installed, by name."""
+    from pathlib import Path
+
+    names = (path.parent.name for path in Path(dirs.root("data")).glob("*/install.json"))
+    return {name: Receipt(name) for name in names if name != integration.name}
+
+
 def describe(integration: Integration) -> str:
     """One line with the version, and the date and commit of the install where they are known."""
     stored = Receipt(integration.name).stored

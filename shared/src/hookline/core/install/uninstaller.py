@@ -11,7 +11,7 @@ from ..extension import Removal, Request, extension_of
 from ..integration import Integration
 from . import launcher, nodes, originals, transaction
 from .planner import Planner
-from .receipt import Receipt
+from .receipt import Receipt, other_receipts
 from .registration import Registration, default_layout, registration_for
 from .scope import Scope
 
@@ -64,7 +64,7 @@ def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
 
 def purge_paths(integration: Integration) -> list[Path]:
     """The user's data and settings that exist, less what another integration still uses."""
-    others = _other_receipts(integration)
+    others = other_receipts(integration).values()
     used = {name for receipt in others for name in receipt.stored.get("shares", ())}
     names = [integration.name, *(name for name in integration.shares if name not in used)]
     paths = [*folders_of(names), *extension_of(integration).purge_paths()]
@@ -81,11 +81,6 @@ def purge_paths(integration: Integration) -> list[Path]:
 
 def folders_of(names: Sequence[str]) -> list[Path]:
     return [Path(dirs.root(kind), name) for name in names for kind in ("config", "data", "cache")]
-
-
-def _other_receipts(integration: Integration) -> list[Receipt]:
-    names = (path.parent.name for path in Path(dirs.root("data")).glob("*/install.json"))
-    return [Receipt(name) for name in names if name != integration.name]
 
 
 def _plan(integration: Integration, removal: Removal) -> Planner:

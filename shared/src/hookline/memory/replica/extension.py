@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.extension import Check, Extension, Request, Sample
-from ...core.install.receipt import Receipt
+from ...core.install.receipt import other_receipts
 from ...core.pause import Pauses
 from ...core.project import Project
 from .. import status as store_status
@@ -15,7 +15,6 @@ from ..records import now
 from . import status
 from .backend import Replica
 
-_PACKAGES = ("agentmemory-bridge", "crosmos-recall")
 _EARLIER_SESSION = "00000000-0000-7000-8000-000000000001"
 _FACT = "The staging database listens on port 6543."
 _ANSWER = "Understood. I will use port 6543 for staging."
@@ -43,9 +42,10 @@ class MemoryExtension(Extension):
             yield f"`{self.integration.command} sync --all` sends the {earlier} from before."
 
     def after_pause(self, project: Project) -> Iterable[str]:
-        for name in _PACKAGES:
-            has_hooks = any("hooks" in scope["parts"] for scope in Receipt(name).records.values())
-            if has_hooks and not Pauses(name).covers(project):
+        for name, receipt in other_receipts(self.integration).items():
+            has_hooks = any("hooks" in scope["parts"] for scope in receipt.records.values())
+            is_memory = "memory" in receipt.stored.get("shares", ())
+            if is_memory and has_hooks and not Pauses(name).covers(project):
                 yield f"{name} still records into the same memory; `{name} pause` stops that."
 
     def status(self, project: Project) -> dict[str, object]:
