@@ -74,7 +74,7 @@ _PICK = Option("pick", int, "Take this candidate, counted from 1.", bounds=(1, N
 _SELECTORS = (_KIND, _PATH, _PICK)
 _PAGE = (_limit(50), Option("offset", int, "Skip this many first."))
 _CAP = Option("cap", int, "Show at most this many nodes (100).", bounds=(1, None))
-_TESTS = Option("include_tests", bool, "Take test files in too.")
+_TESTS = Option("include_tests", bool, "Include test files.")
 
 QUERIES = {
     "locate": Query("lookup:locate", "symbol", "Show where a symbol is defined."),
@@ -93,8 +93,8 @@ QUERIES = {
     "inventory": Query(
         "lookup:inventory", None, "List the symbols of one kind, by file.", _KIND, _PATH, *_PAGE
     ),
-    "overview": Query("lookup:overview", "symbol", "Sum up what a file or class holds."),
-    "explain": Query("summaries:explain", "symbol", "Tell a symbol's role and its neighbours."),
+    "overview": Query("lookup:overview", "symbol", "Summarise what a file or class holds."),
+    "explain": Query("summaries:explain", "symbol", "Describe a symbol's role and its neighbours."),
     "contains": Query("lookup:contains", "symbol", "List a file's or class's members.", *_PAGE),
     "callers": Query("uses:callers", "symbol", "List who calls a symbol, and where.", *_PAGE),
     "callees": Query("uses:callees", "symbol", "List what a symbol calls, and where.", *_PAGE),
@@ -138,9 +138,9 @@ QUERIES = {
         *(*_SELECTORS, _depth(1, most=3), _limit(10)),
     ),
     "rank": Query(
-        "rank:rank",
+        "architecture:rank",
         None,
-        "List the symbols that most else hangs on.",
+        "List the symbols that the most code depends on.",
         Option(
             "by",
             str,
@@ -153,16 +153,16 @@ QUERIES = {
         *(_KIND, _PATH, _TESTS),
     ),
     "subsystems": Query(
-        "subsystems:subsystems",
+        "architecture:subsystems",
         "region",
         "List the project's regions, or describe one.",
         Option("level", int, "1 modules, 2 subsystems (default), 3 systems.", bounds=(1, 3)),
-        Option("explain", bool, "Show more of each region's ties and key files."),
+        Option("explain", bool, "Show more of each region's links and key files."),
         Option("scores", bool, "Show each region's health instead.", flag="--list"),
         *(_PICK, _TESTS, _limit(50)),
     ),
     "smells": Query(
-        "smells:smells",
+        "architecture:smells",
         None,
         "Find god modules, cycles and loose files.",
         Option("god_module_chunks", int, "Definitions that make a god module (20)."),
@@ -174,6 +174,6 @@ QUERIES = {
     ),
     "stats": Query("summaries:stats", None, "Count the graph's files, symbols and edges."),
     "briefing": Query(
-        "summaries:briefing", None, "Sum up subsystems, hotspots and the branch's changes."
+        "summaries:briefing", None, "Summarise subsystems, hotspots and the branch's changes."
     ),
 }

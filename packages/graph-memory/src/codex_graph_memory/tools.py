@@ -39,8 +39,11 @@ _PARAMETERS: dict[str, dict[str, Any]] = {
     "downstream": {"type": "boolean", "description": "trace: only what the target leads to."},
     "edges": {"type": "string", "enum": ["calls", "imports", "depends", "contains"]},
     "by": {"type": "string", "enum": ["dependents", "callers", "importers", "members"]},
-    "scores": {"type": "boolean", "description": "subsystems: each region's health instead."},
-    "level": {"type": "integer", "description": "subsystems: 1 modules, 2 subsystems, 3 systems."},
+    "scores": {"type": "boolean", "description": "architecture: each region's health instead."},
+    "level": {
+        "type": "integer",
+        "description": "architecture: 1 modules, 2 subsystems, 3 systems.",
+    },
     "ignore_case": {"type": "boolean"},
     "include_tests": {"type": "boolean"},
     "kind": {"type": "string", "description": "Only this kind: file, class, function, method..."},

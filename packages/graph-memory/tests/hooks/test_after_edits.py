@@ -4,9 +4,9 @@ import threading
 
 import pytest
 
-from codex_graph_memory.backends.embedded.declarations import occurrences
+from codex_graph_memory.backends.coalesce import run_coalesced
+from codex_graph_memory.backends.embedded.files import occurrences
 from codex_graph_memory.backends.embedded.refresh import wait_for_edit
-from codex_graph_memory.backends.turns import take_turn
 
 RENAME = "sed -i s/add_tax/taxed/ shop/money.py"
 LEFT = """\
@@ -179,7 +179,7 @@ def test_of_the_refreshes_that_come_during_one_exactly_one_follows_it(tmp_path):
     turned_away = threading.Semaphore(0)
 
     def latecomer():
-        take_turn(str(tmp_path), lambda: done.append("next"))
+        run_coalesced(str(tmp_path), lambda: done.append("next"))
         turned_away.release()
 
     def first():
@@ -189,7 +189,7 @@ def test_of_the_refreshes_that_come_during_one_exactly_one_follows_it(tmp_path):
         done.append("first")
 
     threads = [threading.Thread(target=latecomer) for _ in range(4)]
-    take_turn(str(tmp_path), first)
+    run_coalesced(str(tmp_path), first)
     for thread in threads:
         thread.join()
     assert done == ["first", "next"]

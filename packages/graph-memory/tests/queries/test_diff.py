@@ -1,8 +1,8 @@
 import pytest
 
 from codex_graph_memory._hookline.core.errors import HooklineError
-from codex_graph_memory.queries.diff import impact_of_diff
 from codex_graph_memory.queries.graph import Graph
+from codex_graph_memory.queries.impact import impact_of_diff
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from codex_graph_memory.queries import source
 from codex_graph_memory.queries.graph import Graph
-from codex_graph_memory.queries.lookup import outline, symbols_at
+from codex_graph_memory.queries.lookup import symbols_at
 
 NESTED = """
     import os
@@ -76,13 +76,6 @@ def test_stats(shop, ask):
     assert answer["languages"] == {"python": 12}
     assert answer["symbols"]["class"] == 4
     assert (answer["edges"]["inherits"], answer["edges"]["overrides"]) == (1, 1)
-
-
-def test_an_outline_leaves_out_what_is_local(project):
-    project.build({"box.py": NESTED})
-    with Graph(project.index) as graph:
-        entries = outline(graph, graph.file("box.py"))
-    assert [(e["name"], e["depth"]) for e in entries] == [("Box", 0), ("size", 1), ("open", 1)]
 
 
 def test_an_edited_line_belongs_to_the_definition_that_others_can_use(project):

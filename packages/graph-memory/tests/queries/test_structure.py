@@ -1,9 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_graph_memory.queries.communities import communities
 from codex_graph_memory.queries.graph import Graph
-from codex_graph_memory.queries.regions import Layout
+from codex_graph_memory.queries.regions import Layout, communities
 
 FOLDERS = st.lists(st.sampled_from(["a", "a-b", "ab", "c"]), max_size=3)
 PATHS = FOLDERS.map(lambda folders: "/".join([*folders, "x.py"]))

@@ -1,4 +1,4 @@
-"""What the hooks ask of a graph, and which graph answers: the embedded one, or Ix."""
+"""What the hooks ask of a graph, which graph answers, and the pieces that notes are made of."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 
 from .._hookline.core import dirs
 from .._hookline.core.install.receipt import Receipt
+from .._hookline.core.replies import Context, clip
 from ..languages import is_config, language_name
 from ..settings import SETTINGS
 
@@ -14,10 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    from .._hookline.core.events import Event
     from .._hookline.core.project import Project
-    from ..hooks.actions import Edit
-    from .wording import Note
+    from ..actions import Edit
+
 
 # What Ix reads besides the embedded engine's languages. Its data formats have no callers.
 _IX_SUFFIXES = (
@@ -82,16 +82,6 @@ def chosen(project: Project) -> str:
     return installed_option(project, "backend") or "embedded"
 
 
-def load(name: str, event: Event, folder: str) -> Backend:
-    if name == "ix":
-        from .ix.backend import IxBackend
-
-        return IxBackend(event, folder)
-    from .embedded import EmbeddedBackend
-
-    return EmbeddedBackend(event, folder)
-
-
 def may_hold_code(name: str, path: str) -> bool:
     """Whether a path may be a source file, a file that steers the index, or a folder."""
     base = os.path.basename(path)
@@ -104,3 +94,40 @@ def may_hold_code(name: str, path: str) -> bool:
 
 def _is_same(folder: str, other: str) -> bool:
     return folder == other or os.path.realpath(folder) == os.path.realpath(other)
+
+
+_LONGEST_ITEM = 200
+
+
+class Note:
+    """A few lines for the model. They are said if one of `keys` is new to its thread."""
+
+    __slots__ = ("keys", "text")
+
+    def __init__(self, keys: Sequence[str], lines: Iterable[str]) -> None:
+        self.keys = keys
+        self.text = paragraph(lines)
+
+
+def paragraph(lines: Iterable[str]) -> str:
+    """Without the empty lines. A line break in a file's name cannot start a line of its own."""
+    return "\n".join(map(_printable, filter(None, lines)))
+
+
+def listed(label: str, items: Sequence[str], total: int | None = None) -> str:
+    """One line that marks a cut, or nothing for no items."""
+    if not items:
+        return ""
+    hidden = (total or len(items)) - len(items)
+    shown = ", ".join(item[:_LONGEST_ITEM] for item in items)
+    return f"{label}: {shown} (+{hidden:,} more)" if hidden > 0 else f"{label}: {shown}"
+
+
+def as_context(texts: Sequence[str], most_bytes: int) -> Context | None:
+    if not texts:
+        return None
+    return Context("[graph-memory] " + clip("\n".join(texts), most_bytes + len(texts)))
+
+
+def _printable(line: str) -> str:
+    return line if line.isprintable() else "".join(c if c.isprintable() else "?" for c in line)

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from .._hookline.core.errors import HooklineError
-from ..export import diagrams
-from ..export.edges import call_edges
+from ..export import formats
 from ..freshness import ask
 from ..queries.graph import Graph
 from ..render import printable, stale_notice
-from .indexing import ROOT, current_index
+from . import ROOT
+from .indexing import current_index
 
 _TESTS = click.Option(["--include-tests"], is_flag=True, help="Draw test files too.")
 
@@ -28,7 +28,7 @@ _TESTS = click.Option(["--include-tests"], is_flag=True, help="Draw test files t
 @click.option(
     "--of",
     "subject",
-    type=click.Choice(diagrams.SUBJECTS),
+    type=click.Choice(formats.SUBJECTS),
     default="subsystems",
     help="What a diagram shows (subsystems).",
 )
@@ -48,10 +48,10 @@ def export(
     def write(graph: Graph) -> None:
         lines: Iterable[str]
         if format_ == "edges":
-            lines = call_edges(graph, path)
+            lines = formats.call_edges(graph, path)
         else:
-            drawn = diagrams.diagram(graph, subject, path, include_tests, limit)
-            lines = diagrams.mermaid(drawn) if format_ == "mermaid" else diagrams.dot(drawn)
+            drawn = formats.diagram(graph, subject, path, include_tests, limit)
+            lines = formats.mermaid(drawn) if format_ == "mermaid" else formats.dot(drawn)
         sys.stdout.writelines(f"{line}\n" for line in lines)
 
     _with_graph(root, write)

@@ -13,21 +13,11 @@ import click
 from ..backends.embedded.refresh import wait_for_edit
 from ..freshness import auto_index_limit
 from ..index import Busy, Index, NotIndexed, ReadOnly, TooLarge, find_root
-from ..render import FORMATS, render
+from . import FOLDER, FORMAT, render
 
 if TYPE_CHECKING:
     from ..index import Progress
     from ..index.update import Report
-
-FOLDER = click.Path(exists=True, file_okay=False)
-ROOT = click.Option(["--root"], type=FOLDER, help="Ask about this project, not the current one.")
-FORMAT = click.Option(
-    ["--format", "format_"],
-    type=click.Choice(FORMATS),
-    default="text",
-    envvar=["GRAPH_MEMORY_FORMAT", "IX_FORMAT"],
-    help="For people, programs or models.  [GRAPH_MEMORY_FORMAT]",
-)
 
 _FEW_FILES = 40
 _FEW_FAULTS = 5

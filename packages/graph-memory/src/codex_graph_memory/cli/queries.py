@@ -13,8 +13,9 @@ from ..freshness import ask
 from ..index import NotIndexed
 from ..queries.graph import KINDS, Listing
 from ..queries.targets import TargetError
-from ..render import printable, render, stale_notice
-from .indexing import FORMAT, ROOT, current_index
+from ..render import printable, stale_notice
+from . import FORMAT, ROOT, render
+from .indexing import current_index
 
 _TARGET_HELP = "TARGET is a name, Class.method, module.name, a file, FILE:LINE or FILE::NAME."
 

@@ -8,10 +8,9 @@ from string import Template
 from typing import Any
 
 from .._hookline.core.project import find_project
+from ..queries.architecture import find_smells, rank
 from ..queries.graph import Graph
-from ..queries.rank import rank
 from ..queries.regions import Layout
-from ..queries.smells import find_smells
 
 _SYMBOLS_PER_FILE = 8
 _RANKED_SYMBOLS = 20_000

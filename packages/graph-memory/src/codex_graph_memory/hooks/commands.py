@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from .._hookline.core import shell
+from ..actions import Actions, Edit, Search, names_in
 from . import programs
-from .actions import Actions, Edit, Search
 from .arguments import Arguments, unwrap
 
 _MOST_MATCHES = 200
@@ -75,8 +75,6 @@ class _Command:
                 actions.edits.append(Edit(self._path(redirect.target.text), "replace", content))
 
     def _search(self, actions: Actions) -> None:
-        from .patterns import names_in
-
         given = Arguments(self.words, _RG_VALUED if self.program == "rg" else _GREP_VALUED)
         if given.values("--files", "--type-list", "-f", "--file"):
             return

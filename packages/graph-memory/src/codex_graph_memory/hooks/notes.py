@@ -6,7 +6,8 @@ import os
 
 from .. import backends
 from .._hookline.core.project import is_within
-from ..backends.wording import as_context
+from ..backends import as_context
+from . import load_backend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,9 +16,8 @@ if TYPE_CHECKING:
     from .._hookline.core.events import ToolEvent
     from .._hookline.core.marks import Marks
     from .._hookline.core.replies import Context
-    from ..backends import Backend
-    from ..backends.wording import Note
-    from .actions import Actions
+    from ..actions import Actions
+    from ..backends import Backend, Note
 
 # About 400 tokens. A note that does not fit is not marked, so a later call may bring it.
 _BUDGET = 1600
@@ -56,7 +56,7 @@ def _backend_for(event: ToolEvent, actions: Actions) -> Backend | None:
     actions.reads = [path for path in actions.reads if is_code(path)]
     if not actions:
         return None
-    return backends.load(name, event, _folder(event, actions))
+    return load_backend(name, event, _folder(event, actions))
 
 
 def _folder(event: ToolEvent, actions: Actions) -> str:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from .. import backends
 from .._hookline.core.replies import Context
-from ..backends.wording import as_context
+from ..backends import as_context
+from . import load_backend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def stop(event: Stop) -> None:
 
 
 def _backend(event: Event) -> Backend:
-    return backends.load(backends.chosen(event.project), event, event.session_dir)
+    return load_backend(backends.chosen(event.project), event, event.session_dir)
 
 
 def _means(event: Event) -> str:

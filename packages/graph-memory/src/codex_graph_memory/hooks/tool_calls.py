@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._hookline.core.events import PostToolUse, PreToolUse, ToolEvent
     from .._hookline.core.replies import Context
-    from .actions import Actions
+    from ..actions import Actions
 
 
 def before(event: PreToolUse) -> Context | None:
@@ -30,7 +30,7 @@ def after(event: PostToolUse) -> Context | None:
 
 def _actions(event: ToolEvent, *, only_writes: bool) -> Actions | None:
     if event.patch:
-        from .actions import Actions
+        from ..actions import Actions
 
         actions = Actions()
         actions.add_patch(_usable(event.patch), event.cwd)

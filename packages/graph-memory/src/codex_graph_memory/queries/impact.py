@@ -1,13 +1,20 @@
-"""What a change would reach, and what to test afterwards."""
+"""What a change would reach and what to test afterwards, for named symbols or for a diff."""
 
 from __future__ import annotations
 
+import os
+import re
+
 from .._hookline.core.errors import HooklineError
+from ..languages import language_name
+from . import git
 from .graph import IDS, Listing, first, id_list, records
+from .lookup import symbols_at
+from .regions import Layout
 from .risk import LEVELS, USES, highest, risk
-from .targets import resolve, resolve_each
+from .targets import path_matches, resolve, resolve_each
 from .tests import tests_to_run
-from .uses import edges_into, possible_calls, users
+from .uses import edges_into, left_behind, possible_calls, users
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +36,6 @@ def impact(
     if bool(targets) == (diff is not None):
         raise HooklineError("impact takes either targets or a diff.")
     if diff is not None:
-        from .diff import impact_of_diff
-
         return impact_of_diff(graph, diff, path, limit)
     if len(targets) > 1:
         return impact_of_edit(graph, resolve_each(graph, targets, kind, path, pick), limit)
@@ -116,8 +121,6 @@ def _impacted_members(graph: Graph, symbol: Symbol, limit: int) -> Listing:
 
 
 def _by_subsystem(graph: Graph, rings: list[list[Symbol]]) -> list[Data]:
-    from .regions import Layout
-
     layout = Layout(graph)
     counts: dict[str, int] = {}
     for ring in rings:
@@ -137,3 +140,114 @@ def _shared_dependents(graph: Graph, symbols: Sequence[Symbol], limit: int) -> L
         twice |= once & found
         once |= found
     return records(graph.symbols(f"s.id IN {IDS} AND NOT f.is_test", id_list(twice)), limit)
+
+
+MOST_SYMBOLS = 2000
+
+
+def impact_of_diff(
+    graph: Graph, revision: str = "HEAD", path: str | None = None, limit: int = 10
+) -> Data:
+    """Committed, staged, unstaged and untracked changes since HEAD left `revision`."""
+    changed: dict[str, list[git.Hunk] | None] = {}
+    changed |= git.hunks(graph.root, git.fork_point(graph.root, revision or "HEAD"))
+    changed |= dict.fromkeys(git.untracked_files(graph.root))
+    edited: list[Symbol] = []
+    removed: list[Data] = []
+    others: list[Symbol] = []
+    paths = sorted(name for name in changed if path_matches(name, path))
+    for name in filter(language_name, paths):
+        hunks = changed[name]
+        removed += _removed(graph, name, hunks or [], limit)
+        if file := graph.file(name):
+            symbols = _edited(graph, file, hunks)
+            edited += symbols
+            others += [] if symbols else [file]
+        if len(edited) > MOST_SYMBOLS:
+            raise HooklineError(
+                f"Over {MOST_SYMBOLS:,} definitions have changed: give a path or a later revision."
+            )
+    answer = impact_of_edit(graph, edited, limit)
+    if removed or others:
+        answer |= tests_to_run(graph, [*edited, *others, *_stranded(graph, removed)], limit)
+    return {
+        "revision": revision or "HEAD",
+        "removed": first(removed, 3 * limit),
+        **answer,
+        # A use of something that is gone is broken already, however few there are.
+        "riskLevel": highest([answer["riskLevel"], "high" if removed else "low"]),
+        "changedFiles": first(paths, 3 * limit),
+    }
+
+
+def _edited(graph: Graph, file: Symbol, hunks: list[git.Hunk] | None) -> list[Symbol]:
+    if hunks is None:
+        return symbols_at(graph, file.path, range(1, file.end_line + 1))
+    lines = []
+    for hunk in hunks:
+        lines += [number for number, text in enumerate(hunk.added, hunk.start) if text.strip()]
+        if not "".join(hunk.added).strip() and (cut := _cut_from(graph, file, hunk)):
+            lines.append(cut.line)
+    return symbols_at(graph, file.path, lines)
+
+
+def _cut_from(graph: Graph, file: Symbol, hunk: git.Hunk) -> Symbol | None:
+    """The definition that lost lines. At its very end, only indentation tells if they were its."""
+    removed = next((text for text in hunk.removed if text.strip()), None)
+    if removed is None:
+        return None
+    source = graph.source(file.path)
+    before = min(hunk.start - bool(hunk.added), len(source))
+    last = next((number for number in range(before, 0, -1) if source[number - 1].strip()), 0)
+    for symbol in graph.around(file.path, last):
+        if symbol.end_line > before or _indent(removed) > _indent(source[symbol.start_line - 1]):
+            return symbol
+    return None
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _removed(graph: Graph, path: str, hunks: list[git.Hunk], limit: int) -> list[Data]:
+    """What the diff took away and something still uses."""
+    if not os.path.lexists(os.path.join(graph.root, path)):
+        stranded = _importers_of_deleted(graph, path, limit)
+        return [{"name": path, "path": path, "callers": stranded}] if stranded else []
+    text = "\n".join(line for hunk in hunks for line in hunk.removed)
+    return left_behind(graph, path, re.findall(r"(?<![\w.$])[\w$]+", text), limit)
+
+
+def _importers_of_deleted(graph: Graph, path: str, limit: int) -> list[Data]:
+    module = re.sub(r"(/__init__|/index|/mod)?\.\w+$", "", path)
+    stem = module.rpartition("/")[2]
+    sql = """SELECT imports.rowid, path, module FROM imports JOIN files ON id = file_id
+             WHERE target_file_id IS NULL AND instr(module, ?)"""
+    rows = [row for row, by, written in graph.rows(sql, stem) if _names(module, by, written)]
+    uses = """
+        SELECT file_id << 32, line, 'missing' FROM imports
+        WHERE rowid IN (SELECT value FROM json_each(?))
+        UNION SELECT source_id, line, reason FROM unresolved JOIN files ON id = owner_id >> 32
+        WHERE name = ? AND reason = 'missing' AND path = ?"""
+    package = f"{module.rpartition('/')[0]}/__init__.py"
+    return users(graph, (uses, [str(rows), stem, package]), limit)
+
+
+def _names(module: str, importer: str, written: str) -> bool:
+    """Whether an import that leads nowhere, as written in the file `importer`, meant `module`."""
+    if importer.endswith((".py", ".pyi")):
+        dotted = written.lstrip(".")
+        written = ("./" + "../" * (len(written) - len(dotted) - 1)) * (dotted != written)
+        written += dotted.replace(".", "/")
+    else:
+        written = re.sub(r"(/index)?(\.[cm]?[jt]sx?|\.h(pp)?|\.rb|\.php)?$", "", written, count=1)
+    if written.startswith("."):
+        joined = os.path.normpath(os.path.join(os.path.dirname(importer), written))
+        return joined.replace(os.sep, "/") == module
+    return f"/{module}".endswith(f"/{written}")
+
+
+def _stranded(graph: Graph, removed: list[Data]) -> list[Symbol]:
+    callers = [caller for entry in removed for caller in entry["callers"]]
+    where = "f.path = ? AND s.qualified_name = ?"
+    return [s for c in callers for s in graph.symbols(where, c["path"], c["qualifiedName"])]

@@ -7,7 +7,7 @@ from .targets import path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from .graph import Data, Graph, Symbol
 
@@ -64,22 +64,6 @@ def overview(graph: Graph, symbol: Symbol) -> Data:
         siblings = [other for other in graph.children(parent) if other.id != symbol.id]
         answer |= {"siblingsByKind": _by_kind(siblings), "keySiblings": _most_used(graph, siblings)}
     return answer
-
-
-def outline(graph: Graph, file: Symbol, limit: int = 50) -> Listing:
-    """A file's definitions in order, each with its `depth`. What is local to a function is not."""
-    members: dict[int | None, list[Symbol]] = {}
-    for symbol in graph.symbols("s.file_id = ?", file.file_id):
-        members.setdefault(symbol.parent_id, []).append(symbol)
-
-    def inside(holder: Symbol, depth: int) -> Iterator[tuple[Symbol, int]]:
-        for member in members.get(holder.id, ()):
-            yield member, depth
-            if member.kind not in CALLABLE_KINDS:
-                yield from inside(member, depth + 1)
-
-    found = list(inside(file, 0))
-    return Listing((_entry(symbol, depth=depth) for symbol, depth in found[:limit]), len(found))
 
 
 def symbols_at(graph: Graph, path: str, lines: Iterable[int]) -> list[Symbol]:

@@ -1,20 +1,21 @@
 """Dividing a project into systems, subsystems and modules.
 
 Folders are the authors' own statement of the structure, and give names that people know, so
-regions follow them. Where one folder holds too many files to say anything, the graph divides it.
+regions follow them. Where one folder holds too many files to say anything, Louvain's method divides
+it. networkx has that too, but importing it would double the size of the MCP server.
 """
 
 from __future__ import annotations
 
 import posixpath
 
-from .communities import communities
-from .links import file_links
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .graph import Graph
-    from .links import Links
+
+    # How often the first file imports or uses something of the second.
+    Links = dict[tuple[str, str], int]
+    Weights = dict[str, dict[str, int]]
 
 MODULE, SUBSYSTEM, SYSTEM = 1, 2, 3
 
@@ -144,3 +145,82 @@ def _divide(paths: list[str]) -> tuple[list[str], list[list[str]]]:
         folder, slash, _ = path[start:].partition("/")
         groups.setdefault(folder if slash else "", []).append(path)
     return groups.pop("", []), list(groups.values())
+
+
+_USES = """
+    SELECT f.id, target_id >> 32, count(*) FROM files f
+    CROSS JOIN edges ON source_id BETWEEN f.id << 32 AND (f.id << 32) + 0xFFFFFFFF
+    WHERE f.is_test <= ? AND known AND kind != 'imports' GROUP BY 1, 2"""
+_IMPORTS = """
+    SELECT file_id, target_file_id, 1 FROM files JOIN imports ON file_id = id
+    WHERE is_test <= ? AND target_file_id NOT NULL GROUP BY 1, 2"""
+
+
+def file_links(graph: Graph, include_tests: bool = False) -> Links:
+    paths = dict(graph.rows("SELECT id, path FROM files WHERE is_test <= ?", include_tests))
+    links: Links = {}
+    for sql in (_USES, _IMPORTS):
+        for source, target, count in graph.rows(sql, include_tests):
+            if source != target and target in paths:
+                pair = paths[source], paths[target]
+                links[pair] = links.get(pair, 0) + count
+    return dict(sorted(links.items()))
+
+
+def neighbours(links: Links) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """For each file, the files that it uses, and those that use it."""
+    used: dict[str, set[str]] = {}
+    using: dict[str, set[str]] = {}
+    for source, target in links:
+        used.setdefault(source, set()).add(target)
+        using.setdefault(target, set()).add(source)
+    return used, using
+
+
+def communities(nodes: list[str], links: Links) -> list[list[str]]:
+    """Groups with many links inside and few between. The same input gives the same groups."""
+    groups = {node: [node] for node in sorted(nodes)}
+    while True:
+        leaders = _move_nodes(_between(groups, links))
+        merged: dict[str, list[str]] = {}
+        for name, members in groups.items():
+            merged.setdefault(leaders[name], []).extend(members)
+        if len(merged) == len(groups):
+            return sorted(map(sorted, merged.values()))
+        groups = merged
+
+
+def _between(groups: dict[str, list[str]], links: Links) -> Weights:
+    group_of = {node: name for name, members in groups.items() for node in members}
+    weights: Weights = {name: {} for name in groups}
+    for (source, target), count in links.items():
+        if source in group_of and target in group_of:
+            for one, other in ((source, target), (target, source)):
+                row = weights[group_of[one]]
+                row[group_of[other]] = row.get(group_of[other], 0) + count
+    return weights
+
+
+def _move_nodes(weights: Weights) -> dict[str, str]:
+    """Move each node to the neighbouring group that gains most modularity, until none gains."""
+    degrees = {node: sum(row.values()) for node, row in weights.items()}
+    total = sum(degrees.values())
+    leaders = {node: node for node in weights}
+    sizes = dict(degrees)
+    moved = True
+    while moved:
+        moved = False
+        for node, row in weights.items():
+            home = leaders[node]
+            sizes[home] -= degrees[node]
+            ties = {home: 0}
+            for other, weight in row.items():
+                if other != node:
+                    ties[leaders[other]] = ties.get(leaders[other], 0) + weight
+            gains = {
+                group: tie * total - sizes[group] * degrees[node] for group, tie in ties.items()
+            }
+            leaders[node] = max(gains, key=gains.__getitem__)  # a tie keeps it at home
+            sizes[leaders[node]] += degrees[node]
+            moved = moved or leaders[node] != home
+    return leaders

@@ -7,9 +7,8 @@ from .._hookline.core.project import find_project
 from ..index.status import skipped
 from . import git
 from .graph import TYPE_KINDS, first
-from .links import neighbours
 from .lookup import related
-from .regions import Layout
+from .regions import Layout, neighbours
 from .risk import risk
 from .uses import callees, callers, imports_of, users
 

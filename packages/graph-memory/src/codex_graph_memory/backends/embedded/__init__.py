@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from ..._hookline.core.events import Event
-    from ...hooks.actions import Edit
+    from ...actions import Edit
     from ...queries.graph import Graph
-    from ..wording import Note
+    from .. import Note
 
     Answer = TypeVar("Answer")
 
@@ -34,28 +34,28 @@ class EmbeddedBackend(Backend):
         self.root = self._index.root
 
     def locate(self, names: Sequence[str], most: int) -> Iterable[Note]:
-        from .searches import locate
+        from .notes import locate
 
         return self._ask(lambda graph: locate(graph, names, most)) or ()
 
     def outline(self, paths: Sequence[str]) -> Iterable[Note]:
-        from .reads import outline
+        from .notes import outline
 
         def outlines(graph: Graph) -> list[Note]:
             known = filter(None, map(self._index.relative, paths))
             if stamps.any_changed(graph.db, self.root, known):
-                self._mend()
+                self._repair()
             return [note for path in paths if (note := outline(graph, path))]
 
         return self._ask(outlines) or ()
 
     def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterable[Note]:
-        from .edits import impact
+        from .notes import impact
 
         return self._ask(lambda graph: impact(graph, edits, is_told)) or ()
 
     def briefing(self) -> str | None:
-        from .briefing import briefing
+        from .notes import briefing
 
         return self._ask(briefing)
 
@@ -97,14 +97,14 @@ class EmbeddedBackend(Backend):
         except (NotIndexed, sqlite3.DatabaseError) as error:
             if getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":  # a fault in our SQL
                 raise
-            self._mend()
+            self._repair()
             return None
 
-    def _mend(self) -> None:
+    def _repair(self) -> None:
         """For an index that is damaged, unfinished, or behind an edit that no hook saw."""
-        ages = (self._marks.age(key) for key in ("mended", EDITED))
+        ages = (self._marks.age(key) for key in ("repaired", EDITED))
         if all(age is None or age > _RETRY_SECONDS for age in ages):
-            self._marks.renew("mended")
+            self._marks.renew("repaired")
             self.refresh()
 
     def _may_build(self) -> bool:

@@ -15,9 +15,9 @@ _SECONDS_AFTER_EDIT = 5
 def refresh(root: str) -> None:
     index = Index(root)
     if os.path.isdir(root) and index.is_stale():
-        from ..turns import take_turn
+        from ..coalesce import run_coalesced
 
-        take_turn(index.folder, lambda: _update(index))
+        run_coalesced(index.folder, lambda: _update(index))
 
 
 def wait_for_edit(index: Index) -> bool:

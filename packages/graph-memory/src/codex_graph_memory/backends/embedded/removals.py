@@ -9,15 +9,22 @@ from ...index import stamps
 from ...queries import uses
 from ...queries.graph import CALLABLE_KINDS, IDS
 from ...queries.risk import USES
-from ..wording import Note, listed
-from .declarations import declares, has_written_name, imports, mentions, occurrences
-from .files import SourceFile, read_lines
+from .. import Note, listed
+from .files import (
+    SourceFile,
+    declares,
+    has_written_name,
+    imports,
+    mentions,
+    occurrences,
+    read_lines,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from ...hooks.actions import Edit
+    from ...actions import Edit
     from ...queries.graph import Data, Graph, Symbol
 
 _MOST_FILES = 50

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..wording import listed
+from .. import listed
 from .client import Json, items, number, part, slug, text
 
 TEXT_HITS = 15

@@ -13,12 +13,11 @@ from typing import TYPE_CHECKING, Any
 from ..._hookline.core import jobs, log
 from ..._hookline.core.marks import Marks
 from ..._hookline.core.project import find_project
+from ...actions import changed_lines, indent
 from ...declaration import INTEGRATION
 from ...index import is_too_broad
 from ...settings import SETTINGS
-from .. import Backend
-from ..touched import indent, touched_by
-from ..wording import Note, paragraph
+from .. import Backend, Note, paragraph
 from . import answers
 from .client import Ix, IxError, IxTimeout, NeedsPro, find_program, slug, text
 
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
     from ..._hookline.core.events import Event
-    from ...hooks.actions import Edit
+    from ...actions import Edit
 
 _MOST_FILES = 3
 _MOST_FUNCTIONS = 2
@@ -152,7 +151,7 @@ def _edited_functions(edit: Edit) -> list[str]:
     if path.stat().st_size > _LARGEST_FILE:
         return []
     lines = path.read_text("utf-8-sig", errors="replace").split("\n")
-    if (touched := touched_by(edit, lines)) is None:
+    if (touched := changed_lines(edit, lines)) is None:
         return []
     changed = {number: lines[number - 1] for number in touched.changed if 0 < number <= len(lines)}
     places = sorted((touched.added | changed).items())[:50]

@@ -6,7 +6,7 @@ import time
 from ..._hookline.core import dirs, files
 from ..._hookline.core.marks import Marks
 from ...settings import SETTINGS
-from ..turns import take_turn
+from ..coalesce import run_coalesced
 from .client import Ix
 
 _STATUS_SECONDS = 8
@@ -29,4 +29,4 @@ def refresh(program: str, root: str) -> None:
 
     if os.path.isdir(root):
         folder = os.path.join(dirs.cache_dir("graph-memory"), "ix", files.fingerprint(root))
-        take_turn(folder, map_again, pause)
+        run_coalesced(folder, map_again, pause)

@@ -10,7 +10,7 @@ from .._hookline.core import dirs
 _LONGEST_WAIT = 1800
 
 
-def take_turn(
+def run_coalesced(
     folder: str, refresh: Callable[[], object], pause: Callable[[], object] = lambda: None
 ) -> None:
     """Call `pause` and then `refresh` after the refresh that is running, unless one waits already.

@@ -1,0 +1,339 @@
+"""The notes on a search, a read and an edit, and the briefing."""
+
+from __future__ import annotations
+
+import os
+
+from ...actions import changed_lines, indent
+from ...index import stamps
+from ...queries.graph import CALLABLE_KINDS, IDS, id_list
+from ...queries.risk import LEVELS, USES, counted, risk
+from ...queries.targets import find
+from ...queries.uses import edges_into, possible_calls
+from .. import Note, listed, paragraph
+from .files import SourceFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from ...actions import Edit
+    from ...queries.graph import Data, Graph, Symbol
+    from ...queries.uses import Uses
+
+
+_LINES_SHOWN = 3
+_POSSIBLE = 3
+
+# Code before tests, and the symbol's own top folder before examples and scripts.
+_USERS = """
+    SELECT other, path, sites FROM (
+        SELECT other, group_concat(line) AS sites, min(line) AS first FROM uses GROUP BY other
+    ) JOIN files ON id = other >> 32 ORDER BY is_test, instr(path, ?) != 1, path, first"""
+
+
+def named(symbol: Symbol) -> str:
+    if symbol.is_file:
+        return symbol.path
+    return f"{symbol.kind} {symbol.qualified_name} ({symbol.path}:{symbol.line})"
+
+
+def users_of(graph: Graph, symbol: Symbol, limit: int, *, with_members: bool = False) -> list[str]:
+    """A line of known users, and one of possible callers if those are few."""
+    ids = graph.subtree(symbol) if with_members else [symbol.id]
+    known, total = _places(graph, symbol, edges_into(ids, USES, ids), limit)
+    lines = [listed("Used by", known, total) or "No known uses."]
+    if total < limit and symbol.kind == "method":
+        possible, total = _places(graph, symbol, possible_calls(graph, symbol), _POSSIBLE)
+        lines.append(listed("Possibly called by", possible, total))
+    return lines
+
+
+def _places(graph: Graph, symbol: Symbol, uses: Uses, limit: int) -> tuple[list[str], int]:
+    sql = f"WITH uses (other, line, how) AS ({uses[0]}) {_USERS}"
+    rows = graph.rows(sql, *uses[1], symbol.path.partition("/")[0] + "/")
+    places = []
+    for user, path, lines in rows[:limit]:
+        numbers = sorted(set(lines.split(",")), key=int)[:_LINES_SHOWN]
+        sql = "SELECT qualified_name FROM symbols WHERE id = ? AND kind != 'file'"
+        places.append(" ".join([f"{path}:{','.join(numbers)}", *graph.column(sql, user)]))
+    return places, len(rows)
+
+
+_MOST_DEFINITIONS = 3
+_TOO_COMMON = 60
+_USERS_SHOWN = 5
+# What can be read in a millisecond or two. The search that follows gives the whole count.
+_MOST_SCANNED_FILES = 120
+_MOST_SCANNED_BYTES = 800_000
+_FILES_OF_A_LARGE_PROJECT = 12
+
+_LINKED_FILES = f"""
+    SELECT path FROM files WHERE id IN (
+        SELECT DISTINCT source_id >> 32 FROM edges WHERE target_id IN {IDS} LIMIT ?)"""
+
+
+def locate(graph: Graph, names: Sequence[str], most: int) -> list[Note]:
+    found = [(name, symbols) for name in names if (symbols := _definitions(graph, name))][:most]
+    limit = _USERS_SHOWN if len(found) == 1 else 3
+    return [_search_note(graph, name, symbols, limit) for name, symbols in found]
+
+
+def _definitions(graph: Graph, name: str) -> list[Symbol]:
+    last = name.rpartition(".")[2]
+    count = graph.column("SELECT count(*) FROM symbols WHERE name = ?", last)[0]
+    if not count or (count > _TOO_COMMON and name == last):
+        return []
+    found = [symbol for symbol in find(graph, name) if not symbol.is_file]
+    if not found:
+        # In `app.run`, the first part may be a variable's name.
+        return _definitions(graph, last) if name != last else []
+    found = [symbol for symbol in found if not symbol.is_test] or found
+    if name.strip("_").isalpha() and name.islower():
+        # A plain word is as likely to be meant as text, unless it names very few things.
+        found = [s for s in found if not s.is_test and not _is_field(s)]
+        return found if len(found) <= _MOST_DEFINITIONS else []
+    return found
+
+
+def _is_field(symbol: Symbol) -> bool:
+    return symbol.kind == "variable" and "." in symbol.qualified_name
+
+
+def _search_note(graph: Graph, name: str, symbols: list[Symbol], limit: int) -> Note:
+    shown = symbols[:_MOST_DEFINITIONS]
+    for symbol in shown:
+        _correct_line(graph, symbol)
+    if len(symbols) > _MOST_DEFINITIONS:
+        places = [named(symbol) for symbol in shown]
+        lines = [listed(f"`{name}` has {len(symbols)} definitions", places, len(symbols))]
+    else:
+        each = limit if len(shown) == 1 else 2
+        lines = []
+        for symbol in shown:
+            place = f"{symbol.path}:{symbol.line}"
+            lines.append(f"The {symbol.kind} {symbol.qualified_name} is defined at {place}.")
+            lines += users_of(graph, symbol, each)
+    return Note([f"search {name}"], [*lines, _text_hits(graph, name, shown)])
+
+
+def _correct_line(graph: Graph, symbol: Symbol) -> None:
+    if stamps.any_changed(graph.db, graph.root, [symbol.path]):
+        now = (s.line for s in SourceFile(graph, symbol.path).symbols if s.id == symbol.id)
+        symbol.line = next(now, symbol.line)
+
+
+def _text_hits(graph: Graph, name: str, symbols: list[Symbol]) -> str:
+    """Counts in every source file of a small project, else in some that the graph links to it."""
+    paths = graph.column("SELECT path FROM files LIMIT ?", _MOST_SCANNED_FILES + 1)
+    is_whole = len(paths) <= _MOST_SCANNED_FILES
+    if not is_whole:
+        ids = id_list(symbol.id for symbol in symbols)
+        paths = graph.column(_LINKED_FILES, ids, _FILES_OF_A_LARGE_PROJECT)
+    word, room = name.encode(), _MOST_SCANNED_BYTES
+    counts = []
+    for path in dict.fromkeys([*(symbol.path for symbol in symbols), *paths]):
+        if room <= 0:
+            is_whole = False
+            break
+        content = _read(os.path.join(graph.root, path))
+        room -= len(content)
+        if count := content.count(word):
+            counts.append(count)
+    hits = f"{counted(sum(counts), 'text hit')} in {counted(len(counts), 'source file')}"
+    return f"`{name}` has {'' if is_whole else 'at least '}{hits}." if counts else ""
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+_SHORT_FILE = 80
+_OUTLINE_ENTRIES = 16
+_DEPENDENTS_SHOWN = 4
+
+_DEPENDENT_FILES = """
+    SELECT path, is_test FROM (
+        SELECT user, count(*) AS uses FROM (
+            SELECT source_id >> 32 AS user FROM edges WHERE target_id BETWEEN ?1 AND ?2 AND known
+            UNION ALL SELECT file_id FROM imports WHERE target_file_id = ?1 >> 32
+        ) WHERE user != ?1 >> 32 GROUP BY user
+    ) JOIN files ON id = user ORDER BY uses DESC, path"""
+
+
+def outline(graph: Graph, path: str) -> Note | None:
+    file = graph.file(graph.index.relative(path) or "")
+    if file is None:
+        return None
+    users = graph.rows(_DEPENDENT_FILES, file.id, file.id + (1 << 32) - 1)
+    if not users and (file.is_test or file.end_line < _SHORT_FILE):
+        return None  # The read itself shows all that there is to say.
+    code = [user for user, is_test in users if not is_test]
+    tests = [user for user, is_test in users if is_test]
+    level = risk(graph, file)["riskLevel"] if code else "low"
+    lines = [
+        f"{file.path}: {counted(file.end_line, 'line')}, {level} risk to change.",
+        _outline_line(_symbols(graph, file), file),
+        listed("Used by", code[:_DEPENDENTS_SHOWN], len(code)),
+        listed("Used by tests", tests[:2], len(tests)),
+    ]
+    return Note([f"read {path}"], lines)
+
+
+def _symbols(graph: Graph, file: Symbol) -> list[Symbol]:
+    if stamps.any_changed(graph.db, graph.root, [file.path]):
+        return SourceFile(graph, file.path).symbols
+    return graph.symbols("s.file_id = ? AND s.kind != 'file'", file.file_id)
+
+
+def _outline_line(symbols: list[Symbol], file: Symbol) -> str:
+    """In the file's order. If not all fit, the public and the long ones stay."""
+    holders = {file.id}
+    visible = []
+    for symbol in symbols:
+        if symbol.parent_id in holders:
+            visible.append(symbol)
+            if symbol.kind not in CALLABLE_KINDS:
+                holders.add(symbol.id)
+    visible = [symbol for symbol in visible if symbol.kind != "variable"] or visible
+
+    def weight(symbol: Symbol) -> float:
+        is_private = symbol.name.startswith("_") and not symbol.name.endswith("__")
+        share = (3 if symbol.parent_id == file.id else 1) / (4 if is_private else 1)
+        return (symbol.end_line - symbol.start_line + 1) * share
+
+    kept = set(sorted(visible, key=weight, reverse=True)[:_OUTLINE_ENTRIES])
+    ids = {symbol.id for symbol in kept}
+    entries = [_entry(symbol, symbol.parent_id in ids) for symbol in visible if symbol in kept]
+    return listed("Outline", entries, len(visible))
+
+
+def _entry(symbol: Symbol, follows_its_class: bool) -> str:
+    is_short = follows_its_class and symbol.kind in CALLABLE_KINDS
+    name = f".{symbol.name}" if is_short else symbol.qualified_name
+    span = dict.fromkeys(map(str, (symbol.start_line, symbol.end_line)))
+    return f"{name} {'-'.join(span)}"
+
+
+_MOST_EDITED_FILES = 20
+_MOST_JUDGED = 12
+_MOST_LINES = 2000
+_EDITS_SHOWN = 3
+_TESTS_SHOWN = 4
+
+# Counting stops at the bar for critical risk, since it only chooses which symbols to judge.
+_USE_COUNT = """SELECT count(*) FROM (
+    SELECT 1 FROM edges JOIN files ON files.id = source_id >> 32
+    WHERE target_id = ? AND NOT is_test LIMIT 50)"""
+
+
+def impact(graph: Graph, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> list[Note]:
+    edited = {s.id: s for edit in edits[:_MOST_EDITED_FILES] for s in _edited(graph, edit)}
+    new = [symbol for symbol in edited.values() if not is_told(_key(symbol))]
+    judged = [(symbol, risk(graph, symbol)) for symbol in _most_used(graph, new, _MOST_JUDGED)]
+    risky = [pair for pair in judged if pair[1]["riskLevel"] != "low"]
+    if not risky:
+        return []
+    risky.sort(key=lambda pair: _weight(pair[1]), reverse=True)
+    shown, others = risky[:_EDITS_SHOWN], [symbol for symbol, _ in risky[_EDITS_SHOWN:]]
+    limit = 6 if len(shown) == 1 else 3
+    lines = [line for symbol, found in shown for line in _describe(graph, symbol, found, limit)]
+    lines.append(listed("Also from medium risk up", [s.qualified_name for s in others]))
+    lines.append(_tests(graph, [symbol for symbol, _ in risky]))
+    return [Note([_key(symbol) for symbol, _ in shown], lines)]
+
+
+def _key(symbol: Symbol) -> str:
+    return f"edit {symbol.path} {symbol.qualified_name}"
+
+
+def _weight(found: Data) -> tuple[int, int]:
+    return LEVELS.index(found["riskLevel"]), found["summary"]["directDependents"]
+
+
+def _edited(graph: Graph, edit: Edit) -> Iterator[Symbol]:
+    """The definitions that an edit changes, or else whole files."""
+    path = graph.index.relative(edit.path or "") or ""
+    file = graph.file(path)
+    if file is None:
+        if edit.how == "remove":
+            where = "f.path > ? AND f.path < ? AND s.id = f.id << 32"
+            yield from graph.symbols(where, f"{path}/", f"{path}0")[:_MOST_EDITED_FILES]
+        return
+    source = SourceFile(graph, path)
+    touched = changed_lines(edit, source.lines)
+    if touched is None or len(touched.changed) > _MOST_LINES:
+        yield file
+        return
+    for number in sorted(touched.changed):
+        yield from [s for s in source.at(number) if s.kind != "namespace"][:1]
+    for number, text in touched.added.items():
+        yield from _added_to(source, number, text)
+
+
+def _added_to(source: SourceFile, number: int, text: str) -> list[Symbol]:
+    """The definition that a new line joins. A new member changes nothing for a class's users."""
+    lines = source.lines
+    if text.lstrip().startswith("@") and number < len(lines) and lines[number].strip():
+        return [s for s in source.at(number + 1)[:1] if number + 1 <= s.line]
+    above = next((n for n in range(min(number, len(lines)), 0, -1) if lines[n - 1].strip()), 0)
+    return [
+        symbol
+        for symbol in source.at(above)[:1]
+        if symbol.kind in (*CALLABLE_KINDS, "variable")
+        and (number < symbol.end_line or indent(text) > indent(lines[symbol.line - 1]))
+    ]
+
+
+def _most_used(graph: Graph, symbols: list[Symbol], limit: int) -> list[Symbol]:
+    if len(symbols) <= limit:
+        return symbols
+    return sorted(symbols, key=lambda symbol: -graph.column(_USE_COUNT, symbol.id)[0])[:limit]
+
+
+def _describe(graph: Graph, symbol: Symbol, found: Data, limit: int) -> list[str]:
+    reasons = [reason for reason in found["reasons"] if not reason.startswith("not weighed")]
+    heading = f"This edit affects {named(symbol)}, {found['riskLevel']} risk: {', '.join(reasons)}."
+    return [heading, *users_of(graph, symbol, limit, with_members=True)]
+
+
+def _tests(graph: Graph, symbols: list[Symbol]) -> str:
+    from ...queries.tests import reaching
+
+    known, possible = reaching(graph, symbols, depth=3, enough=_TESTS_SHOWN)
+    paths = [test["path"] for test in known or possible]
+    label = "Tests to run" if known else "Tests that may reach it"
+    return listed(label, paths[:_TESTS_SHOWN], len(paths)) or "No known test reaches it."
+
+
+_REGIONS_SHOWN = 8
+
+
+def briefing(graph: Graph) -> str:
+    from ...queries import summaries
+
+    found = summaries.briefing(graph, _REGIONS_SHOWN)
+    if not found["files"]:
+        return ""
+    regions, touched = found["subsystems"], found["touched"]
+    labels = [f"{region['label']} ({region['files']:,})" for region in regions]
+    branch = found["branch"] and found["branch"]["name"]
+    size = counted(found["files"], "source file")
+    return paragraph(
+        [
+            f"Background on {found['project']}, {size} outside tests.",
+            listed("Subsystems (files)", labels, regions.total),
+            listed("Hotspots (files that depend on it)", _files(found["hotspots"])),
+            listed(
+                f"Touched on {branch} (files that depend on it)", _files(touched), touched.total
+            ),
+        ]
+    )
+
+
+def _files(records: list[Data]) -> list[str]:
+    return [f"{record['path']} ({record['dependentFiles']:,})" for record in records]
