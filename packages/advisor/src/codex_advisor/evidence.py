@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import itertools
 import re
-import subprocess
-import threading
 
-from ._hookline.core.project import QUIET_GIT
+from ._hookline.core import git
 from ._hookline.core.redaction import redact
 from .config import Config
 from .transcript.blocks import block, shorten
@@ -70,22 +68,10 @@ def _changes(folder: str) -> str:
 
 def _git(folder: str, *arguments: str) -> str | None:
     """The start of git's output, in whole lines; None when git fails."""
-    # A file system monitor would be a daemon left behind, and a lock would disturb the executor.
-    command = [*QUIET_GIT, *arguments]
-    quiet = subprocess.DEVNULL
     try:
-        git = subprocess.Popen(
-            command, cwd=folder, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet
-        )
-    except OSError:
+        text = git.output(folder, *arguments, timeout=_GIT_SECONDS, errors="replace")
+    except git.GitError:
         return None
-    timer = threading.Timer(_GIT_SECONDS, git.kill)
-    timer.start()
-    with git:
-        assert git.stdout is not None
-        output = git.stdout.read(_MAX_GIT_BYTES)
-    timer.cancel()
-    text = output.decode("utf-8", "replace")
-    if len(output) == _MAX_GIT_BYTES:
-        return text.rpartition("\n")[0] + "\n[the rest is omitted]\n"
-    return text if git.returncode == 0 else None
+    if len(text) > _MAX_GIT_BYTES:
+        return text[:_MAX_GIT_BYTES].rpartition("\n")[0] + "\n[the rest is omitted]\n"
+    return text

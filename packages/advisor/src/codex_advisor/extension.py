@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ import click
 
 from . import config as configuration
 from . import health
-from ._hookline.core import files
+from ._hookline.core import files, processes
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
 from ._hookline.core.install.codex import Codex
@@ -69,7 +68,7 @@ class AdvisorExtension(Extension):
     def before_uninstall(self, removal: Removal) -> None:
         receipt = Receipt(self.integration.name)
         has_plugin = any(receipt.record(scope).get("plugin") for scope in removal.scopes)
-        if has_plugin and not shutil.which(self.codex_program() or "codex"):
+        if has_plugin and not processes.which(self.codex_program() or "codex"):
             raise HooklineError(
                 "The advisor is installed as a plugin, and Codex was not found; put it on PATH or"
                 " set CODEX_ADVISOR_CODEX_CLI. Nothing was removed."

@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
 
 from . import backends, demonstration
-from ._hookline.core import dirs
+from ._hookline.core import dirs, processes
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
 from ._hookline.core.install.receipt import Receipt
@@ -64,7 +63,7 @@ class GraphExtension(Extension):
             return
         if request.transport == "mcp":
             raise HooklineError("Ix's server cannot answer hooks: add --transport command.")
-        program = shutil.which("ix") or shutil.which(options["ix_path"] or "ix")
+        program = processes.which("ix") or processes.which(options["ix_path"] or "ix")
         options["ix_path"] = program and os.path.abspath(program)
 
     def shape(self, request: Request, layout: Layout) -> None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-# For asking git: it takes no lock that the user's own git could meet, and starts no monitor.
-QUIET_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+from . import git
 
 
 class Project:
@@ -109,14 +108,7 @@ def _is_scp_form(url: str) -> bool:
 
 def _reftable_branch(root: str) -> str:
     """Where refs are kept in a reftable, HEAD is a dummy and only git can tell."""
-    from . import processes
-
-    try:
-        return processes.run(
-            ["git", "branch", "--show-current"], timeout=2, cwd=root
-        ).stdout.strip()
-    except processes.ProgramError:
-        return ""
+    return (git.ask(root, "branch", "--show-current", timeout=2) or "").strip()
 
 
 def _git_dir(folder: str) -> str | None:

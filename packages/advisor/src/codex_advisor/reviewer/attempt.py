@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 import json
 import os
-import shutil
 from dataclasses import dataclass
 
 import tomlkit
 
+from .._hookline.core import processes
 from .._hookline.core.redaction import MASK, redact
 from ..failures import Code, Failure
 from ..models import Choice
@@ -93,7 +93,7 @@ class Reviewer:
 
 def find_codex(configured: str | None) -> str:
     wanted = os.path.expanduser(configured or "codex")
-    if found := shutil.which(wanted):
+    if found := processes.which(wanted):
         return os.path.abspath(found)
     raise Failure(
         Code.CODEX_MISSING,

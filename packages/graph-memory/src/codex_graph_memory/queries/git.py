@@ -5,13 +5,12 @@ from __future__ import annotations
 import codecs
 import re
 
-from .._hookline.core import processes
+from .._hookline.core import git
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.project import QUIET_GIT, find_project
+from .._hookline.core.project import find_project
 
-_GIT = (*QUIET_GIT, "-c", "core.quotepath=off")
 # The user's configuration must not change the format.
-_DIFF = ("diff", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
+_DIFF = ("diff", "--relative", "--no-renames", "--no-color")
 _HUNKS = ("--unified=0", "--inter-hunk-context=0", "--src-prefix=a/", "--dst-prefix=b/")
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _SECONDS = 20
@@ -94,14 +93,11 @@ def _names(root: str, command: str, *arguments: str, timeout: float = _SECONDS) 
 
 
 def _run(root: str, *arguments: str, timeout: float = _SECONDS) -> str:
-    done = processes.run([*_GIT, *arguments], cwd=root, timeout=timeout)
-    if done.returncode:
-        cause = done.stderr.strip().partition("\n")[0]
-        raise HooklineError(f"`git {arguments[0]}` failed: {cause}")
-    return done.stdout
+    text = git.output(root, *arguments, timeout=timeout, errors="replace")
+    return text.replace("\r\n", "\n")
 
 
 def _ask(root: str, *arguments: str) -> str:
     """The output of a command for which failure means no."""
-    done = processes.run([*_GIT, *arguments], cwd=root, timeout=_SECONDS)
-    return "" if done.returncode else done.stdout.strip()
+    done = git.run(root, *arguments, timeout=_SECONDS)
+    return "" if done.returncode else done.stdout.decode(errors="replace").strip()

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from .._hookline.core import processes
+from .._hookline.core import git
 from .._hookline.core.pause import Pauses
-from .._hookline.core.project import QUIET_GIT, Project
+from .._hookline.core.project import Project
 from .._hookline.core.redaction import redact
 from .._hookline.core.rollout import Answer, Record, Rollout, ShellCall, UserText
 from . import handoff, sessions
@@ -69,9 +69,6 @@ def _brief(text: str, limit: int) -> str:
 
 
 def _uncommitted(project: Project) -> list[str]:
-    command = [*QUIET_GIT, "status", "--porcelain", "--no-renames", "-z"]
-    try:
-        status = processes.run(command, timeout=1, cwd=project.root)
-    except processes.ProgramError:
-        return []
-    return [entry[3:] for entry in status.stdout.split("\0") if entry]
+    status = git.ask(project.root, "status", "--porcelain", "--no-renames", "-z", timeout=1) or ""
+    names = status.encode(errors="surrogateescape").decode(errors="replace")
+    return [entry[3:] for entry in names.split("\0") if entry]

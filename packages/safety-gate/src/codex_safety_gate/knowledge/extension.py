@@ -1,11 +1,11 @@
 """What the knowledge base and the commit gate add to `install` and `status`."""
 
 import copy
-import shutil
 from collections.abc import Iterable
 
 import click
 
+from .._hookline.core import processes
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.extension import Extension, Layout, Request
 from .._hookline.core.health.hooks import read_hooks
@@ -57,7 +57,7 @@ class KnowledgeExtension(Extension):
     def after_install(self, request: Request) -> Iterable[str]:
         if request.options.get("commit_gate"):
             yield "The commit gate is on; --no-commit-gate turns it off."
-            if not shutil.which("gh"):
+            if not processes.which("gh"):
                 yield "It needs GitHub's `gh`, which was not found: install it and run this again."
 
     def status(self, project: Project) -> dict[str, object]:

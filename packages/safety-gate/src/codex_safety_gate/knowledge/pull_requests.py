@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from .._hookline.core import processes
+from .._hookline.core import git, processes
 from .._hookline.core.processes import ProgramError
 
 TYPE_CHECKING = False
@@ -81,8 +81,5 @@ class _GitHub:
 
 
 def _was_pushed(project: Project, branch: str) -> bool:
-    command = ["git", "for-each-ref", "--count=1", f"refs/remotes/*/{branch}"]
-    try:
-        return bool(processes.run(command, timeout=0.5, cwd=project.root).stdout)
-    except ProgramError:
-        return True
+    pattern = f"refs/remotes/*/{branch}"
+    return git.ask(project.root, "for-each-ref", "--count=1", pattern, timeout=0.5) != ""

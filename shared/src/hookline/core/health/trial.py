@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from .. import files, processes, rpc
+from .. import files, git, processes, rpc
 from ..extension import Check, Extension, Sample
 from ..install import launcher
 from ..install.hooks_file import Entry
@@ -49,11 +49,7 @@ class _Trial:
         self.log = folder / "hookline/data" / self.integration.name / "errors.jsonl"
         self.env = _scratch_environment(folder, launcher.path(self.integration).parent)
         self.again = f"Run `{state.scope.command(self.integration, 'install')}`."
-        with contextlib.suppress(ProgramError):  # Without git, the project is a plain folder.
-            env = self.env | {"PATH": os.environ.get("PATH", os.defpath)}
-            processes.run(
-                ["git", "init", "-qb", "main"], timeout=_SECONDS, cwd=self.project, env=env
-            )
+        git.ask(self.project, "init", "-qb", "main", "--template=")  # Without git, a plain folder.
         self.samples = extension.samples(self.project, self.env)
         self.client: rpc.Client | None = None
 

@@ -2,13 +2,12 @@
 
 import json
 import os
-import shutil
 from collections.abc import Mapping
 from importlib import metadata
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from .. import processes
+from .. import git, processes
 from ..integration import Integration
 
 # npm's `codex` is a script that needs node.
@@ -28,11 +27,7 @@ def commit(integration: Integration) -> str | None:
     clone = os.environ.get("HOOKLINE_SOURCE") or folder
     if not clone:
         return None
-    try:
-        head = processes.run(["git", "-C", clone, "rev-parse", "--verify", "HEAD"], timeout=10)
-    except processes.ProgramError:
-        return None
-    return head.stdout.strip() if head.returncode == 0 else None
+    return (git.ask(clone, "rev-parse", "--verify", "HEAD", timeout=10) or "").strip() or None
 
 
 def programs(
@@ -41,10 +36,10 @@ def programs(
     """Each program's path: on PATH, else where an earlier install found it. `codex` overrides."""
     found = {}
     for name in (*_ALWAYS_NEEDED, *integration.programs):
-        if path := shutil.which(name) or shutil.which(known.get(name, name)):
-            found[name] = os.path.abspath(path)
+        if path := processes.which(name) or processes.which(known.get(name, name)):
+            found[name] = path
     if codex:
         found.pop("codex", None)
-        if path := shutil.which(codex):
-            found["codex"] = os.path.abspath(path)
+        if path := processes.which(codex):
+            found["codex"] = path
     return found

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from typing import TYPE_CHECKING, Any
 
 from ..._hookline.core import processes
@@ -35,7 +34,7 @@ class NeedsPro(IxError):
 
 def find_program(project: Project) -> str | None:
     """On PATH, or else where install found it: the desktop app has a bare PATH."""
-    return shutil.which("ix") or shutil.which(installed_option(project, "ix_path") or "ix")
+    return processes.which("ix") or processes.which(installed_option(project, "ix_path") or "ix")
 
 
 class Ix:
