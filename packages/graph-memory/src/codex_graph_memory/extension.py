@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -65,7 +64,7 @@ class GraphExtension(Extension):
             return
         if request.transport == "mcp":
             raise HooklineError("Ix's server cannot answer hooks: add --transport command.")
-        program = shutil.which("ix") or shutil.which(options["ix_path"] or "ix")
+        program = processes.which("ix") or processes.which(options["ix_path"] or "ix")
         options["ix_path"] = program and os.path.abspath(program)
 
     def shape(self, request: Request, layout: Layout) -> None:
