@@ -1,6 +1,9 @@
 """Precision and recall of call edges, for graph-memory and CodeGraph.
 
 Usage: python bench/graph_accuracy.py [PROJECT...]
+       python bench/graph_accuracy.py --check
+
+--check fails if a project whose answers are committed scores below its published figures.
 """
 
 import json
@@ -10,7 +13,7 @@ from pathlib import Path
 
 from graph_score import score
 from graph_tools import CodeGraph, GraphMemory, npm_install, npm_source, repository
-from support import CACHE, print_table, scratch, source_of
+from support import CACHE, ROOT, print_table, scratch, source_of
 
 HERE = Path(__file__).parent
 PYTHON = {"flask": "3.1.2", "click": "8.2.1", "httpx": "0.28.1", "rich": "14.1.0"}
@@ -35,25 +38,44 @@ def truth_of(project: str, version: str, source: Path) -> dict:
     return {"package": project, "version": version, **json.loads((CACHE / name).read_bytes())}
 
 
-def rows_for(project: str) -> list[list[object]]:
+def figures_of(project: str, kind: type[GraphMemory | CodeGraph]) -> dict:
     version = (PYTHON | TYPESCRIPT)[project]
     source = source_of(project, version) if project in PYTHON else npm_source(project, version)
     truth = truth_of(project, version, source)
+    with scratch() as folder:
+        tool = kind(repository(source, folder / "project"), folder / "home")
+        tool.run(*tool.index)
+        return score(truth, tool.edges())[0]
+
+
+def rows_for(project: str) -> list[list[object]]:
     rows = []
     for kind in (GraphMemory, CodeGraph):
-        with scratch() as folder:
-            tool = kind(repository(source, folder / "project"), folder / "home")
-            tool.run(*tool.index)
-            figures, _ = score(truth, tool.edges())
+        figures = figures_of(project, kind)
         ratios = [
             f"{figures[key]:.3f}" for key in ("precision", "recall", "f1", "strict_precision")
         ]
         counts = [figures["edges"][key] for key in ("override", "unjudged", "no_definition")]
-        rows.append([figures["project"], figures["true_edges"], tool.name, *ratios, *counts])
+        rows.append([figures["project"], figures["true_edges"], kind.name, *ratios, *counts])
     return rows
 
 
+def check(project: str) -> None:
+    figures = figures_of(project, GraphMemory)
+    page = (ROOT / "docs" / "benchmarks" / "graph.md").read_text("utf-8")
+    start = f"| {figures['project']} | {figures['true_edges']} | {GraphMemory.name} |"
+    (row,) = [line for line in page.splitlines() if line.startswith(start)]
+    for key, published in zip(("precision", "recall"), row.split("|")[4:6], strict=True):
+        print(f"{figures['project']}: {key} {figures[key]:.3f}, published {published.strip()}")
+        if round(figures[key], 3) < float(published):
+            sys.exit(f"The {key} of call edges has fallen. graph_score.py --explain lists them.")
+
+
 def main() -> None:
+    if sys.argv[1:] == ["--check"]:
+        for project in ("flask", "rxjs"):
+            check(project)
+        return
     header = ["Project", "True edges", "Tool", "Precision", "Recall", "F1", "Strict precision"]
     rows = [row for name in sys.argv[1:] or PYTHON | TYPESCRIPT for row in rows_for(name)]
     print_table([*header, "Override", "Unjudged", "No definition"], rows)

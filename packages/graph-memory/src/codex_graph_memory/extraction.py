@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
 import tree_sitter
 
 from . import languages
 from .facts import Facts
-from .resolver.interface import Interface, interface_of
 
 
 def parse(path: str, source: bytes) -> tree_sitter.Node:
@@ -19,8 +17,8 @@ def parse(path: str, source: bytes) -> tree_sitter.Node:
 def extract(path: str, source: bytes) -> Facts:
     """The facts in UTF-8 `source`."""
     root = parse(path, source)
-    if root.has_error and (mend := languages.language_of(path).mend):
-        root = min(root, parse(path, mend(source)), key=_bytes_in_error)
+    if root.has_error and (preprocess := languages.language_of(path).preprocess):
+        root = min(root, parse(path, preprocess(source)), key=_bytes_in_error)
     facts = Facts(path, source)
     facts.has_errors = root.has_error
     facts.later(languages.language_of(path).extract, facts, root)
@@ -36,12 +34,6 @@ def _bytes_in_error(root: tree_sitter.Node) -> int:
         else:
             waiting += [child for child in node.children if child.has_error]
     return total
-
-
-@cache
-def prelude_interface(path: str) -> Interface:
-    source = Path(languages.__file__).parent.joinpath(f"{path[1:]}.txt").read_bytes()
-    return interface_of(extract(path, source))
 
 
 @cache

@@ -82,7 +82,7 @@ def _read_rules(path: Path) -> GitIgnoreSpec:
 
 
 def _is_pattern(line: str) -> bool:
-    """Git passes over a malformed line as over a comment, where pathspec refuses the file."""
+    """Git skips a malformed line like a comment, where pathspec refuses the file."""
     try:
         return any(p.include is not None for p in GitIgnoreSpec.from_lines([line]).patterns)
     except ValueError:

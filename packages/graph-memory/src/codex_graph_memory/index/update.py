@@ -20,11 +20,10 @@ from typing import TYPE_CHECKING, Any
 from .. import __version__
 from .._hookline.core.errors import HooklineError
 from . import Index, TooLarge, is_too_broad, stamps, status, storage
-from .ledger import Ledger, forget_all
+from .changes import find_changes
+from .invalidation import FactStore, forget_all
 from .parsing import Parsed
-from .resolving import Resolved
-from .survey import survey
-from .worker import Worker
+from .worker import Resolved, Worker
 
 if TYPE_CHECKING:
     from . import Progress
@@ -112,17 +111,17 @@ class _Run:
         if rebuild or version != (__version__,):
             forget_all(db)
             db.execute("REPLACE INTO meta VALUES ('version', ?)", (__version__,))
-        found = survey(db, root, max_files)
-        ledger = Ledger(db)
+        found = find_changes(db, root, max_files)
+        facts = FactStore(db)
         for path in found.removed:
-            ledger.remove(path)
+            facts.remove(path)
         is_small = _is_small(root, [path for path, _ in found.to_read])
         for (path, _), parsed in self._map("parse", "parsing", found.to_read, is_small):
             parsed = parsed or Parsed(path, stamps.stamp(os.path.join(root, path)), "unparsable")
-            ledger.store(parsed)
+            facts.store(parsed)
             self._report.parsed += parsed.state == "indexed"
             self._report.faults += parsed.faults
-        ledger.mark_dependents()
+        facts.mark_dependents()
         db.execute("COMMIT")
 
     def _replace_graph(self, db: sqlite3.Connection) -> None:

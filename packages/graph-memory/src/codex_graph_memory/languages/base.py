@@ -91,9 +91,9 @@ class Language:
     implicit_interfaces: bool = False
     # Whether a class lacks the members of its instances, as in Ruby.
     statics_apart: bool = False
-    # A file below this folder, such as "x/prelude.pyi.txt", that declares the built-in containers
-    # in the language itself. Its path as a module is "/x/prelude.pyi".
+    # Such as "python.pyi": preludes/python.pyi.txt declares the built-in containers in the
+    # language itself. Its path as a module is "/python.pyi".
     prelude: str | None = None
     # Tried on a file with syntax errors: rewrites what is valid but beyond the grammar.
-    mend: Callable[[bytes], bytes] | None = None
+    preprocess: Callable[[bytes], bytes] | None = None
     decode: Callable[[bytes], str] = _utf8

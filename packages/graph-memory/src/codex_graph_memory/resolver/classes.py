@@ -85,7 +85,7 @@ def variables_in(value: Value) -> list[Value]:
 
 def generic_instance(ev: Evaluator, path: str, key: str) -> Instance:
     """The class as its own methods see it, with its type parameters as arguments."""
-    return ev.once_for_all(path, None, _generic_instance, key) or Instance(path, key)
+    return ev.memoized_shared(path, None, _generic_instance, key) or Instance(path, key)
 
 
 def _generic_instance(ev: Evaluator, path: str, key: str) -> Instance | None:
@@ -101,7 +101,7 @@ def bindings_of(ev: Evaluator, value: Instance) -> Bindings:
 def lineage(ev: Evaluator, value: Instance) -> tuple[Ancestor, ...]:
     """The class and its bases, in the order in which members are looked up."""
     none: tuple[Ancestor, ...] = ()
-    line = ev.once_for_all(value.path, none, _lineage, value.key)
+    line = ev.memoized_shared(value.path, none, _lineage, value.key)
     return line or (_ancestor(ev, value.path, value.key),)
 
 
@@ -144,7 +144,7 @@ def _specialized(ancestor: Ancestor, bindings: Bindings) -> Ancestor:
 
 def bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     none: list[Value] = []
-    return ev.once(("bases", path, key), none, _bases, path, key)
+    return ev.memoized(("bases", path, key), none, _bases, path, key)
 
 
 def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
@@ -167,7 +167,9 @@ def extensions(ev: Evaluator, path: str, name: str) -> Extensions:
     if not language.extensions:
         return {}
     none: Extensions = {}
-    return ev.once(("extensions", language.family, name), none, _extensions, language.family, name)
+    return ev.memoized(
+        ("extensions", language.family, name), none, _extensions, language.family, name
+    )
 
 
 def _extensions(ev: Evaluator, family: str, name: str) -> Extensions:

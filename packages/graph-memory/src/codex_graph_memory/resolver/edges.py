@@ -2,16 +2,140 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from .. import expressions as ex
 from ..expressions import Expr
-from ..facts import CLASS_KINDS, key_hash
-from . import classes, inference, members, uses
-from .evaluator import Evaluator
+from ..facts import CALL, CLASS_KINDS, CONSTRUCTOR, key_hash
+from ..languages.base import nearest
+from . import classes
+from .evaluator import Evaluator, choose_overloads, functions_in, has_same_parameters, member
 from .tables import Tables
-from .uses import Arguments, Link, Target, definition_of, definitions_in
-from .values import Instance, Missing, Namespace, Space, Type, Value, options
+from .values import (
+    UNKNOWN,
+    Function,
+    Instance,
+    Missing,
+    Namespace,
+    Slot,
+    Space,
+    Type,
+    Value,
+    is_found,
+    is_prelude,
+    options,
+    upper_bound,
+)
+
+# A definition's path and key.
+Target = tuple[str, str]
+Arguments = tuple[Expr, ...] | None
+
+
+class Link(NamedTuple):
+    kind: str
+    target: Target
+    resolution: str
+    known: bool = True
+
+
+def definition_of(value: Value) -> Target | None:
+    """The project's definition that a value is, if it is one."""
+    if isinstance(value, Type):
+        value = upper_bound(value.of)
+        if not isinstance(value, Instance):
+            return None
+    elif not isinstance(value, (Function, Slot)):
+        return None
+    return None if value.key is None or is_prelude(value.path) else (value.path, value.key)
+
+
+def definitions_in(value: Value) -> list[Target]:
+    return [target for option in options(value) if (target := definition_of(option))]
+
+
+def _reference_links(ev: Evaluator, path: str, expr: Expr) -> list[Link]:
+    targets = definitions_in(ev.locate(path, expr))
+    return [Link("references", target, _resolution(ev, path, expr, target)) for target in targets]
+
+
+def _call_links(
+    ev: Evaluator, path: str, expr: Expr, arguments: Arguments
+) -> tuple[list[Link], list[Value]]:
+    """A call's links, and without any, what stood in the way: a Missing name or UNKNOWN."""
+    located = ev.locate(path, expr)
+    if not is_found(located):
+        if isinstance(located, Missing) and expr[0] == "member" and expr[1][0] == "this":
+            return [], [located, UNKNOWN]  # as in a mixin, a subclass may supply it
+        has_receiver = expr[0] in ("member", "first", "generic")
+        return [], [
+            option
+            for option in options(located)
+            if isinstance(option, Missing) or (option is UNKNOWN and has_receiver)
+        ]
+    links = list(_callees(ev, path, expr, ev.read(located), arguments))
+    has_callee = bool(links)
+    for slot in options(located):
+        if isinstance(slot, Slot) and (target := definition_of(slot)):
+            # After `send = wrap(...)`, all that is known of `send()` is that it calls `send`.
+            is_callee = not has_callee and ev.tables.definition(*target).kind == "variable"
+            kind = "calls" if is_callee else "references"
+            links.append(Link(kind, target, _resolution(ev, path, expr, target)))
+    if ev.tables.language(path).implicit_interfaces and _is_abstract(ev, links):
+        return links, [UNKNOWN]  # any method of that name may be the one that runs
+    return links, []
+
+
+def _is_abstract(ev: Evaluator, links: list[Link]) -> bool:
+    owners = [(link.target[0], link.target[1].rpartition(".")[0]) for link in links]
+    return any(key and ev.tables.definition(path, key).kind == "interface" for path, key in owners)
+
+
+def _callees(
+    ev: Evaluator, path: str, expr: Expr, callee: Value, arguments: Arguments
+) -> Iterator[Link]:
+    chosen, known = _choose(ev, path, callee, arguments)
+    for option in map(upper_bound, chosen):
+        called = member(ev, option, CALL) if isinstance(option, Instance) else option
+        if target := definition_of(called):
+            resolution = _resolution(ev, path, expr, target) if known else "overload"
+            yield Link("calls", target, resolution, known)
+        if isinstance(option, Type):
+            found = member(ev, option.of, CONSTRUCTOR)
+            constructors, is_sure = _choose(ev, path, found, arguments)
+            for target in filter(None, map(definition_of, constructors)):
+                yield Link("references", target, "type" if is_sure else "overload", is_sure)
+
+
+def _choose(
+    ev: Evaluator, path: str, callee: Value, arguments: Arguments
+) -> tuple[Sequence[Value], bool]:
+    """The callees, and whether each is certain rather than one of several overloads."""
+    found = options(callee)
+    if not ev.tables.language(path).overloads:
+        return found, True
+    if functions := functions_in(callee):
+        given = None if arguments is None else ev.values(path, arguments)
+        return choose_overloads(ev, path, functions, given)
+    # Of two classes with one full name, the caller is built with the nearer.
+    paths = nearest(path, [target[0] for target in definitions_in(callee)])
+    chosen = [each for each in found if (target := definition_of(each)) and target[0] in paths]
+    return chosen or found, len(set(paths)) < 2
+
+
+def _resolution(ev: Evaluator, path: str, expr: Expr, target: Target) -> str:
+    expr = expr[1] if expr[0] == "generic" else expr
+    while expr[0] == "first":
+        expr = next((each for each in expr[1] if is_found(ev.locate(path, each))), ex.UNKNOWN)
+    if expr[0] not in ("member", "first_member"):
+        return "scope" if target[0] == path else "import"
+    receiver = expr[1][1] if expr[1][0] == "class_of" else expr[1]
+    if receiver[0] in ("this", "parent"):
+        return "self"
+    return "import" if isinstance(ev.value(path, receiver), (Namespace, Space)) else "type"
+
 
 # An edge's kind and target, then its resolution and whether it is known.
 _Edge = tuple[str, int, tuple[str, bool]]
@@ -29,7 +153,7 @@ class FileEdges:
         self._ev = Evaluator(tables, path)
         self._path = path
         self._file_id = tables.file_ids[path]
-        self._meanings: dict[tuple[str, int, int], tuple[list[_Edge], list[Value]]] = {}
+        self._resolved: dict[tuple[str, int, int], tuple[list[_Edge], list[Value]]] = {}
         self.edges: dict[tuple[int, str, int, int], tuple[str, bool]] = {}
         self.imports: set[tuple[int, int, str, str | None, int | None]] = set()
         self.unresolved: dict[tuple[int, str, int, str], int | None] = {}
@@ -38,15 +162,15 @@ class FileEdges:
         self, kind: str, source: str, line: int, name: str, expr: Expr, arguments: Arguments
     ) -> None:
         key = (kind, id(expr), id(arguments))
-        meaning = self._meanings.get(key)
-        if meaning is None:
-            meaning = self._meanings[key] = self._meaning(kind, expr, arguments)
-        edges, obstacles = meaning
+        resolved = self._resolved.get(key)
+        if resolved is None:
+            resolved = self._resolved[key] = self._resolve(kind, expr, arguments)
+        edges, failures = resolved
         for edge in edges:
             self._add(source, line, edge)
-        for obstacle in obstacles:
-            if isinstance(obstacle, Missing):
-                self._add_missing(source, line, obstacle)
+        for failure in failures:
+            if isinstance(failure, Missing):
+                self._add_missing(source, line, failure)
             else:
                 self.unresolved[symbol_id(self._file_id, source), name, line, "receiver"] = None
 
@@ -86,12 +210,12 @@ class FileEdges:
         overloads = self._tables.language(self._path).overloads
         for owner in self._owners(key, parent):
             for base in classes.bases(ev, owner.path, owner.key):
-                for inherited in options(members.member(ev, base, name)):
+                for inherited in options(member(ev, base, name)):
                     target = definition_of(inherited)
                     if target is None or target == (self._path, key):
                         continue
                     method = ev.locate(self._path, ("symbol", key))
-                    if not overloads or inference.has_same_parameters(ev, method, inherited):
+                    if not overloads or has_same_parameters(ev, method, inherited):
                         yield target
 
     def _owners(self, key: str, parent: str) -> list[Instance]:
@@ -101,14 +225,14 @@ class FileEdges:
         owner = self._ev.value(self._path, self._tables.definition(self._path, key).value)
         return [owner] if isinstance(owner, Instance) else []
 
-    def _meaning(
+    def _resolve(
         self, kind: str, expr: Expr, arguments: Arguments
     ) -> tuple[list[_Edge], list[Value]]:
         if kind == "calls":
-            links, obstacles = uses.call(self._ev, self._path, expr, arguments)
+            links, failures = _call_links(self._ev, self._path, expr, arguments)
         else:
-            links, obstacles = uses.reference(self._ev, self._path, expr), []
-        return [self._edge(link) for link in links], obstacles
+            links, failures = _reference_links(self._ev, self._path, expr), []
+        return [self._edge(link) for link in links], failures
 
     def _edge(self, link: Link) -> _Edge:
         path, key = link.target

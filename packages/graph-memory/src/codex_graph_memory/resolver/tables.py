@@ -5,13 +5,14 @@ from __future__ import annotations
 import marshal
 import sqlite3
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Any, TypeVar
 
+from .. import languages
 from ..expressions import Expr
-from ..extraction import prelude_interface
+from ..extraction import extract
 from ..facts import OPENS
-from ..languages import language_of
 from . import interface
 from .interface import Definition, Interface, Lookup
 from .values import is_prelude
@@ -33,7 +34,7 @@ class Tables:
         self._recent = lru_cache(_CACHED_FILES)(self._load)
         self._in_use: dict[str, Interface] = {}
         self._answer = lru_cache(_CACHED_MODULES)(self._work_out)
-        self.language = lru_cache(_CACHED_MODULES)(language_of)
+        self.language = lru_cache(_CACHED_MODULES)(languages.language_of)
 
     def start(self, path: str) -> None:
         """Begin the lookups of one file. Those in the file itself need no note."""
@@ -135,7 +136,13 @@ class Tables:
 
     def _load(self, path: str) -> Interface:
         if is_prelude(path):
-            return prelude_interface(path)
+            return _prelude(path)
         query = "SELECT data FROM interfaces WHERE file_id = ?"
         row = self._db.execute(query, (self.file_ids.get(path),)).fetchone()
         return Interface(*interface.unpack(row[0])) if row else interface.EMPTY
+
+
+@cache
+def _prelude(path: str) -> Interface:
+    source = Path(languages.__file__).with_name("preludes").joinpath(f"{path[1:]}.txt")
+    return interface.interface_of(extract(path, source.read_bytes()))

@@ -27,6 +27,6 @@ LANGUAGE = Language(
     opens_name=lambda name: not name.startswith("_"),
     # Workers run without `site`, which adds the last six.
     builtins=frozenset(dir(builtins)) | {"copyright", "credits", "exit", "help", "license", "quit"},
-    prelude="python/prelude.pyi.txt",
+    prelude="python.pyi",
     decode=_decode,
 )

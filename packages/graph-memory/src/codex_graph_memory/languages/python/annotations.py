@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import tree_sitter_python
 from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import Expr
-from ...extraction import parse
 from ...facts import line_of, text
+from ..syntax import parse
 from .context import Context
 
 _TRANSPARENT = frozenset(
@@ -100,7 +101,7 @@ def _quoted(cx: Context, node: Node, line: int | None) -> Expr:
     content = "".join(text(part) for part in node.named_children if part.type == "string_content")
     if len(content) > _MAX_QUOTED:
         return ex.UNKNOWN
-    root = parse(cx.facts.path, f"({content})".encode())
+    root = parse(tree_sitter_python.language, f"({content})".encode())
     if root.has_error or not root.named_children:
         return ex.UNKNOWN
     statement = root.named_children[0]

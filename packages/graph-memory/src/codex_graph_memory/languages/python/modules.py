@@ -6,7 +6,7 @@ from posixpath import basename, dirname, join
 from ...expressions import OUTSIDE, UNKNOWN, Expr
 from ..base import Project
 
-PRELUDE = "/python/prelude.pyi"
+PRELUDE = "/python.pyi"
 # With a number after it: the conftest.py above the importer, counting from the nearest.
 CONFTEST = ":conftest "
 # The modules whose containers and wrappers the prelude describes.

@@ -4,9 +4,9 @@ import tree_sitter_typescript
 
 from ..base import Language
 from .context import EXPORTS, TYPE, WHOLE
-from .mending import mend
 from .modules import find_module
-from .statements import extract
+from .preprocess import preprocess
+from .walk import extract
 
 _GLOBALS = """
     AbortController ArrayBuffer BigInt Blob Boolean Buffer Date Error Event Function Headers JSON
@@ -34,7 +34,7 @@ LANGUAGE = Language(
     opens_name=lambda name: name not in ("default", TYPE + "default", WHOLE),
     exports=EXPORTS,
     builtins=frozenset(_GLOBALS.split()),
-    mend=mend,
+    preprocess=preprocess,
     statics_apart=True,
-    prelude="typescript/prelude.ts.txt",
+    prelude="typescript.ts",
 )

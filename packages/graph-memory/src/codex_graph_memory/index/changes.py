@@ -10,12 +10,12 @@ from . import stamps
 
 
 @dataclass
-class Survey:
+class Changes:
     to_read: list[tuple[str, bytes]]  # each with the digest that it had
     removed: list[str]
 
 
-def survey(db: sqlite3.Connection, root: str, max_files: int | None) -> Survey:
+def find_changes(db: sqlite3.Connection, root: str, max_files: int | None) -> Changes:
     """Compare the disk with the index, and record the state of the folders."""
     prefix = os.path.join(root, "")
     known = {
@@ -27,7 +27,7 @@ def survey(db: sqlite3.Connection, root: str, max_files: int | None) -> Survey:
         paths = _walk(db, root, max_files)
     to_read = [(path, known[path][1]) for path in touched & paths]
     to_read += [(path, b"") for path in paths - known.keys()]
-    return Survey(sorted(to_read), sorted(known.keys() - paths))
+    return Changes(sorted(to_read), sorted(known.keys() - paths))
 
 
 def _restamp_folders(db: sqlite3.Connection, prefix: str) -> bool:

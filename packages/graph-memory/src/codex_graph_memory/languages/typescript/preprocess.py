@@ -11,7 +11,7 @@ _GENERIC_SIGNATURE = re.compile(rb"\s+<($|(const )?[A-Z]\w*(\s*[,=]| extends |>\
 _ENDS_A_TYPE = re.compile(rb"[\w)\]}]$|[^=]>$")
 
 
-def mend(source: bytes) -> bytes:
+def preprocess(source: bytes) -> bytes:
     for pattern in (_VARIANCE, _TYPE_STAR):
         source = pattern.sub(lambda found: found[1] + re.sub(rb"\S", b" ", found[2]), source)
     source = _IMPORTED_TYPE.sub(lambda found: b"_" * len(found[0]), source)

@@ -1,16 +1,46 @@
-"""Go's signatures, statements, expressions and types."""
+"""Go. A package is the space of its folder, and each named type has a space for its methods."""
 
 from __future__ import annotations
 
+import posixpath
+import re
 from functools import partial
 
+import tree_sitter_go
 from tree_sitter import Node
 
-from ... import expressions as ex
-from ...expressions import OUTSIDE, UNKNOWN, Expr
-from ...facts import Scope, Symbol, text
-from ..syntax import field, fields, kind_of, last_part, part, parts
-from ..walker import Parameter, Walker, signature_of, with_arguments
+from .. import expressions as ex
+from ..expressions import OUTSIDE, UNKNOWN, Expr
+from ..facts import AWAITED, ELEMENT, ITEM, Facts, Scope, Symbol, text
+from .base import Language, Project
+from .syntax import field, fields, kind_of, last_part, part, parts
+from .walker import Parameter, Walker, signature_of, with_arguments
+
+# A package's name need not be its folder's. So its files also publish that name, in a space that
+# importers open. Tests stay out of it, which keeps them from counting as imported.
+NAME_OF = "name of "
+
+_MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+
+
+def find_module(project: Project, importer: str, spec: str) -> Expr:
+    path = spec.removeprefix(NAME_OF)
+    folder = _folder_of(project, importer, path)
+    if path != spec:
+        return ex.space(NAME_OF + (path + " outside" if folder is None else folder))
+    return OUTSIDE if folder is None else ex.space(folder)
+
+
+def _folder_of(project: Project, importer: str, path: str) -> str | None:
+    """The folder of an import path: in the module with the longest name, the importer's first."""
+    found = []
+    for config in project.files_named("go.mod"):
+        root = posixpath.dirname(config)
+        module = _MODULE_LINE.search(project.config(config) or "")
+        if module and f"{path}/".startswith(f"{module[1]}/"):
+            folder = (root + path[len(module[1]) :]).lstrip("/")
+            found.append((len(module[1]), importer.startswith(f"{root}/"), folder))
+    return max(found)[2] if found else None
 
 
 def _container(key: Expr, element: Expr) -> Expr:
@@ -18,7 +48,11 @@ def _container(key: Expr, element: Expr) -> Expr:
     return ex.builtin("container", key, element)
 
 
-class GoCode(Walker):
+_USUAL_NAME = re.compile(r"(\w+?)(?:-go|\.go)?(?:[./]v\d+)?$")
+_KINDS = {"struct_type": "struct", "interface_type": "interface"}
+
+
+class Go(Walker):
     blocks = frozenset(
         {"block", "if_statement", "for_statement", "expression_switch_statement"}
         | {"expression_case", "default_case", "communication_case"}
@@ -27,6 +61,11 @@ class GoCode(Walker):
         {"parenthesized_expression", "parenthesized_type", "pointer_type", "variadic_argument"}
         | {"type_elem", "type_constraint", "literal_element"}
     )
+
+    def __init__(self, facts: Facts) -> None:
+        super().__init__(facts)
+        self.package = posixpath.dirname(facts.path)
+        self.types: dict[str, Symbol] = {}
 
     # Signatures
 
@@ -218,3 +257,112 @@ class GoCode(Walker):
         return ex.intersection([ex.record(self.members_of(node, scope, embedded)), *embedded])
 
     on_interface_type = on_struct_type
+
+    # Packages, imports and declarations
+
+    def read_file(self, root: Node) -> None:
+        name = text(part(part(root, "package_clause")))
+        if name == "main" or name.endswith("_test"):
+            self.package += f" {name}"
+        elif not self.facts.path.endswith("_test.go"):
+            self.facts.publish(NAME_OF + self.package, name, ex.space(self.package))
+        self.facts.open(self.facts.file, ex.space(self.package))
+        # Types go first, so that a method written above its type is still that type's child.
+        nodes = sorted(parts(root), key=lambda node: node.type != "type_declaration")
+        self.visit_all(nodes, self.facts.scope)
+
+    def declare(self, scope: Scope, name: str, value: Expr) -> None:
+        if scope.outer is not None:
+            scope.bind(name, value)
+        elif name not in ("_", "init"):
+            self.facts.add_member(self.facts.file, name, value)
+            self.facts.publish(self.package, name, value)
+
+    def on_import_spec(self, node: Node, scope: Scope) -> None:
+        path, alias = text(field(node, "path"))[1:-1], text(field(node, "name"))
+        package, file = ex.module(path), self.facts.file
+        self.facts.add_import(node, path, ex.module(NAME_OF + path))
+        if alias == ".":
+            self.facts.open(file, package)
+        elif alias:
+            self.facts.add_member(file, alias, package)
+        else:
+            self.facts.open(file, ex.module(NAME_OF + path))
+            if usual := _USUAL_NAME.search(path[-100:]):
+                self.facts.add_member(file, usual[1], package)
+
+    def on_type_spec(self, node: Node, scope: Scope) -> None:
+        written = field(node, "type")
+        symbol = self.define(node, _KINDS.get(kind_of(written), "class"), scope.symbol)
+        self.declare(scope, symbol.name, symbol.expr)
+        if scope.outer is None:
+            symbol.space = f"{self.package} type {symbol.name}"
+            self.types[symbol.name] = symbol
+        inner = scope.inner(symbol)
+        symbol.type_parameters = self.type_parameters(node, inner)
+        if symbol.kind != "class":
+            members = self.members_of(written, inner, symbol.bases, symbol)
+        else:
+            under = self.visit(written, inner)
+            members = {ELEMENT: ex.element(under), ITEM: ex.item(under), AWAITED: ex.awaited(under)}
+        for name, value in members.items():
+            self.facts.add_member(symbol, name, value)
+
+    def on_type_alias(self, node: Node, scope: Scope) -> None:
+        symbol = self.define(node, "type", scope.symbol)
+        symbol.value = ex.alias(self.visit_field(node, "type", scope.inner(symbol)))
+        self.declare(scope, symbol.name, symbol.expr)
+
+    def on_function_declaration(self, node: Node, scope: Scope) -> None:
+        symbol = self.define(node, "function", scope.symbol)
+        self.declare(scope, symbol.name, symbol.expr)
+        self.read_function(node, scope, symbol)
+
+    def on_method_declaration(self, node: Node, scope: Scope) -> None:
+        receiver = part(field(node, "receiver"))
+        type_name, *variables = re.findall(r"\w+", text(field(receiver, "type"))) or [""]
+        symbol = self.define(node, "method", self.types.get(type_name, scope.symbol))
+        symbol.qualified_name = f"{type_name}.{symbol.name}"
+        symbol.value = ex.instance(ex.top(type_name), [ex.variable(name) for name in variables])
+        self.facts.publish(f"{self.package} type {type_name}", symbol.name, symbol.expr)
+        outer = scope.inner()
+        outer.names |= {name: ex.variable(name) for name in variables}
+        outer.bind(text(field(receiver, "name")), symbol.value)
+        self.read_function(node, outer, symbol)
+
+    def on_var_spec(self, node: Node, scope: Scope) -> None:
+        names = fields(node, "name")
+        if scope.outer is not None:
+            return self.bind_names(names, self._declared(node, scope, len(names)), scope)
+        symbols = [self.define(node, "variable", scope.symbol, name) for name in names]
+        inner = scope.inner(symbols[0] if symbols else None)
+        for symbol, value in zip(symbols, self._declared(node, inner, len(names)), strict=False):
+            symbol.value = ex.bounded(value)
+            self.declare(scope, symbol.name, symbol.expr)
+        return None
+
+    on_const_spec = on_var_spec
+
+    def _declared(self, node: Node, scope: Scope, count: int) -> list[Expr]:
+        values = self.assigned_values(field(node, "value"), scope, count)
+        if node.type == "const_spec":  # a bare constant repeats the line before it
+            while not field(node, "value") and (earlier := node.prev_named_sibling):
+                node = earlier
+        written = field(node, "type")
+        return [self.visit(written, scope)] * count if written else values
+
+
+_BUILTINS = """any append bool byte cap clear close complex copy delete error float32 float64 imag
+    int int8 int16 int32 int64 len make max min new panic print println real recover rune string
+    uint uint8 uint16 uint32 uint64 uintptr"""
+
+
+LANGUAGE = Language(
+    family="go",
+    grammar=lambda path: tree_sitter_go.language(),
+    extract=Go.extract,
+    find_module=find_module,
+    builtins=frozenset(_BUILTINS.split()),
+    capitals_are_classes=False,
+    implicit_interfaces=True,
+)

@@ -13,7 +13,7 @@ _VISIBLE = ("indexed", "config")
 _FACT_TABLES = ("configs", "interfaces", "bodies", "shared", "lookups", "pending")
 
 
-class Ledger:
+class FactStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._changed: set[int] = set()
