@@ -65,7 +65,7 @@ def remembered(replica: CrosmosReplica) -> str:
 
 
 def _path(replica: CrosmosReplica) -> str:
-    return os.path.join(dirs.data_dir(NAME), "spaces", f"{files.fingerprint(replica.target)}.json")
+    return files.keyed_path(os.path.join(dirs.data_dir(NAME), "spaces"), replica.target, ".json")
 
 
 def _checked(id: str) -> str:

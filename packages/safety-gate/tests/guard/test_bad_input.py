@@ -160,3 +160,16 @@ def test_a_usual_call_imports_nothing_slow(gate):
     imported = set(done.stdout.split())
     assert "codex_safety_gate.guard.denials" in imported
     assert not imported & {"tomllib", "subprocess", "typing", "dataclasses", "click", "hashlib"}
+
+
+@pytest.mark.parametrize("arguments", ["knowledge", "knowledge postgres", "rules", "check make"])
+def test_escape_sequences_of_a_repository_are_shown_as_text(gate, arguments):
+    gate.write(".safety-gate/decisions/a.md", "# Postgres \x1b[2J\x1b]0;title\x07\n")
+    gate.project_rules(
+        'denied_paths = ["\\u001b[2J"]\n'
+        'denied_commands = [{ value = "make", reason = "\\u001b[2J\\u001b]0;title\\u0007" }]\n'
+    )
+    command = [sys.executable, "-m", "codex_safety_gate", *arguments.split()]
+    output = subprocess.run(command, capture_output=True, text=True).stdout
+    assert "\\x1b[2J" in output
+    assert not {"\x1b", "\x07"} & set(output)

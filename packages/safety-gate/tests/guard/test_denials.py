@@ -8,6 +8,7 @@ import pytest
 
 from codex_safety_gate._hookline.core import dirs
 from codex_safety_gate._hookline.core.errors import HooklineError
+from codex_safety_gate.guard import allowances
 from codex_safety_gate.policy.catalog import RULES
 
 PATCH = "*** Begin Patch\n*** Update File: .env\n@@\n+PIN=zebra-crossing\n*** End Patch\n"
@@ -25,6 +26,26 @@ def test_allow_once_lets_one_exact_call_through(gate):
     assert gate.hook("git reset --hard", cwd=str(gate.project / "src"))[0]
     assert gate.hook("git reset --hard")[0] is None
     assert gate.hook("git reset --hard")[0]
+
+
+def test_a_code_releases_only_the_call_that_it_was_shown_for(gate):
+    code = re.search(r"allow-once (\w+)", gate.hook("dropdb shop_test")[1])[1]
+    assert code not in gate.hook("dropdb shop_prod")[1]
+    gate.cli("allow-once", code)
+    assert gate.hook("dropdb shop_prod")[0]
+    assert gate.hook("dropdb shop_test")[0] is None
+
+
+def test_a_code_that_fits_two_calls_is_refused(gate, monkeypatch):
+    monkeypatch.setattr(allowances, "code_of", lambda key: "0badc0de")
+    gate.hook("dropdb shop_test")
+    gate.hook("dropdb shop_prod")
+    with pytest.raises(HooklineError, match="fits 2 calls") as refusal:
+        gate.cli("allow-once", "0badc0de")
+    assert gate.hook("dropdb shop_test")[0]
+    gate.cli("allow-once", re.search(r"\b\w{32}\b", str(refusal.value).partition("\n")[2])[0])
+    assert gate.hook("dropdb shop_prod")[0]
+    assert gate.hook("dropdb shop_test")[0] is None
 
 
 def test_allow_once_survives_a_hook_that_is_registered_twice(gate):

@@ -6,14 +6,15 @@ import json
 import os
 import time
 
+# hashlib's own BLAKE2, without the load of OpenSSL that would cost a hook a fifth of its time.
+from _blake2 import blake2b
+
 from . import dirs
 from .errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-_PRIME = 2**128 - 159
 
 
 def read_json(path: str) -> dict[str, Any]:
@@ -91,9 +92,14 @@ def timestamp(seconds: float | None = None) -> str:
 
 
 def fingerprint(text: str) -> str:
-    """A stable file name for any text. Not for secrets: it is no cryptographic hash.
+    """32 hex digits that stand for any text, as a file name or a key."""
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
-    hashlib loads OpenSSL, which would cost every hook a fifth of its time.
-    """
-    number = int.from_bytes(b"\1" + text.encode(errors="surrogatepass") + bytes(16))
-    return f"{number % _PRIME:032x}"
+
+def keyed_path(folder: str, key: str, suffix: str = "") -> str:
+    """The place in `folder` for what belongs to `key`, under the name that it was stored with."""
+    number = int.from_bytes(b"\1" + key.encode(errors="surrogatepass") + bytes(16))
+    in_version_1 = os.path.join(folder, f"{number % (2**128 - 159):032x}{suffix}")
+    if os.path.lexists(in_version_1):
+        return in_version_1
+    return os.path.join(folder, fingerprint(key) + suffix)

@@ -16,7 +16,7 @@ class Marks:
     __slots__ = ("_folder",)
 
     def __init__(self, integration: str, owner: str) -> None:
-        self._folder = os.path.join(_root(integration), files.fingerprint(owner))
+        self._folder = files.keyed_path(_root(integration), owner)
 
     def first(self, key: str) -> bool:
         """Set a mark, and say whether it is new. Of two callers at once, only one hears yes."""
@@ -49,7 +49,7 @@ class Marks:
         _empty(self._folder)
 
     def _path(self, key: str) -> str:
-        return os.path.join(self._folder, files.fingerprint(key))
+        return files.keyed_path(self._folder, key)
 
 
 def prune(integration: str) -> None:

@@ -67,7 +67,9 @@ def encode(event_name: str, reply: Reply | None, notices: Sequence[str] = ()) ->
     """A hook's output: one JSON object, or nothing when there is nothing to say."""
     output = reply.wire(event_name) if reply else {}
     if notice := "\n".join(filter(None, [reply.notice if reply else "", *notices])):
-        output["systemMessage"] = clip(notice)
+        from .terminal import printable
+
+        output["systemMessage"] = clip(printable(notice))
     return json.dumps(output, ensure_ascii=False) if output else ""
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .records import Session
+from .records import NOTE, Session
+from .text import digest, text_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def keep(
     store.add_session(session.project, session.id, session.root)
     captured = []
     for record in records:
+        if record.role == NOTE:
+            _reuse_stored_id(store, record)
         if store.is_forgotten(record):
             continue
         slot, is_new = store.add(record)
@@ -39,6 +42,17 @@ def keep(
     if backend and captured:
         _queue(store, profile.name, backend, session, captured)
     return len(captured)
+
+
+def _reuse_stored_id(store: Store, note: Record) -> None:
+    """A note may be stored, or forgotten, under the checksum that version 1 took for its id."""
+    key = f"{note.project}\n{note.text}"
+    known = (
+        "SELECT count(*) FROM records WHERE project = ?1 AND id = ?2 AND text = ?3"
+        " UNION ALL SELECT count(*) FROM forgotten WHERE project = ?1 AND key = ?2 ORDER BY 1 DESC"
+    )
+    if note.id == text_hash(key) and store.number(known, note.project, digest(key), note.text):
+        note.id = digest(key)
 
 
 def announce(store: Store, package: str, backend: Backend, session: Session) -> None:

@@ -7,7 +7,7 @@ import json
 from ..core.errors import HooklineError
 from .keeping import keep
 from .records import NOTE, Record, now
-from .text import clean, digest
+from .text import clean, text_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def make_note(session: Session, text: str, details: dict[str, Any] | None = None
             f"A note holds at most {LONGEST_NOTE:,} characters; shorten or split it."
         )
     text = clean(text).strip()
-    id = digest(f"{session.project}\n{text}")
+    id = text_hash(f"{session.project}\n{text}")
     who = session.project, session.author, session.branch
     return Record(id, session.id, now(), NOTE, text, *who, details=details)
 

@@ -11,7 +11,7 @@ from .records import ASSISTANT, TOOL, USER
 from .relevance import Relevance
 from .search import candidates
 from .terms import Query
-from .text import clean, fingerprint, is_question, opening_fingerprint
+from .text import clean, digest, fingerprint, is_question, opening_fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -156,5 +156,6 @@ def as_remote(record: Record, project: str) -> Record:
 
 
 def is_forgotten_copy(store: Store, record: Record) -> bool:
-    query = "SELECT count(*) FROM forgotten WHERE project = ? AND key IN (?, ?)"
-    return store.number(query, record.project, record.id, opening_fingerprint(record.text)) > 0
+    query = "SELECT count(*) FROM forgotten WHERE project = ? AND key IN (?, ?, ?)"
+    openings = opening_fingerprint(record.text), opening_fingerprint(record.text, digest)
+    return store.number(query, record.project, record.id, *openings) > 0

@@ -4,24 +4,38 @@ from __future__ import annotations
 
 from binascii import crc32
 
+from ..core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 LONGEST_MESSAGE = 200_000
 _OPENING = 160
 
 
+def text_hash(text: str) -> str:
+    return files.fingerprint(text)[:16]
+
+
 def digest(text: str) -> str:
-    """Sixteen hex digits that stand for the text. hashlib is too slow to import in a hook."""
+    """The checksum that version 1 of the formats prescribes for record ids and backends' tags.
+
+    Other releases, on this machine and on teammates', must arrive at the same value. Anything
+    else takes `text_hash`.
+    """
     data = text.encode(errors="replace")
     return f"{crc32(data):08x}{crc32(data[::-1]):08x}"
 
 
 def fingerprint(text: str) -> str:
     """The same for texts that differ only in case and spacing."""
-    return "=" + digest(" ".join(text.lower().split()))
+    return "=" + text_hash(" ".join(text.lower().split()))
 
 
-def opening_fingerprint(text: str) -> str:
+def opening_fingerprint(text: str, hashed: Callable[[str], str] = text_hash) -> str:
     """Also the same for a backend's copy, which may have been cut short."""
-    return "^" + digest(" ".join(text[: 8 * _OPENING].lower().split())[:_OPENING])
+    return "^" + hashed(" ".join(text[: 8 * _OPENING].lower().split())[:_OPENING])
 
 
 def clean(text: str, limit: int | None = None) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from zlib import adler32, crc32
 
+from .._hookline.core.files import fingerprint
 from ..languages import is_config, language_name
 
 TYPE_CHECKING = False
@@ -31,8 +31,7 @@ _SECOND = 1_000_000_000
 
 def folder_name(root: str) -> str:
     name = "".join(c if c.isalnum() else "-" for c in os.path.basename(root)[:40])
-    path = os.fsencode(root)
-    return f"{name}-{crc32(path):08x}{adler32(path):08x}"
+    return f"{name}-{fingerprint(root)[:16]}"
 
 
 def stamp(path: str) -> str:
@@ -91,7 +90,7 @@ def list_folder(path: str) -> tuple[list[str], list[str], list[str]]:
 
 
 def checksum(listing: tuple[list[str], list[str], list[str]]) -> int:
-    return crc32(os.fsencode("//".join(map("/".join, listing))))
+    return int(fingerprint("//".join(map("/".join, listing)))[:15], 16)
 
 
 def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:

@@ -32,9 +32,7 @@ def log(limit: int, here: bool, as_json: bool) -> None:
 
 def _lines(entry: dict[str, Any]) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["time"]))
-    # Control characters in a command could redraw the terminal and hide what is allowed.
-    command = "".join(c if c.isprintable() or c == "\n" else " " for c in entry["command"])
-    indented = command.replace("\n", "\n    ")
+    indented = entry["command"].replace("\n", "\n    ")
     return f"{when}  {entry['code']}  {entry['rule']}  {entry['cwd']}\n    {indented}"
 
 
@@ -43,8 +41,25 @@ def _lines(entry: dict[str, Any]) -> str:
 def allow_once(code: str) -> None:
     """Let the denied call with this code through, once."""
     refuse_agents()
-    found = [entry for entry in read_log() if entry["code"] == code.strip(" `.").lower()]
+    denial = find_denial(code)
+    allowances.grant(denial["key"])
+    click.echo(f"{_lines(denial)}\nThis exact call may run once within the next hour.")
+
+
+def find_denial(code: str) -> dict[str, Any]:
+    """The one call that has this code. A longer start of its key also names it."""
+    code = code.strip(" `.").lower()
+    found = {
+        entry["key"]: entry
+        for entry in read_log()
+        if code == entry["code"] or (len(code) > 8 and entry["key"].startswith(code))
+    }
     if not found:
         raise HooklineError(f"No denial has the code {code}; `safety-gate log` lists them.")
-    allowances.grant(found[-1]["key"])
-    click.echo(f"{_lines(found[-1])}\nThis exact call may run once within the next hour.")
+    if len(found) > 1:
+        calls = "\n".join(_lines(entry | {"code": key}) for key, entry in found.items())
+        raise HooklineError(
+            f"The code {code} fits {len(found)} calls, so nothing was allowed. "
+            f"Give the long code of the one that you mean:\n{calls}"
+        )
+    return found.popitem()[1]

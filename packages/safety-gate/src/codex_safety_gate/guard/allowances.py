@@ -13,9 +13,9 @@ FORMAT = 1
 LIFETIME_SECONDS = 3600
 
 
-def key_of(event: PreToolUse, text: str) -> str:
-    """The same for the same call in the same place."""
-    return files.fingerprint(repr((event.project.root, event.cwd, event.tool_name, text)))
+def call_of(event: PreToolUse, text: str) -> str:
+    """The same for the same call in the same place. Its fingerprint is the denial's key."""
+    return repr((event.project.root, event.cwd, event.tool_name, text))
 
 
 def code_of(key: str) -> str:
@@ -34,7 +34,7 @@ def grant(key: str) -> None:
     files.write_json(os.path.join(folder, key), {"version": FORMAT})
 
 
-def use(key: str, event: PreToolUse, text: str) -> bool:
+def use(event: PreToolUse, text: str) -> bool:
     """Take the allowance for a call, or find that this same call has taken it already.
 
     Codex fires a hook once for each place where it is registered, and fires again, under
@@ -43,9 +43,10 @@ def use(key: str, event: PreToolUse, text: str) -> bool:
     patch = text.partition("*** Begin Patch")[2].partition("*** End Patch")[0]
     if event.patch is not None and _is_fresh(_receipt(event, patch)):
         return True
-    taken = _receipt(event, key + (event.tool_use_id or os.urandom(8).hex()))
+    call = call_of(event, text)
+    taken = _receipt(event, call + (event.tool_use_id or os.urandom(8).hex()))
     try:
-        os.rename(os.path.join(_folder(), key), taken)
+        os.rename(files.keyed_path(_folder(), call), taken)
     except OSError:
         pass
     if not _is_fresh(taken):

@@ -39,9 +39,9 @@ def read_log() -> list[dict[str, Any]]:
 
 def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     """The denial, unless the user has allowed this very call."""
-    key = allowances.key_of(event, text)
-    if allowances.use(key, event, text):
+    if allowances.use(event, text):
         return None
+    key = files.fingerprint(allowances.call_of(event, text))
     finding.subject = redact(finding.subject)
     code = allowances.code_of(key)
     try:

@@ -63,12 +63,13 @@ class KnowledgeBase:
         """A blank entry under a free name, or the entry that has this title already."""
         # On macOS and Windows, names that differ only in case are one file.
         taken = {name.casefold(): name for name in self._names(kind)}
-        for candidate in _names_for(title):
-            if candidate.casefold() not in taken:
-                break
-            holder = self._read(kind, taken[candidate.casefold()])
-            if holder.title.casefold() == title.casefold():
-                return holder
+        plain = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
+        for folded, name in taken.items():
+            if re.fullmatch(rf"{plain.casefold() or 'entry'}(-[0-9a-f]{{6}}(-\d+)?)?", folded):
+                holder = self._read(kind, name)
+                if holder.title.casefold() == title.casefold():
+                    return holder
+        candidate = next(name for name in _names_for(title, plain) if name.casefold() not in taken)
         entry = Entry(kind, candidate, title, "")
         entry.set("format", FORMAT)
         entry.set("date", time.strftime("%Y-%m-%d"))
@@ -104,9 +105,8 @@ class KnowledgeBase:
         return read_file(self._path(kind, name), kind, name)
 
 
-def _names_for(title: str) -> Iterator[str]:
+def _names_for(title: str, plain: str) -> Iterator[str]:
     """Plainest first. The second is the same on every branch, so that they merge."""
-    plain = "-".join(re.findall(r"[^\W_]+", title.lower()))[:_NAME_LENGTH].strip("-")
     if plain:
         yield plain
     marked = f"{plain or 'entry'}-{files.fingerprint(title)[-6:]}"

@@ -59,4 +59,4 @@ def _folder(project: Project) -> str:
 
 
 def _path(project: Project, handoff: Handoff) -> str:
-    return os.path.join(_folder(project), f"{files.fingerprint(handoff['session'])}.json")
+    return files.keyed_path(_folder(project), handoff["session"], ".json")

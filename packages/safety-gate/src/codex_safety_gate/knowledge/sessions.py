@@ -59,4 +59,4 @@ def _folder(project: Project) -> str:
 
 
 def _path(project: Project, session: str) -> str:
-    return os.path.join(_folder(project), f"{files.fingerprint(session)}.json")
+    return files.keyed_path(_folder(project), session, ".json")

@@ -18,7 +18,7 @@ _CAP = 512 * 1024
 
 
 def private_folder(project: Project) -> str:
-    return os.path.join(dirs.data_dir("safety-gate"), "worktrees", files.fingerprint(project.root))
+    return files.keyed_path(os.path.join(dirs.data_dir("safety-gate"), "worktrees"), project.root)
 
 
 def read_folder(folder: str) -> list[dict[str, Any]]:

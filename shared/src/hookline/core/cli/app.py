@@ -1,6 +1,5 @@
 """The click group, which imports a subcommand only when it is used."""
 
-import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -8,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from .. import log
+from .. import log, terminal
 from ..errors import HooklineError
 from ..integration import Integration
 
@@ -31,7 +30,11 @@ class _Commands(click.Group):
         super().__init__(
             integration.command,
             help=integration.summary,
-            context_settings={"help_option_names": ["-h", "--help"], "obj": integration},
+            context_settings={
+                "help_option_names": ["-h", "--help"],
+                "obj": integration,
+                "color": True,  # Or click would drop escape sequences that are to be shown.
+            },
         )
         self._integration = integration
         self._common = [name for name in _COMMON if name != "settings" or integration.settings]
@@ -57,10 +60,8 @@ def main(integration: Integration, arguments: Sequence[str] | None = None) -> No
 
 
 def guarded(integration: Integration, action: Callable[[], object]) -> None:
-    """Run a command for a person: UTF-8 output, and any failure as a sentence with exit 1."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    """Run a command for a person: safe output, and any failure as a sentence with exit 1."""
+    terminal.protect_streams()
     try:
         action()
     except HooklineError as error:

@@ -13,6 +13,7 @@ from ..health.report import Survey
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import find_project
+from ..terminal import style
 
 _SHOWN_LINES = 12
 
@@ -72,7 +73,7 @@ def _show(check: Check, failed: bool) -> None:
     mark, colour = (
         ("FAIL", "red") if failed else ("next", "yellow") if check.fix else ("ok", "green")
     )
-    click.echo(f"{click.style(mark.ljust(4), fg=colour, bold=True)}  {check.title}")
+    click.echo(f"{style(mark.ljust(4), fg=colour, bold=True)}  {check.title}")
     lines = check.detail.splitlines()
     if len(lines) > _SHOWN_LINES:
         lines[_SHOWN_LINES:] = [f"({len(lines) - _SHOWN_LINES} more lines)"]

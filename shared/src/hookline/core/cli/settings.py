@@ -7,6 +7,7 @@ import click
 from ..errors import HooklineError
 from ..integration import Integration
 from ..settings import Setting, Settings, Values
+from ..terminal import style
 
 
 def settings(integration: Integration) -> click.Command:
@@ -39,6 +40,6 @@ def _show(setting: Setting, found: Values) -> None:
 
     value = found.values[setting.key]
     shown = "(set)" if setting.secret and value else redact(json.dumps(value, ensure_ascii=False))
-    click.echo(f"{click.style(setting.key, bold=True)} = {shown}  ({found.sources[setting.key]})")
+    click.echo(f"{style(setting.key, bold=True)} = {shown}  ({found.sources[setting.key]})")
     variables = f" [{', '.join(setting.env)}]" if setting.env else ""
     click.echo(f"    {setting.help}{variables}")

@@ -10,6 +10,7 @@ from ..health.report import Survey
 from ..install.receipt import describe
 from ..integration import Integration
 from ..project import find_project
+from ..terminal import style
 from . import pausing
 
 _IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused", "installs")
@@ -24,7 +25,7 @@ def status(integration: Integration) -> click.Command:
         if as_json:
             click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
             return
-        click.secho(describe(integration), bold=True)
+        click.echo(style(describe(integration), bold=True))
         if not report["installed"]:
             click.echo(f"Not installed. Run `{integration.command} install`.")
         for install in report["installs"]:
@@ -46,7 +47,7 @@ def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
             False: ("will not run", "red"),
             None: ("unknown", "yellow"),
         }[hook["will_run"]]
-        verdict = ": ".join(filter(None, [click.style(outlook, fg=colour), hook["reason"]]))
+        verdict = ": ".join(filter(None, [style(outlook, fg=colour), hook["reason"]]))
         yield f"  {hook['event']:16}  {hook['transport'] or '':8}  {verdict}"
 
 

@@ -22,8 +22,17 @@ class Plugin:
         self._integration = integration
         # Codex has one list of marketplaces for the user, so each project's needs its own name.
         suffix = files.fingerprint(find_project(scope.repo).id)[-6:] if scope.repo else "local"
-        self.marketplace = f"{integration.command}-{suffix}"
         self.folder = scope.codex_dir / "marketplaces" / integration.name
+        self.marketplace = self._installed_name() or f"{integration.command}-{suffix}"
+
+    def _installed_name(self) -> str:
+        """Codex knows the plugin by this name, whatever has become of the project's id."""
+        try:
+            market = files.read_json(str(self.folder / ".agents/plugins/marketplace.json"))
+        except HooklineError:
+            return ""
+        name = str(market.get("name"))
+        return name if re.fullmatch(rf"{self._integration.command}-[0-9a-f]{{6}}", name) else ""
 
     @property
     def id(self) -> str:

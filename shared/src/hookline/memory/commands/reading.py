@@ -8,6 +8,7 @@ import click
 
 from ...core import files
 from ...core.project import Project
+from ...core.terminal import style
 from .. import search as ranker
 from ..excerpts import excerpt
 from ..injection import last_injection
@@ -121,7 +122,7 @@ def _print_record(record: Record, text: str) -> None:
 
 
 def _print_heading(*parts: str) -> None:
-    click.secho("  ".join(one_line(str(part)) for part in parts if part), bold=True)
+    click.echo(style("  ".join(one_line(str(part)) for part in parts if part), bold=True))
 
 
 def _print_json(value: object) -> None:
