@@ -18,13 +18,13 @@ def path(name: str) -> str:
 
 def error(name: str, message: str, trace: str = "") -> None:
     """Record a fault of the integration `name`, with secrets masked."""
-    from .redaction import redact
+    from .redaction import digests, redact
 
     entry = {
         "format": 1,
         "time": files.timestamp(),
         "message": redact(message)[:_TEXT_CAP],
-        "trace": trace[-_TEXT_CAP:],
+        "trace": digests.mask(trace)[-_TEXT_CAP:],
     }
     try:
         files.append_line(path(name), json.dumps(entry), _FILE_CAP)

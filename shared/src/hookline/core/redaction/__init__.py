@@ -7,6 +7,7 @@ which keeps the time linear whatever the text.
 
 from __future__ import annotations
 
+from . import digests
 from .hints import Hints
 from .keys import redact_keys
 from .values import MASK
@@ -17,8 +18,10 @@ __all__ = ["MASK", "redact"]
 def redact(text: str) -> str:
     """Return `text` with each secret replaced by `[redacted]` and all else as it was.
 
+    That includes the values that `known_secrets.learn` has met, in this process or another.
     Redact first and shorten afterwards: half a key is no longer recognised as one.
     """
+    text = digests.mask(text)
     hints = Hints(text)
     if not hints.found:
         return redact_keys(text)

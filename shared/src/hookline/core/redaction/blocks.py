@@ -8,6 +8,8 @@ from .values import MASK, mask_group
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from .hints import Hints
 
 _PRIVATE_TAG = r"(?i)<(/?)private(?: \w{1,20}=[^<>\n]{1,100}| ?)>"
@@ -51,23 +53,29 @@ def _mask_end_of_key(match: re.Match[str]) -> str:
 
 
 def _redact_private_blocks(text: str) -> str:
-    """Blocks may nest. One that is never closed runs to the end of the text."""
-    kept = []
-    depth = position = 0
+    kept, position = [], 0
+    for start, end, _ in private_blocks(text):
+        kept += [text[position:start], MASK]
+        position = end
+    return "".join([*kept, text[position:]])
+
+
+def private_blocks(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each block's span and content. Blocks may nest, and an unclosed one runs to the end."""
+    depth = start = inside = 0
     is_closed = "</private" in text.lower()
     for tag in re.finditer(_PRIVATE_TAG, text):
         if not tag[1]:
             if depth == 0 and not _is_mention(tag) and (is_closed or not _is_type_argument(tag)):
-                kept += [text[position : tag.start()], MASK]
-                depth = 1
+                depth, (start, inside) = 1, tag.span()
             elif depth:
                 depth += 1
         elif depth:
             depth -= 1
-            position = tag.end()
-    if depth == 0:
-        kept.append(text[position:])
-    return "".join(kept)
+            if depth == 0:
+                yield start, tag.end(), re.sub(_PRIVATE_TAG, "\n", text[inside : tag.start()])
+    if depth:
+        yield start, len(text), re.sub(_PRIVATE_TAG, "\n", text[inside:])
 
 
 def _is_mention(tag: re.Match[str]) -> bool:

@@ -29,6 +29,7 @@ _HARMLESS_BEFORE = word_set(
     " continuation max min num pad eos bos unk sep cls mask cancellation is has use"
     " commit"
 )
+_PUBLIC = word_set("public publishable pub sha commit revision version checksum uuid")
 _HARMLESS_AFTER = word_set(
     "id ids name file path dir url uri endpoint type kind count length len size limit field"
     " label header prefix pattern regex ref arn hash digest fingerprint env var ttl"
@@ -41,6 +42,14 @@ def name_before(text: str, end: int) -> str:
     name = re.split(r"n\\|m[\d;]{0,12}\[\x1b|[^\w-]", backwards, maxsplit=1)[0][::-1]
     is_api_key = backwards[len(name) :].lower().startswith(" ipa")
     return f"api_{name}" if is_api_key else name
+
+
+def is_public(name: str) -> bool:
+    """Whether the name says that even a random value is no secret, as `CLIENT_ID` does."""
+    words = [word.lower() for word in re.findall(_WORD, name)]
+    if words and words[-1] in _HARMLESS_AFTER:
+        return "webhook" not in words
+    return not _PUBLIC.isdisjoint(words)
 
 
 def kind_of(name: str) -> str:
