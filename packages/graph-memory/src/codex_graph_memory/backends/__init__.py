@@ -40,7 +40,7 @@ class Backend:
         """What each file holds and what depends on it. The key of a note is `read PATH`."""
         raise NotImplementedError
 
-    def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterable[Note]:
+    def impact(self, edits: Sequence[Edit], is_seen: Callable[[str], bool]) -> Iterable[Note]:
         """What the edits are about to affect, from medium risk up."""
         raise NotImplementedError
 

@@ -29,7 +29,7 @@ def about_call(event: ToolEvent, actions: Actions) -> Context | None:
     backend = _backend_for(event, actions)
     if backend is None:
         return None
-    return _say(_notes(backend, actions, event.marks), event.marks)
+    return _unseen_context(_notes(backend, actions, event.marks), event.marks)
 
 
 def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
@@ -39,7 +39,7 @@ def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
         return None
     try:
         # Before the refresh, which forgets what the edit removed.
-        return _say(backend.left_behind(actions.edits), event.marks)
+        return _unseen_context(backend.left_behind(actions.edits), event.marks)
     finally:
         backend.refresh(edited=True)
 
@@ -66,26 +66,26 @@ def _folder(event: ToolEvent, actions: Actions) -> str:
     return worktree if worktree and worktree != event.project.root else event.session_dir
 
 
-def _notes(backend: Backend, actions: Actions, told: Marks) -> Iterator[Note]:
+def _notes(backend: Backend, actions: Actions, seen: Marks) -> Iterator[Note]:
     def is_inside(path: str) -> bool:
         return is_within(os.path.realpath(path), backend.root)
 
     if edits := [edit for edit in actions.edits if edit.path and is_inside(edit.path)]:
-        yield from backend.impact(edits, told.has)
+        yield from backend.impact(edits, seen.has)
     searches = [search for search in actions.searches if any(map(is_inside, search.paths))]
     names = dict.fromkeys(name for search in searches for name in search.names)
-    if new := [name for name in names if not told.has(f"search {name}")]:
+    if new := [name for name in names if not seen.has(f"search {name}")]:
         yield from backend.locate(new[: 4 * _MOST_NAMES], _MOST_NAMES)
     paths = dict.fromkeys(os.path.realpath(path) for path in actions.reads if is_inside(path))
-    if new := [path for path in paths if not told.has(f"read {path}")]:
+    if new := [path for path in paths if not seen.has(f"read {path}")]:
         yield from backend.outline(new[:_MOST_FILES])
 
 
-def _say(notes: Iterable[Note], told: Marks) -> Context | None:
+def _unseen_context(notes: Iterable[Note], seen: Marks) -> Context | None:
     texts: list[str] = []
     for note in notes:
         if texts and sum(map(len, texts)) + len(note.text) > _BUDGET:
             break
-        if [key for key in note.keys if told.first(key)]:
+        if [key for key in note.keys if seen.first(key)]:
             texts.append(note.text)
     return as_context(texts, _BUDGET)

@@ -260,7 +260,7 @@ def find_smells(
     orphan_max_connections: int = 0,
     weak_max_neighbors: int = 1,
 ) -> list[Data]:
-    """The worst first. Tests are not judged, and count only as a tie for a loose file."""
+    """The worst first. Tests are not judged, and count only as a link for a loose file."""
     definitions = definitions_per_file(graph)
     used, using = neighbours(file_links(graph, include_tests=True))
     tests = set(graph.column("SELECT path FROM files WHERE is_test"))
@@ -268,7 +268,7 @@ def find_smells(
     found: list[tuple[str, int, str, Data]] = []
     for path, chunks in definitions.items():
         uses, users = used.get(path, set()), using.get(path, set())
-        ties, fan = len(uses | users), len((uses | users) - tests)
+        degree, fan = len(uses | users), len((uses | users) - tests)
         if path in tests:
             continue
         if chunks >= god_module_chunks and fan >= god_module_fan:
@@ -276,10 +276,10 @@ def find_smells(
             found.append(("god_module", chunks * fan, path, signals))
         if mutual := sorted(p for p in uses if (path, p) in imports and (p, path) in imports):
             found.append(("mutual_dependency", len(mutual), path, {"with": first(mutual, 5)}))
-        if ties <= orphan_max_connections:
-            found.append(("orphan_file", chunks, path, {"connections": ties, "chunks": chunks}))
-        elif ties <= weak_max_neighbors:
-            found.append(("weak_component_member", chunks, path, {"neighbors": ties}))
+        if degree <= orphan_max_connections:
+            found.append(("orphan_file", chunks, path, {"connections": degree, "chunks": chunks}))
+        elif degree <= weak_max_neighbors:
+            found.append(("weak_component_member", chunks, path, {"neighbors": degree}))
     found.sort(key=lambda smell: (_SMELLS.index(smell[0]), -smell[1], smell[2]))
     return [
         {"file": path, "smell": f"has_smell.{name}", "signals": signals}

@@ -169,7 +169,9 @@ def impact_of_diff(
             )
     answer = impact_of_edit(graph, edited, limit)
     if removed or others:
-        answer |= tests_to_run(graph, [*edited, *others, *_stranded(graph, removed)], limit)
+        answer |= tests_to_run(
+            graph, [*edited, *others, *_remaining_callers(graph, removed)], limit
+        )
     return {
         "revision": revision or "HEAD",
         "removed": first(removed, 3 * limit),
@@ -212,8 +214,8 @@ def _indent(line: str) -> int:
 def _removed(graph: Graph, path: str, hunks: list[git.Hunk], limit: int) -> list[Data]:
     """What the diff took away and something still uses."""
     if not os.path.lexists(os.path.join(graph.root, path)):
-        stranded = _importers_of_deleted(graph, path, limit)
-        return [{"name": path, "path": path, "callers": stranded}] if stranded else []
+        callers_left = _importers_of_deleted(graph, path, limit)
+        return [{"name": path, "path": path, "callers": callers_left}] if callers_left else []
     text = "\n".join(line for hunk in hunks for line in hunk.removed)
     return left_behind(graph, path, re.findall(r"(?<![\w.$])[\w$]+", text), limit)
 
@@ -247,7 +249,7 @@ def _names(module: str, importer: str, written: str) -> bool:
     return f"/{module}".endswith(f"/{written}")
 
 
-def _stranded(graph: Graph, removed: list[Data]) -> list[Symbol]:
+def _remaining_callers(graph: Graph, removed: list[Data]) -> list[Symbol]:
     callers = [caller for entry in removed for caller in entry["callers"]]
     where = "f.path = ? AND s.qualified_name = ?"
     return [s for c in callers for s in graph.symbols(where, c["path"], c["qualifiedName"])]

@@ -113,7 +113,7 @@ class Layout:
         return found
 
     def _clusters(self, region: Region) -> list[Region]:
-        """Each cluster is named after its largest file. Files with no ties stay together."""
+        """Each cluster is named after its largest file. Files with no links stay together."""
         inside = set(region.paths)
         # Damped, so that one pair of files with hundreds of calls does not decide alone.
         links = {
@@ -213,12 +213,13 @@ def _move_nodes(weights: Weights) -> dict[str, str]:
         for node, row in weights.items():
             home = leaders[node]
             sizes[home] -= degrees[node]
-            ties = {home: 0}
+            weight_to = {home: 0}
             for other, weight in row.items():
                 if other != node:
-                    ties[leaders[other]] = ties.get(leaders[other], 0) + weight
+                    weight_to[leaders[other]] = weight_to.get(leaders[other], 0) + weight
             gains = {
-                group: tie * total - sizes[group] * degrees[node] for group, tie in ties.items()
+                group: shared * total - sizes[group] * degrees[node]
+                for group, shared in weight_to.items()
             }
             leaders[node] = max(gains, key=gains.__getitem__)  # a tie keeps it at home
             sizes[leaders[node]] += degrees[node]

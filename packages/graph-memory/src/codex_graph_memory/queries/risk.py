@@ -63,7 +63,7 @@ def _in_code(graph: Graph, uses: str, parameters: Iterable[object]) -> set[int]:
 
 
 def _calls_by_name(graph: Graph, symbol: Symbol) -> int:
-    """These are told but not weighed: most calls of an unknown `x.get()` are a dictionary's."""
+    """These are reported but not weighed: most calls of an unknown `x.get()` are a dictionary's."""
     return len(_in_code(graph, *calls_by_name(symbol)))
 
 

@@ -86,8 +86,8 @@ def left_behind(graph: Graph, path: str, names: Iterable[str], limit: int = 10) 
         if owners:
             sql = f"""SELECT source_id, line, reason FROM unresolved
                       WHERE name = ? AND reason = 'missing' AND owner_id IN {IDS}"""
-            stranded = users(graph, (sql, [name, id_list(owners)]), limit)
-            found.append({"name": name, "path": path, "callers": stranded})
+            callers_left = users(graph, (sql, [name, id_list(owners)]), limit)
+            found.append({"name": name, "path": path, "callers": callers_left})
     return found
 
 

@@ -138,7 +138,7 @@ class _Writer:
 
 
 def _holds_records(key: str, value: object) -> bool:
-    """An empty list is passed over, unless its being empty is the answer."""
+    """An empty list is left out, unless its being empty is the answer."""
     if not isinstance(value, list):
         return False
     if value:

@@ -49,10 +49,10 @@ class EmbeddedBackend(Backend):
 
         return self._ask(outlines) or ()
 
-    def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterable[Note]:
+    def impact(self, edits: Sequence[Edit], is_seen: Callable[[str], bool]) -> Iterable[Note]:
         from .notes import impact
 
-        return self._ask(lambda graph: impact(graph, edits, is_told)) or ()
+        return self._ask(lambda graph: impact(graph, edits, is_seen)) or ()
 
     def briefing(self) -> str | None:
         from .notes import briefing

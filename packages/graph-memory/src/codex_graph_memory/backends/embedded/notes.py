@@ -231,9 +231,9 @@ _USE_COUNT = """SELECT count(*) FROM (
     WHERE target_id = ? AND NOT is_test LIMIT 50)"""
 
 
-def impact(graph: Graph, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> list[Note]:
+def impact(graph: Graph, edits: Sequence[Edit], is_seen: Callable[[str], bool]) -> list[Note]:
     edited = {s.id: s for edit in edits[:_MOST_EDITED_FILES] for s in _edited(graph, edit)}
-    new = [symbol for symbol in edited.values() if not is_told(_key(symbol))]
+    new = [symbol for symbol in edited.values() if not is_seen(_key(symbol))]
     judged = [(symbol, risk(graph, symbol)) for symbol in _most_used(graph, new, _MOST_JUDGED)]
     risky = [pair for pair in judged if pair[1]["riskLevel"] != "low"]
     if not risky:
