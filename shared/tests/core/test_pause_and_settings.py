@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -48,6 +49,52 @@ def test_damaged_pauses_leave_a_guard_on(sample):
     assert "no fruit" in json.dumps(sample.shell("forbidden fruit"))
 
 
+def test_pause_here_follows_the_checkout_and_spares_a_clone_that_left(home):
+    def with_remote(name, remote):
+        subprocess.run(["git", "init", "-q", home / name], check=True)
+        subprocess.run(["git", "-C", home / name, "config", "remote.origin.url", remote])
+        project = find_project(home / name)
+        assert project.id == remote.replace(":", "/")
+        return project
+
+    with_remote("fork", "example.com:acme/shop")
+    fork = with_remote("fork", "example.com:me/shop")
+    Pauses("sample").start(project=with_remote("a", "example.com:acme/shop"))
+    with_remote("b", "example.com:acme/shop")
+    assert Pauses("sample").covers(with_remote("a", "example.com:acme/store"))
+    assert Pauses("sample").covers(with_remote("b", "example.com:acme/other"))
+    assert not Pauses("sample").covers(fork)
+    assert Pauses("sample").end(find_project(home / "a")) == 1
+
+
+def test_pause_here_without_git_covers_subfolders_after_a_rename(home):
+    (home / "draft/part").mkdir(parents=True)
+    Pauses("sample").start(project=find_project(home / "draft"))
+    assert Pauses("sample").covers(find_project(home / "draft/part"))
+    (home / "draft").rename(home / "paper")
+    (home / "paper/new").mkdir()
+    assert Pauses("sample").covers(find_project(home / "paper/new"))
+    assert not Pauses("sample").covers(find_project(home))
+
+
+def test_pause_holds_when_the_clock_steps_back(home, monkeypatch):
+    Pauses("sample").start()
+    monkeypatch.setattr(time, "time", lambda: 1000.0)
+    assert Pauses("sample").covers(find_project(home))
+    assert Pauses("sample").end() == 1
+    assert not Pauses("sample").covers(find_project(home))
+
+
+@pytest.mark.parametrize("content", ["", "{}", '{"pauses": [{"fro', '{"pauses": [{}]}'])
+def test_damaged_pauses_are_reported_and_restored_from_the_last_good_copy(sample, content):
+    sample.run("pause", "--here")
+    (sample.data / "sample/pauses.json").write_text(content)
+    assert "pauses.json is damaged" in sample.fire("SessionStart")["systemMessage"]
+    assert "pauses.json is damaged" in " ".join(sample.status()["problems"])
+    sample.run("pause", "--for", "1h")
+    assert len(Pauses("sample").in_force()) == 2
+
+
 def greeting(sample):
     output = sample.fire("SessionStart")
     return output["hookSpecificOutput"]["additionalContext"], output.get("systemMessage", "")
@@ -61,12 +108,12 @@ def settings_file(sample):
 
 def test_environment_beats_file_beats_default(sample, settings_file):
     assert greeting(sample) == ("hello", "")
-    settings_file.write_bytes('{"greeting": "grüß", "later": 1}\r\n'.encode("utf-8-sig"))
+    settings_file.write_bytes('{"greeting": "grüß", "//": 1}\r\n'.encode("utf-8-sig"))
     assert greeting(sample) == ("grüß", "")
     sample.env["SAMPLE_GREETING"] = "hi"
     assert greeting(sample) == ("hi", "")
     sample.run("settings", "greeting", "--unset")
-    assert json.loads(settings_file.read_text()) == {"later": 1}
+    assert json.loads(settings_file.read_text()) == {"//": 1}
 
 
 def test_bad_value_is_named_and_spoils_no_other(sample, settings_file):
@@ -75,6 +122,20 @@ def test_bad_value_is_named_and_spoils_no_other(sample, settings_file):
     assert text == "hi"
     assert f"limit in {settings_file} must be a whole number from 1 to 10" in warning
     assert "from 1 to 10" in sample.run("settings", "limit", "2.5", status=1)
+
+
+@pytest.mark.parametrize("key", ["greting", "GREETING", "greeting_text"])
+def test_unknown_key_is_named_with_the_nearest_and_can_be_unset(sample, settings_file, key):
+    settings_file.write_text(json.dumps({key: "hi"}))
+    assert f"unknown key '{key}'; the nearest is greeting." in greeting(sample)[1]
+    assert "the nearest is greeting" in sample.run("settings", key, "hi", status=1)
+    sample.run("settings", key, "--unset")
+    assert greeting(sample) == ("hello", "")
+
+
+def test_empty_settings_file_is_reported(sample, settings_file):
+    settings_file.write_text("")
+    assert f"{settings_file} is empty" in greeting(sample)[1]
 
 
 def test_broken_settings_file_is_never_overwritten(sample, settings_file):

@@ -70,15 +70,19 @@ def _handle(integration: Integration, hook: Hook, event: Event) -> Reply | None:
 
 
 def _is_paused(event: Event, *, guard: bool) -> bool:
-    try:
-        pauses = Pauses(event.integration)
-        return bool(pauses) and pauses.covers(event.project)
-    except Exception as fault:
-        # When in doubt a guard keeps guarding, and the others record nothing.
-        if not guard:
-            raise
-        event.warn(str(fault))
-        return False
+    """When in doubt a guard keeps guarding, and the others do nothing."""
+    pauses = Pauses(event.integration, recover=True)
+    if pauses.problem:
+        event.warn(pauses.problem)
+        if guard:
+            return False
+    if pauses and pauses.covers(event.project):
+        try:
+            pauses.skip_turn(event.turn_id)
+        except OSError:
+            pass  # The pause's times still cover the turn.
+        return True
+    return bool(pauses.problem)
 
 
 def _start_session(integration: Integration, event: SessionStart) -> None:

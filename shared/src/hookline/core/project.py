@@ -5,6 +5,11 @@ from __future__ import annotations
 import os
 
 from . import git
+from .checkouts import Checkouts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .checkouts import Checkout
 
 
 class Project:
@@ -13,25 +18,40 @@ class Project:
     `root` is the top of the worktree that the project was found from. All paths are real paths.
     """
 
-    __slots__ = ("_id", "common_dir", "git_dir", "root")
+    __slots__ = ("_checkout", "common_dir", "git_dir", "root")
 
     def __init__(self, root: str, git_dir: str | None = None) -> None:
         self.root = root
         self.git_dir = git_dir
         self.common_dir = git_dir and (_follow(git_dir, "commondir") or git_dir)
-        self._id = ""
+        self._checkout: Checkout | None = None
 
     @property
     def id(self) -> str:
-        """The same in every worktree and clone: the normalised remote, else the main path."""
-        if not self._id:
-            remote = self.remote
-            self._id = normalise_remote(remote, self.main_root) if remote else self.main_root
-        return self._id
+        """The same in every worktree and clone: the normalised remote, else the main path.
+
+        It changes with them. A later repository in the same folder gets `#2` after the path.
+        """
+        return str(self._entry["id"])
+
+    @property
+    def key(self) -> str:
+        """Names this checkout and its worktrees for life, wherever it moves. Clones differ."""
+        return str(self._entry["key"])
+
+    @property
+    def former_ids(self) -> dict[str, float]:
+        """This checkout's earlier ids, each with the Unix time at which its end was noticed."""
+        return dict(self._entry["former_ids"])
+
+    @property
+    def former_roots(self) -> dict[str, float]:
+        """Its earlier values of `main_root`, likewise."""
+        return dict(self._entry["former_roots"])
 
     @property
     def name(self) -> str:
-        return os.path.basename(self.id) or self.id
+        return os.path.basename(self._remote_id or self.main_root) or self.root
 
     @property
     def main_root(self) -> str:
@@ -67,6 +87,25 @@ class Project:
         holders = [root for root in self.worktrees() if is_within(path, root)]
         return max(holders, key=len, default=None)
 
+    def enclosing(self) -> list[Project]:
+        """The folders without git above this project that have been projects themselves."""
+        known, found, folder = Checkouts(), [], self.main_root
+        while (parent := os.path.dirname(folder)) != folder:
+            folder = parent
+            if known.has_plain_folder(folder):
+                found.append(Project(folder, _git_dir(folder)))
+        return found
+
+    @property
+    def _remote_id(self) -> str:
+        return normalise_remote(remote, self.main_root) if (remote := self.remote) else ""
+
+    @property
+    def _entry(self) -> Checkout:
+        if self._checkout is None:
+            self._checkout = Checkouts().identify(self.main_root, self.common_dir, self._remote_id)
+        return self._checkout
+
 
 def find_project(folder: str | os.PathLike[str] = ".") -> Project:
     """The repository that holds `folder`, else that folder as a project of its own."""
@@ -77,6 +116,30 @@ def find_project(folder: str | os.PathLike[str] = ".") -> Project:
         if (parent := os.path.dirname(here)) == here:
             return Project(start)
         here = parent
+
+
+def known_projects() -> list[Project]:
+    """Every checkout that has been seen on this machine and is still where it was last seen."""
+    entries = [entry for entry in Checkouts().current() if os.path.isdir(entry["root"])]
+    found = ((find_project(entry["root"]), entry["key"]) for entry in entries)
+    return [project for project, key in found if project.key == key]
+
+
+def recorded_project(id: str, root: str) -> Project:
+    """The project that had this id and folder, even if it has moved or gone since."""
+    if os.path.isdir(root):
+        there = find_project(root)
+        # A first checkout in a folder inherits what was recorded before checkouts were.
+        if id == there.id or id in there.former_ids or not Checkouts().has_seen(id):
+            return there
+    for entry in Checkouts().current():
+        if root in entry["former_roots"] and id in (entry["id"], *entry["former_ids"]):
+            moved = find_project(entry["root"])
+            if moved.key == entry["key"]:
+                return moved
+    absent = Project(root)
+    absent._checkout = {"id": id, "key": "", "former_ids": {}, "former_roots": {}}
+    return absent
 
 
 def is_within(path: str, folder: str) -> bool:

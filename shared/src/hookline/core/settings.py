@@ -9,7 +9,8 @@ from .errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
     Value = bool | int | str
 
@@ -81,6 +82,11 @@ class Values:
         self.sources: dict[str, str] = {}  # a variable's name, the file's path or "default"
         self.problems: list[str] = []
 
+    @property
+    def in_doubt(self) -> str:
+        """Why these may not be what the user meant, if so. Then send and delete nothing."""
+        return " ".join(self.problems)
+
     def flag(self, key: str) -> bool:
         return bool(self.values[key])
 
@@ -117,20 +123,26 @@ class Settings:
         """Read afresh, so that a running server follows an edit. Never raises."""
         found, path = Values(), self.path
         try:
-            stored = files.read_json(path)
+            stored = read_edited(path)
         except HooklineError as error:
             stored = {}
             found.problems.append(str(error))
+        unknown = (key for key in stored if key not in self.by_key and not is_comment(key))
+        found.problems += [unknown_key(key, path, self.by_key) for key in unknown]
         for key, setting in self.by_key.items():
             layers = [(name, os.environ.get(name) or None) for name in setting.env]
             _choose(setting, [*layers, (path, stored.get(key))], found)
         return found
 
+    def require(self, key: str) -> None:
+        if key not in self.by_key:
+            raise HooklineError(f"There is no setting {key!r}; {_suggestion(key, self.by_key)}")
+
     def save(self, key: str, given: object) -> None:
         """Write one value to the file, or remove it with None. Other keys stay as they are."""
-        if key not in self.by_key:
-            raise HooklineError(f"There is no setting {key!r}; choose {', '.join(self.by_key)}.")
         stored = files.read_json(self.path)
+        if given is not None or key not in stored:
+            self.require(key)
         if given is None:
             stored.pop(key, None)
         else:
@@ -139,6 +151,33 @@ class Settings:
             except ValueError as wanted:
                 raise HooklineError(f"{key} must be {wanted}.") from None
         files.write_json(self.path, stored)
+
+
+def read_edited(path: str) -> dict[str, Any]:
+    """A JSON file that users edit. One that is empty has most likely lost its content."""
+    stored = files.read_json(path)
+    if not stored and os.path.isfile(path):
+        with open(path, "rb") as file:
+            if b"{" not in file.read():
+                raise HooklineError(f"{path} is empty; restore it, or delete it for the defaults.")
+    return stored
+
+
+def is_comment(key: str) -> bool:
+    """JSON has no comments, so people write keys such as `//`, `_note` and `$schema`."""
+    return key.startswith(("//", "#", "_", "$")) or key == "comment"
+
+
+def unknown_key(key: str, path: str, known: Iterable[str]) -> str:
+    return f"{path} has the unknown key {key!r}; {_suggestion(key, known)}"
+
+
+def _suggestion(key: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in known}
+    nearest = get_close_matches(key.lower(), spellings, n=1, cutoff=0)
+    return f"the nearest is {spellings[nearest[0]]}." if nearest else "there are none."
 
 
 def _choose(setting: Setting, layers: Sequence[tuple[str, object]], found: Values) -> None:

@@ -146,7 +146,7 @@ class Capture:
             return True
         moment = to_seconds(item.time)
         is_off = any(
-            self._pauses.covers(project, moment) or self._rules.exclude(project, moment)
+            self._pauses.covers(project, moment, item.turn) or self._rules.exclude(project, moment)
             for project in projects
         )
         if is_off and item.turn:

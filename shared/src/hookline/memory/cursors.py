@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from .origin import known_project
+from ..core.project import recorded_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,11 +40,11 @@ class Cursor:
     def last_project(self) -> Project | None:
         query = "SELECT project, root FROM cursors WHERE package = ? AND path = ?"
         row = self._store.db.execute(query, self._key).fetchone()
-        return known_project(*row) if row else None
+        return recorded_project(*row) if row else None
 
     def unread_move(self) -> tuple[int, Project] | None:
         """Where the next unread bytes end, and whose they are, if the thread has moved since."""
-        return next(((end, known_project(id, root)) for end, id, root in self.moves), None)
+        return next(((end, recorded_project(id, root)) for end, id, root in self.moves), None)
 
     def is_overtaken(self) -> bool:
         """Whether another process has moved it since it was loaded."""
@@ -74,7 +74,7 @@ def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
         (package, time.time() - _SWEEP_DAYS * 86400),
     ).fetchall()
     return [
-        (path, id, known_project(project, root))
+        (path, id, recorded_project(project, root))
         for path, size, id, project, root in rows
         if _size(path) not in (None, size)
     ]

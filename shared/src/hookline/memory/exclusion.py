@@ -75,6 +75,16 @@ def _holds(place: str, project: Project) -> bool:
     return is_within(project.root, folder) or is_within(project.main_root, folder)
 
 
+def doubt(package: str) -> str:
+    """Why the pauses or the project rules cannot be trusted, if so. Then nothing is sent."""
+    try:
+        Pauses(package)
+        Rules()
+    except HooklineError as error:
+        return str(error)
+    return ""
+
+
 def is_excluded(project: Project) -> bool:
     return Rules().exclude(project)
 

@@ -4,27 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ..core.project import Project, find_project
+from ..core.project import Project
 from .records import Session
-
-
-class _Absent(Project):
-    """A project with no folder here: a deleted worktree, or one that an import names."""
-
-    __slots__ = ("_known",)
-
-    def __init__(self, id: str, root: str) -> None:
-        super().__init__(root)
-        self._known = id
-
-    @property
-    def id(self) -> str:
-        return self._known
-
-
-def known_project(id: str, root: str) -> Project:
-    """The project that had this identity and folder when it was last seen."""
-    return find_project(root) if os.path.isdir(root) else _Absent(id, root)
 
 
 def session_in(project: Project, id: str, branch: str = "") -> Session:

@@ -52,7 +52,7 @@ def _checks(survey: Survey) -> Iterator[Check]:
         yield Check("Configuration", fix=problem)
     for remark in [*survey.duplicates(), *survey.limits()]:
         yield Check("Note", detail=remark)
-    if Pauses(survey.integration.name).covers(survey.project):
+    if Pauses(survey.integration.name, recover=True).covers(survey.project):
         yield Check("Paused", fix=f"Run `{command} resume`.", pending=True)
     yield from survey.extension.checks(survey.project)
     hooked = [state for state in survey.states if state.entries]

@@ -26,7 +26,7 @@ def pause(integration: Integration) -> click.Command:
         """Switch off, in open sessions too."""
         extension = extension_of(integration)
         extension.before_pause()
-        pauses = Pauses(integration.name)
+        pauses = Pauses(integration.name, recover=True)
         pauses.start(seconds, find_project() if here else None)
         click.echo(f"{integration.name} is paused {describe(pauses.in_force()[-1])}.")
         for line in extension.after_pause(find_project()):
@@ -40,13 +40,14 @@ def resume(integration: Integration) -> click.Command:
     @click.option("--here", is_flag=True, help="Only end this project's pause.")
     def command(here: bool) -> None:
         """Switch on again."""
-        pauses = Pauses(integration.name)
+        pauses = Pauses(integration.name, recover=True)
         ended = pauses.end(find_project() if here else None)
         left = pauses.in_force()
         for span in left:
             click.echo(f"{integration.name} is still paused {describe(span)}.")
         if not left:
-            click.echo(f"{integration.name} {'is on again' if ended else 'was not paused'}.")
+            state = "is on again" if ended or pauses.problem else "was not paused"
+            click.echo(f"{integration.name} {state}.")
 
     return command
 

@@ -14,9 +14,7 @@ def settings(integration: Integration) -> click.Command:
     declared = integration.settings or Settings(integration.name)
 
     @click.command("settings")
-    @click.argument(
-        "key", required=False, type=click.Choice(list(declared.by_key)), metavar="[KEY]"
-    )
+    @click.argument("key", required=False)
     @click.argument("value", required=False)
     @click.option("--unset", is_flag=True, help="Return KEY to its default.")
     def command(key: str | None, value: str | None, unset: bool) -> None:
@@ -25,6 +23,8 @@ def settings(integration: Integration) -> click.Command:
             raise click.UsageError("--unset takes a KEY and no VALUE.")
         if key and (unset or value is not None):
             declared.save(key, value)
+        elif key:
+            declared.require(key)
         found = declared.load()
         for setting in declared.by_key.values():
             if key in (None, setting.key):

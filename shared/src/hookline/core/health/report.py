@@ -52,6 +52,7 @@ class Survey:
         found = [problem for state in self.states for problem in state.problems]
         if self.integration.settings:
             found += self.integration.settings.load().problems
+        found += filter(None, [Pauses(self.integration.name, recover=True).problem])
         version = self.receipt.stored.get("version")
         if self.states and version and version != self.integration.version:
             found.append(
@@ -82,7 +83,7 @@ class Survey:
             own = self.extension.status(self.project)
         except HooklineError as error:
             own, problems = {}, [*problems, str(error)]
-        pauses = Pauses(name)
+        pauses = Pauses(name, recover=True)
         return {
             "name": name,
             "version": self.integration.version,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import dirs
+from .. import checkouts, dirs
 from ..errors import HooklineError
 from ..extension import Removal, Request, extension_of
 from ..integration import Integration
@@ -69,6 +69,7 @@ def purge_paths(integration: Integration) -> list[Path]:
     names = [integration.name, *(name for name in integration.shares if name not in used)]
     paths = [*folders_of(names), *extension_of(integration).purge_paths()]
     if not others:
+        paths += folders_of([checkouts.FOLDER])
         paths.append(originals.notes_file())  # It can hold a copy of config.toml, with its keys.
     if integration.settings:
         paths.append(Path(integration.settings.path))

@@ -7,11 +7,11 @@ from typing import BinaryIO
 import click
 
 from ...core.errors import HooklineError
-from ...core.project import Project, find_project
+from ...core.project import Project, find_project, recorded_project
 from .. import forgetting
 from ..exclusion import Rules, refuse_if_excluded, refuse_if_off
 from ..notes import NO_SESSION, hand_over, make_note, save_note
-from ..origin import known_project, session_in
+from ..origin import session_in
 from ..profile import Profile
 from ..records import Record
 from ..store import Store, is_writable
@@ -125,5 +125,5 @@ def _import_with_progress(store: Store, profile: Profile, records: list[Record])
 def _outside_excluded(records: list[Record], target: Project | None) -> list[Record]:
     rules = Rules()
     named = {record.project for record in records} - {target.id if target else ""}
-    excluded = {id for id in named if rules.exclude(known_project(id, id))}
+    excluded = {id for id in named if rules.exclude(recorded_project(id, id))}
     return [record for record in records if record.project not in excluded]
