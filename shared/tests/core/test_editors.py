@@ -6,6 +6,7 @@ import tomli
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hookline.core import entries
 from hookline.core.events import PreToolUse
 from hookline.core.install import guidance, hooks_file, tomltext
 from hookline.core.integration import Hook, Integration
@@ -53,12 +54,14 @@ def integration(name):
     return Integration(name=name, package="", version="1", summary="", hooks=[Hook(PreToolUse)])
 
 
-def group(name):
-    return {"hooks": [{"type": "command", "command": f"/bin/{name} hook", "commandWindows": ""}]}
+def group(name, key):
+    flag = f" --entry={key.partition(':')[2]}" if ":" in key else ""
+    handler = {"type": "command", "command": f"/bin/{name} hook{flag}", "commandWindows": ""}
+    return {"hooks": [handler]}
 
 
 def positions(text, name):
-    return [entry[:3] for entry in hooks_file.ours(text, integration(name))]
+    return [entry[:3] for entry in entries.ours(text, integration(name))]
 
 
 @given(
@@ -66,16 +69,23 @@ def positions(text, name):
     indent=st.sampled_from([None, 0, 2, "\t"]),
     newline=NEWLINES,
     events=st.lists(st.sets(EVENTS, min_size=1), min_size=3, max_size=3),
+    added=st.lists(st.sets(EVENTS), min_size=3, max_size=3),
     leaving=st.permutations(NAMES),
 )
 def test_hooks_come_and_go_in_any_order_without_moving_each_other(
-    hooks, indent, newline, events, leaving
+    hooks, indent, newline, events, added, leaving
 ):
     original = text = json.dumps({"hooks": hooks}, indent=indent).replace("\n", newline)
     for name, wanted in zip(NAMES, events, strict=True):
-        groups = dict.fromkeys(sorted(wanted), group(name))
+        groups = {key: group(name, key) for key in sorted(wanted)}
         text = hooks_file.register(text, integration(name), groups)
         assert hooks_file.register(text, integration(name), groups) == text
+    for name, wanted, more in zip(NAMES, events, added, strict=True):
+        keys = [*sorted(wanted), *(f"{event}:new" for event in sorted(more))]
+        older = text
+        text = hooks_file.register(text, integration(name), {k: group(name, k) for k in keys})
+        assert len(positions(text, name)) == len(keys)
+        assert not hooks_file.shifted(older, text, integration("none"))
     assert not hooks_file.shifted(original, text, integration("none"))
     places = {name: positions(text, name) for name in NAMES}
     for name in leaving:

@@ -21,7 +21,7 @@ def answer(integration: Integration, payload: object, flags: Sequence[str] = ())
     """Run the handler for a payload. A fault lets the event pass, or with --strict denies it."""
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         return answer_unreadable(integration, "it names no event", flags)
-    hook = integration.hooks.get(payload["hook_event_name"])
+    hook = integration.hook_for(payload["hook_event_name"], flags, str(payload.get("tool_name")))
     if hook is None:
         return ""
     event = hook.event(payload, integration.name)
@@ -63,6 +63,11 @@ def _handle(integration: Integration, hook: Hook, event: Event) -> Reply | None:
         return None
     if isinstance(event, SessionStart):
         _start_session(integration, event)
+    if hook.key == ("SessionStart" if "SessionStart" in integration.hooks else "Stop"):
+        from .entries import upgrade_notices
+
+        for notice in upgrade_notices(integration, event.project.root):
+            event.warn(notice)
     reply: Reply | None = integration.resolve(hook.handler)(event)
     if reply is not None and not isinstance(reply, event.replies):
         raise TypeError(f"Codex accepts no {type(reply).__name__} for {event.name}")

@@ -65,7 +65,8 @@ class Removal:
 class Sample:
     """An event that `doctor` sends through the registered hook, in a scratch home and project.
 
-    `fields` add to the payload's common ones. The hook's output must contain `expect`.
+    `event` is a Hook's key, such as "Stop" or "PreToolUse:mcp". `fields` add to the payload's
+    common ones. The hook's output must contain `expect`.
     """
 
     event: str

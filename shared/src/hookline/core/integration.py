@@ -11,6 +11,7 @@ The package's `__main__` module has a `main()` that calls `core.main.run` with t
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 TYPE_CHECKING = False
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 
     Reference = str | Callable[..., Any]
 
+# Tells the handler's process which of an event's entries Codex has run.
+ENTRY_FLAG = "--entry="
+# Codex calls this tool for `mcp_tool` hooks. It is left out of tools/list, so no model sees it.
+HOOK_TOOL = "hook"
+
 
 class Hook:
     """A handler for one event. It takes the event and returns one of its `replies`, or None.
@@ -32,15 +38,20 @@ class Hook:
     payload past the size limit, and fails closed after `install --strict`. `flags`, such as
     "--verbose", are written into the registration and come back as the event's `flags`: they
     suit a choice that belongs to one install.
+
+    Codex skips an entry that has changed since its approval, so a released Hook never changes.
+    For another matcher or event, append a Hook with a `name`. If two hooks of one event have the
+    same handler, a call that both match goes to the first alone.
     """
 
-    __slots__ = ("event", "flags", "guard", "handler", "matcher", "timeout")
+    __slots__ = ("event", "flags", "guard", "handler", "matcher", "name", "timeout")
 
     def __init__(
         self,
         event: type[Event],
         handler: Reference | None = None,
         *,
+        name: str = "",
         matcher: str | None = None,
         timeout: int = 5,
         guard: bool = False,
@@ -48,10 +59,31 @@ class Hook:
     ) -> None:
         self.event = event
         self.handler = handler
+        self.name = name
         self.matcher = matcher
         self.timeout = timeout
         self.guard = guard
         self.flags = flags
+        if name.strip("abcdefghijklmnopqrstuvwxyz0123456789-"):
+            raise ValueError(f"A hook's name takes only a-z, 0-9 and hyphens, not {name!r}")
+
+    @property
+    def key(self) -> str:
+        return hook_key(self.event.__name__, [ENTRY_FLAG + self.name])
+
+    def matches(self, tool_name: str) -> bool:
+        """As Codex reads a matcher: plain names match whole, and anything else is a regex."""
+        if not self.matcher or self.matcher == "*":
+            return True
+        if re.fullmatch(r"[\w|]+", self.matcher):
+            return tool_name in self.matcher.split("|")
+        return re.search(self.matcher, tool_name) is not None
+
+
+def hook_key(event: str, flags: Sequence[str]) -> str:
+    """What identifies an entry among its integration's: `Stop`, or `PreToolUse:mcp`."""
+    names = (flag.removeprefix(ENTRY_FLAG) for flag in flags if flag.startswith(ENTRY_FLAG))
+    return f"{event}:{name}" if (name := next(names, "")) else event
 
 
 class Integration:
@@ -59,7 +91,7 @@ class Integration:
     name           the folder of its state and the name of its MCP server
     package        its import name
     command        its console script, if that differs from `name`
-    hooks          at most one per event
+    hooks          its entries in hooks.json
     tools          names a list of `mcp.tools.Tool`, or a function that returns one
     instructions   what the MCP server tells the model about its tools
     env_vars       variables that its server needs, besides those of its settings
@@ -96,7 +128,7 @@ class Integration:
         self.version = version
         self.summary = summary
         self.command = command or name
-        self.hooks = {hook.event.__name__: hook for hook in hooks}
+        self.hooks = {hook.key: hook for hook in hooks}
         self.tools = tools
         self.instructions = instructions
         self.settings = settings
@@ -108,7 +140,7 @@ class Integration:
         self.commands = commands or {}
         self.extension = extension
         if len(self.hooks) != len(hooks):
-            raise ValueError(f"{name} declares two hooks for one event")
+            raise ValueError(f"{name} declares two hooks of one name for one event")
 
     @property
     def folder(self) -> str:
@@ -118,6 +150,19 @@ class Integration:
     @property
     def has_guard(self) -> bool:
         return any(hook.guard for hook in self.hooks.values())
+
+    def hook_for(self, event: str, flags: Sequence[str], tool_name: str) -> Hook | None:
+        """The hook of the entry that Codex has run, unless an earlier one handles this call."""
+        hook = self.hooks.get(hook_key(event, flags))
+        if hook is None:
+            return None
+        for earlier in self.hooks.values():
+            if earlier is hook:
+                break
+            same = (earlier.event, earlier.handler) == (hook.event, hook.handler)
+            if same and earlier.matches(tool_name):
+                return None
+        return hook
 
     def resolve(self, reference: Reference) -> Any:
         """Import what a reference names."""

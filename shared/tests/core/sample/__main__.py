@@ -11,6 +11,12 @@ SETTINGS = Settings(
     Setting("limit", 5, "A number.", minimum=1, maximum=10),
     Setting("key", "", "A secret.", secret=True),
 )
+ADDED_LATER = [
+    Hook(events.PreToolUse, "behaviour:before_tool", name="all", matcher=".*", guard=True),
+    Hook(events.PostToolUse, "behaviour:count_call", name="count", matcher="Bash"),
+    Hook(events.Stop, "behaviour:on_end", name="end"),
+]
+IS_LATER = os.path.exists(os.path.join(os.path.dirname(__file__), "later"))
 INTEGRATION = Integration(
     name=__package__,
     package=__package__,
@@ -23,9 +29,11 @@ INTEGRATION = Integration(
         Hook(events.PostToolUse, "behaviour:after_tool"),
         Hook(events.PostCompact),
         Hook(events.SessionEnd, "behaviour:on_end", timeout=10),
+        *(ADDED_LATER if IS_LATER else []),
     ],
     tools="behaviour:TOOLS",
     settings=SETTINGS,
+    env_vars=["SAMPLE_LATER"] if IS_LATER else [],
     shares=["common"],
     jobs={"wait": "behaviour:wait_for_file"},
     extension="extension:SampleExtension",

@@ -27,11 +27,16 @@ def on_prompt(event):
 
 
 def before_tool(event):
+    if "forbidden" in (event.patch or ""):
+        return Deny("no such patch")
     match (event.command or "").partition(" "):
         case "forbidden", _, text:
             print("a stray line")
             os.system("echo from a child")
             return Deny(f"no {text}")
+        case "true", _, path:
+            with open(path, "a") as file:
+                file.write("checked\n")
         case "crash", _, text:
             raise RuntimeError(text)
         case "exit", _, _:
@@ -43,6 +48,10 @@ def after_tool(event):
     if "where" not in (event.command or ""):
         return None
     return Context(f"project={event.project.root} subagent={event.in_subagent}")
+
+
+def count_call(event):
+    return Context("counted")
 
 
 def on_end(event):

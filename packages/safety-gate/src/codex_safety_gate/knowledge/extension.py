@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import click
 
 from .._hookline.core import processes
+from .._hookline.core.entries import is_ours
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.extension import Extension, Layout, Request
 from .._hookline.core.health.hooks import read_hooks
-from .._hookline.core.install import hooks_file
 from .._hookline.core.install.scope import Scope
 from .._hookline.core.project import Project
 from . import commit_gate, handoff
@@ -75,5 +75,5 @@ class KnowledgeExtension(Extension):
             handlers = [entry.handler for entry in read_hooks(scope)]
         except HooklineError:
             return False  # The installer and `status` name the broken file.
-        ours = (handler for handler in handlers if hooks_file.is_ours(handler, self.integration))
+        ours = (handler for handler in handlers if is_ours(handler, self.integration))
         return any(commit_gate.FLAG in str(handler) for handler in ours)

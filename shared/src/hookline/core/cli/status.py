@@ -41,14 +41,16 @@ def status(integration: Integration) -> click.Command:
 def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
     traits = [*install["parts"], *(key for key in ("portable", "strict") if install[key])]
     yield f"{install['path']} ({', '.join(traits) or 'no receipt on this machine'})"
-    for hook in install["hooks"]:
+    labels = [":".join(filter(None, [hook["event"], hook["name"]])) for hook in install["hooks"]]
+    width = max(map(len, labels), default=0)
+    for label, hook in zip(labels, install["hooks"], strict=True):
         outlook, colour = {
             True: ("will run", "green"),
             False: ("will not run", "red"),
             None: ("unknown", "yellow"),
         }[hook["will_run"]]
         verdict = ": ".join(filter(None, [style(outlook, fg=colour), hook["reason"]]))
-        yield f"  {hook['event']:16}  {hook['transport'] or '':8}  {verdict}"
+        yield f"  {label:{width}}  {hook['transport'] or '':8}  {verdict}"
 
 
 def _rows(report: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:

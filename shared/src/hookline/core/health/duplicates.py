@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from .. import entries
 from ..errors import HooklineError
-from ..install import hooks_file
 from ..install.scope import Scope
 from ..integration import Integration
 from .hooks import read_config, read_hooks
@@ -22,10 +22,10 @@ def find(integration: Integration, scopes: Sequence[Scope], rivals: Sequence[str
             handlers = list(_handlers(scope, config))
         except HooklineError:
             continue  # The scope's own report names the broken file.
-        for path, event, handler in handlers:
-            if hooks_file.is_ours(handler, integration):
-                places.setdefault(event, []).append(str(path))
-            elif _mentions(handler, rivals):
+        for path, entry in handlers:
+            if entries.is_ours(entry.handler, integration):
+                places.setdefault(entry.key, []).append(str(path))
+            elif _mentions(entry.handler, rivals):
                 found.append(f"{path} also has a hook of the original system; remove it.")
         found += _rival_entries(integration, scope, config, rivals)
     for paths in places.values():
@@ -34,15 +34,15 @@ def find(integration: Integration, scopes: Sequence[Scope], rivals: Sequence[str
     return list(dict.fromkeys([*found, *_skills(integration, scopes)]))
 
 
-def _handlers(scope: Scope, config: dict[str, Any]) -> Iterator[tuple[Path, str, dict[str, Any]]]:
+def _handlers(scope: Scope, config: dict[str, Any]) -> Iterator[tuple[Path, entries.Entry]]:
     for entry in read_hooks(scope):
-        yield scope.hooks_file, entry.event, entry.handler
+        yield scope.hooks_file, entry
     try:
-        inline = hooks_file.parse(json.dumps({"hooks": config.get("hooks", {})}, default=str))
+        inline = entries.parse(json.dumps({"hooks": config.get("hooks", {})}, default=str))
     except ValueError:
         return
-    for entry in hooks_file.entries(inline):
-        yield scope.config_file, entry.event, entry.handler
+    for entry in entries.entries(inline):
+        yield scope.config_file, entry
 
 
 def _rival_entries(

@@ -1,17 +1,17 @@
 """Whether Codex will run each of our hooks. Only Codex can say: a trust record is no proof."""
 
 import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import tomli
 
+from .. import entries
+from ..entries import Entry
 from ..errors import HooklineError
-from ..install import config_file, hooks_file, launcher
+from ..install import config_file, launcher
 from ..install.codex import Codex
-from ..install.hooks_file import Entry
 from ..install.receipt import Receipt
 from ..install.scope import Scope
 from ..install.user_files import UserFile
@@ -32,7 +32,7 @@ class ScopeState:
     scope: Scope
     record: dict[str, Any]
     entries: list[Entry] = field(default_factory=list)
-    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by event
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by Hook.key
     server: dict[str, Any] | None = None
     problems: list[str] = field(default_factory=list)
 
@@ -45,10 +45,12 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
         gone = f"the project is gone; run `{scope.command(integration, 'uninstall')}`"
         state.verdicts = dict.fromkeys(events, Verdict(False, gone))
         return state
+    for key in entries.unregistered(integration, state.record):
+        state.verdicts[key] = Verdict(False, f"it is new in this version; {again}")
     for event in events:
         state.verdicts[event] = Verdict(False, f"it is missing from {scope.hooks_file}; {again}")
     try:
-        state.entries = [e for e in read_hooks(scope) if hooks_file.is_ours(e.handler, integration)]
+        state.entries = [e for e in read_hooks(scope) if entries.is_ours(e.handler, integration)]
         config = read_config(scope)
     except HooklineError as error:
         state.problems.append(str(error))
@@ -68,7 +70,7 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
         features = home_config().get("features", {}) | features
     for entry in state.entries:
         fault = _local_fault(integration, entry, features, server_fault, again)
-        state.verdicts[entry.event] = (
+        state.verdicts[entry.key] = (
             Verdict(False, fault) if fault else _trust(entry, scope, listing)
         )
     return state
@@ -77,7 +79,7 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
 def read_hooks(scope: Scope) -> list[Entry]:
     file = UserFile(scope.hooks_file)
     with file.explaining():
-        return list(hooks_file.entries(hooks_file.parse(file.text)))
+        return list(entries.entries(entries.parse(file.text)))
 
 
 def read_config(scope: Scope) -> dict[str, Any]:
@@ -154,7 +156,5 @@ def _trust(entry: Entry, scope: Scope, listing: dict[str, Any] | Verdict) -> Ver
 
 
 def _is_same(listed: dict[str, Any], entry: Entry, scope: Scope) -> bool:
-    event = re.sub(r"(?<!^)(?=[A-Z])", "_", entry.event).lower()
-    position = f":{event}:{entry.group_index}:{entry.handler_index}"
     same_file = Path(listed["sourcePath"]).resolve() == scope.hooks_file.resolve()
-    return same_file and listed["key"].endswith(position)
+    return same_file and listed["key"].endswith(entry.position)

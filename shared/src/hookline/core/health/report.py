@@ -132,7 +132,7 @@ def _hidden_guidance(scope: Scope) -> Iterator[str]:
 
 
 def _install(state: ScopeState) -> dict[str, Any]:
-    transports = {entry.event: entry.handler["type"] for entry in state.entries}
+    transports = {entry.key: entry.handler["type"] for entry in state.entries}
     return {
         "scope": "repo" if state.scope.repo else "home",
         "path": str(state.scope.codex_dir),
@@ -142,12 +142,13 @@ def _install(state: ScopeState) -> dict[str, Any]:
         "server": state.server is not None and state.server.get("enabled") is not False,
         "hooks": [
             {
-                "event": event,
-                "transport": transports.get(event),
+                "event": key.partition(":")[0],
+                "name": key.partition(":")[2] or None,
+                "transport": transports.get(key),
                 "will_run": verdict.will_run,
                 "reason": verdict.reason,
             }
-            for event, verdict in state.verdicts.items()
+            for key, verdict in state.verdicts.items()
         ],
     }
 

@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import files, git, processes, rpc
+from ..entries import Entry
 from ..extension import Check, Extension, Sample
 from ..install import launcher
-from ..install.hooks_file import Entry
-from ..mcp.methods import HOOK_TOOL, PROTOCOL_VERSIONS
+from ..integration import HOOK_TOOL
+from ..mcp.methods import PROTOCOL_VERSIONS
 from ..processes import ProgramError
 from .hooks import ScopeState
 
@@ -75,9 +76,9 @@ class _Trial:
         return Check(f"The MCP server answers, with the tools: {', '.join(names) or 'none'}")
 
     def send_samples(self) -> Iterator[Check]:
-        entries = {entry.event: entry for entry in self.state.entries}
+        entries = {entry.key: entry for entry in self.state.entries}
         covered = {sample.event for sample in self.samples}
-        plain = [Sample(event, "a plain event") for event in entries if event not in covered]
+        plain = [Sample(key, "a plain event") for key in entries if key not in covered]
         for number, sample in enumerate([*plain, *self.samples]):
             if sample.event in entries:
                 yield self._send(sample, entries[sample.event], number)
@@ -99,7 +100,7 @@ class _Trial:
 
     def _payload(self, sample: Sample, number: int) -> dict[str, Any]:
         return {
-            "hook_event_name": sample.event,
+            "hook_event_name": sample.event.partition(":")[0],
             "session_id": _THREAD,
             "turn_id": f"turn-{number}",
             "tool_use_id": f"call-{number}",

@@ -4,11 +4,12 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .. import entries
 from ..dispatch import STRICT
 from ..errors import HooklineError
 from ..extension import Request
 from ..integration import Integration
-from . import commands, config_file, hooks_file
+from . import config_file
 from .plugin import Plugin
 from .scope import Scope
 from .user_files import UserFile
@@ -52,16 +53,16 @@ def as_record(request: Request, remembered: Sequence[str]) -> dict[str, Any]:
 def committed_choices(integration: Integration, scope: Scope) -> dict[str, Any]:
     """What a teammate's portable install chose. We have its files, but not its receipt."""
     try:
-        entries = hooks_file.ours(UserFile(scope.hooks_file).text, integration)
+        hooks = entries.ours(UserFile(scope.hooks_file).text, integration)
         server = config_file.server(UserFile(scope.config_file).text, integration)
     except (ValueError, RecursionError, HooklineError):
         return {}  # Planning reports the file, or replaces it.
-    registered = [str(server), *(entry.label for entry in entries)]
-    if not any(map(commands.is_portable, registered)):
+    registered = [str(server), *(entry.label for entry in hooks)]
+    if not any(map(entries.is_portable, registered)):
         return {}
-    strict = any(STRICT in str(entry.handler) for entry in entries)
+    strict = any(STRICT in str(entry.handler) for entry in hooks)
     found: dict[str, Any] = {"portable": True, "mode": "copy", "strict": strict}
-    if any(entry.handler["type"] == "mcp_tool" for entry in entries):
+    if any(entry.handler["type"] == "mcp_tool" for entry in hooks):
         found["transport"] = "mcp"
     if Plugin(integration, scope).folder.is_dir():
         found["parts"] = ["plugin"]

@@ -1,13 +1,12 @@
 """The commands that we write into Codex's files, and how to know them again."""
 
 import json
-import re
 import shlex
 import sys
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
-from ..integration import Integration
+from ..entries import WINDOWS_CALL
+from ..integration import Hook, Integration
 from . import launcher
 
 # Finds the launcher that this machine's own install wrote. $0 is the integration's command.
@@ -18,17 +17,16 @@ _FIND_LAUNCHER = (
     'do [ -x "$d/bin/$0" ] && exec "$d/bin/$0" "$@"; done; '
     'command -v "$0" >/dev/null && exec "$0" "$@"; '
 )
-_CMD = ["cmd", "/d", "/c", "call"]
 
 
 def hook_commands(
-    integration: Integration, event: str, flags: Sequence[str], *, portable: bool
+    integration: Integration, hook: Hook, flags: Sequence[str], *, portable: bool
 ) -> dict[str, str]:
     """A handler's `command` and `commandWindows`."""
     arguments = ["hook", *flags]
-    anywhere = _windows_anywhere(integration, event, arguments)
+    anywhere = _windows_anywhere(integration, hook.key, arguments)
     if portable:
-        script = f"{_FIND_LAUNCHER}cat >/dev/null{_echo_hint(integration, event)}"
+        script = f"{_FIND_LAUNCHER}cat >/dev/null{_echo_hint(integration, hook)}"
         command = shlex.join(["sh", "-c", script, integration.command, *arguments])
         return {"command": command, "commandWindows": anywhere}
     path = str(launcher.path(integration))
@@ -39,7 +37,7 @@ def hook_commands(
 
 def windows_command(path: str, arguments: Sequence[str]) -> str:
     """PowerShell would take a leading quoted path for a string, so cmd goes first."""
-    return " ".join([*_CMD, f'"{path}"', *arguments])
+    return " ".join([*WINDOWS_CALL, f'"{path}"', *arguments])
 
 
 def server_command(integration: Integration, *, portable: bool) -> dict[str, object]:
@@ -49,39 +47,17 @@ def server_command(integration: Integration, *, portable: bool) -> dict[str, obj
     return {"command": "sh", "args": ["-c", script, integration.command, "serve"]}
 
 
-def hook_owner(command: str) -> str | None:
-    """The program of a command of the form `PROGRAM hook`, however we or a user spelled it."""
-    try:
-        return owner(shlex.split(command.replace("\\", "/")), "hook")
-    except ValueError:
-        return None
-
-
-def owner(words: Sequence[str], subcommand: str) -> str | None:
-    words = list(words)
-    if words[:4] == _CMD:
-        del words[:4]
-    elif words[:2] == ["sh", "-c"] and is_portable("".join(words[2:3])):
-        del words[:3]
-    if words[1:2] != [subcommand] or not all(word.startswith("--") for word in words[2:]):
-        return None
-    return re.sub(r"\.(cmd|exe)$", "", PurePosixPath(words[0].replace("\\", "/")).name)
-
-
-def is_portable(command: str) -> bool:
-    return 'exec "$d/bin/$0"' in command
-
-
-def _windows_anywhere(integration: Integration, event: str, arguments: Sequence[str]) -> str:
+def _windows_anywhere(integration: Integration, key: str, arguments: Sequence[str]) -> str:
     run = " ".join([integration.command, *arguments])
-    otherwise = f"echo {_hint(integration)}" if event == "SessionStart" else "exit 0"
+    otherwise = f"echo {_hint(integration)}" if key == "SessionStart" else "exit 0"
     return f'cmd /d /c "where /q {integration.command} && {run} || {otherwise}"'
 
 
-def _echo_hint(integration: Integration, event: str) -> str:
+def _echo_hint(integration: Integration, hook: Hook) -> str:
     """Only one of the hooks speaks, so that a teammate is told once."""
     speakers = [name for name in ("SessionStart", "UserPromptSubmit") if name in integration.hooks]
-    if speakers and event != speakers[0]:
+    event = hook.key
+    if hook.name or (speakers and event != speakers[0]):
         return ""
     output: dict[str, object] = {"systemMessage": _hint(integration)}
     if event == "SessionStart":

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..entries import owner
 from ..integration import Integration
-from . import commands, tomltext
+from . import tomltext
 
 Table = Mapping[str, Any]
 
@@ -22,7 +23,7 @@ def is_ours(entry: object, integration: Integration, written: Table | None) -> b
     if written and all(entry.get(key) == written.get(key) for key in _ALWAYS_OURS):
         return True
     words = [str(word) for word in (entry.get("command"), *entry.get("args", []))]
-    return commands.owner(words, "serve") == integration.command
+    return owner(words, "serve") == integration.command
 
 
 def register(

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import files
+from .. import entries, files
 from ..extension import Request, extension_of
 from ..integration import Integration
-from . import choices, hooks_file, launcher, nodes, origin, plugin, transaction
+from . import choices, launcher, nodes, origin, plugin, transaction
 from .codex import MODERN, Codex
 from .nodes import File
 from .originals import Originals
@@ -48,8 +48,17 @@ class _Install:
         self.modern = self.codex_version >= MODERN if self.codex_version else record.get("modern")
         self.layout = default_layout(integration, self.request)
         self.extension.shape(self.request, self.layout)
+        # Another transport is another entry, so a newer Codex alone must not bring one about.
+        chosen_anew = request.transport is not None or (
+            request.portable and not record.get("portable")
+        )
+        transports = {} if chosen_anew else {e.key: e.handler["type"] for e in self._registered()}
         self.wanted = registration_for(
-            integration, self.request, self.layout, modern_codex=bool(self.modern)
+            integration,
+            self.request,
+            self.layout,
+            modern_codex=bool(self.modern),
+            transports=transports,
         )
 
     def plan(self) -> Planner:
@@ -68,6 +77,7 @@ class _Install:
             **choices.as_record(self.request, self.extension.remembered),
             "modern": bool(self.modern),
             "events": list(self.wanted.groups),
+            "omitted": [key for key in self.integration.hooks if key not in self.wanted.groups],
             "server": self.wanted.server,
             "plugin": self.wanted.plugin,
             "assets": digests,
@@ -88,7 +98,7 @@ class _Install:
             yield from self._add_plugin(planner.plan)
         yield from self.extension.after_install(self.request)
         yield from planner.plan.notes
-        yield from self._advice(hooks_changed=approved != self._registered())
+        yield from self._advice(approved)
 
     def _stamped(self, stored: dict[str, Any], plan: Plan) -> dict[str, Any]:
         """The date moves only when something else does, so that a second run changes no byte."""
@@ -104,9 +114,9 @@ class _Install:
             stamp["installed_at"] = files.timestamp()
         return {"format": 1, **stored, **stamp}
 
-    def _registered(self) -> list[hooks_file.Entry]:
+    def _registered(self) -> list[entries.Entry]:
         try:
-            return hooks_file.ours(self.scope.hooks_file.read_text("utf-8"), self.integration)
+            return entries.ours(self.scope.hooks_file.read_text("utf-8"), self.integration)
         except (OSError, ValueError):
             return []
 
@@ -124,7 +134,7 @@ class _Install:
         names = ", ".join(f"${self.integration.name}:{skill}" for skill in self.layout.skills)
         yield f"Skills: {names}"
 
-    def _advice(self, *, hooks_changed: bool) -> Iterator[str]:
+    def _advice(self, before: list[entries.Entry]) -> Iterator[str]:
         request = self.request
         if self.codex_version and not self.modern and request.strict:
             yield "This Codex lets a call run when a hook crashes or times out; 0.177 can block it."
@@ -141,7 +151,13 @@ class _Install:
             )
         if not self.codex.path:
             yield "Codex was not found. The files are ready for when you install it."
-        if hooks_changed and self.wanted.groups:
+        new = [entry.key for entry in self._registered() if entry not in before]
+        if new and len(new) < len(self.wanted.groups):
+            yield (
+                f"Next: start Codex and approve {', '.join(new)} with /hooks. "
+                "Until then it skips them; the other hooks keep their approval."
+            )
+        elif new:
             yield "Next: start Codex and approve the hooks with /hooks. Until then it skips them."
 
 

@@ -61,7 +61,7 @@ class Planner:
 
     def _hooks(self, scope: Scope, wanted: Registration) -> None:
         def register(text: str) -> str:
-            return hooks_file.register(text, self._integration, wanted.groups)
+            return hooks_file.register(text, self._integration, wanted.groups, force=self._force)
 
         def unregister(text: str) -> str:
             return hooks_file.register(text, self._integration, {})
@@ -71,7 +71,12 @@ class Planner:
             file.replace(register(""), unregister, self.originals)
             return
         file.edit(register, unregister, self.originals)
-        for entry in hooks_file.shifted(file.text, register(file.text), self._integration):
+        after = register(file.text)
+        for entry in hooks_file.customized(after, self._integration, wanted.groups):
+            self.plan.notes.append(
+                f"Kept the {entry.key} hook as you have changed it. --force replaces it."
+            )
+        for entry in hooks_file.shifted(file.text, after, self._integration):
             self.plan.notes.append(
                 f"The {entry.event} hook `{redact(entry.label)}` has moved up in {file.path}. "
                 "Codex skips it until you approve it again with /hooks."

@@ -1,5 +1,6 @@
 """From a declaration and the user's choices to the exact entries and files to write."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,7 @@ from .. import dirs
 from ..dispatch import STRICT
 from ..events import PostToolUse, ToolEvent
 from ..extension import Layout, Request
-from ..integration import Hook, Integration
-from ..mcp.methods import HOOK_TOOL
+from ..integration import ENTRY_FLAG, HOOK_TOOL, Hook, Integration
 from . import commands, nodes
 from .hooks_file import Group
 from .nodes import Link, Node
@@ -52,14 +52,23 @@ def default_layout(integration: Integration, request: Request) -> Layout:
 
 
 def registration_for(
-    integration: Integration, request: Request, layout: Layout, *, modern_codex: bool
+    integration: Integration,
+    request: Request,
+    layout: Layout,
+    *,
+    modern_codex: bool,
+    transports: Mapping[str, str],
 ) -> Registration:
+    """`transports` has the handler type of each entry that must keep it, by Hook.key."""
     ours = commands.server_command(integration, portable=bool(request.portable))
     has_server = layout.server is not None and ours.items() <= layout.server.items()
     wanted = Registration(server=layout.server, guidance=layout.guidance)
     for hook in layout.hooks:
-        served = has_server and _prefers_server(hook, request, modern_codex)
-        wanted.groups[hook.event.__name__] = _group(integration, hook, request, served)
+        if hook.key in transports:
+            served = transports[hook.key] == "mcp_tool"
+        else:
+            served = _prefers_server(hook, request, modern_codex)
+        wanted.groups[hook.key] = _group(integration, hook, request, served and has_server)
     # Codex cannot spawn an agent whose file is a link, so agents are always copied.
     wanted.assets = {
         f"agents/{name}.toml": nodes.copy_of(path) for name, path in layout.agents.items()
@@ -90,7 +99,9 @@ def _prefers_server(hook: Hook, request: Request, modern_codex: bool) -> bool:
 
 def _group(integration: Integration, hook: Hook, request: Request, served: bool) -> Group:
     strict = hook.guard and bool(request.strict)
-    flags = [*hook.flags, STRICT] if strict else hook.flags
+    flags = [*hook.flags, STRICT] if strict else [*hook.flags]
+    if hook.name:
+        flags.append(ENTRY_FLAG + hook.name)
     handler: dict[str, Any]
     if served:
         fields = [*_TOOL_FIELDS, "tool_response"] if hook.event is PostToolUse else _TOOL_FIELDS
@@ -99,7 +110,7 @@ def _group(integration: Integration, hook: Hook, request: Request, served: bool)
         handler["input"] = {**template, "flags": " ".join(flags)} if flags else template
     else:
         portable = bool(request.portable)
-        forms = commands.hook_commands(integration, hook.event.__name__, flags, portable=portable)
+        forms = commands.hook_commands(integration, hook, flags, portable=portable)
         handler = {"type": "command", **forms}
     handler["timeout"] = _timeout(hook)
     if strict:

@@ -101,6 +101,8 @@ def _presumed_record(integration: Integration, scope: Scope) -> dict[str, Any]:
     """Without a receipt, the files that equal those we ship are ours."""
     request = Request(scope, frozenset({"skills"}))
     layout = default_layout(integration, request)
-    shipped = registration_for(integration, request, layout, modern_codex=False).assets
+    shipped = registration_for(
+        integration, request, layout, modern_codex=False, transports={}
+    ).assets
     ours = {name: n for name, n in shipped.items() if nodes.read(scope.codex_dir / name) == n}
     return {"assets": {name: nodes.digest(node) for name, node in ours.items()}}

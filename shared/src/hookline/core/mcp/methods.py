@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .. import dispatch, log
 from ..errors import HooklineError
+from ..integration import HOOK_TOOL
 from ..pause import Pauses
 from .tools import Call, Tool
 
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
 
     from ..integration import Integration
 
-# Codex calls this tool for `mcp_tool` hooks. It is left out of tools/list, so no model sees it.
-HOOK_TOOL = "hook"
 PROTOCOL_VERSIONS = ("2025-06-18", "2025-11-25", "2025-03-26", "2024-11-05")
 
 PARSE_ERROR = -32700
