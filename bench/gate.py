@@ -68,7 +68,7 @@ class Guard:
             outputs.append(done.stdout)
 
         milliseconds = support.child_cpu_ms(run)
-        assert b"a hook failed" not in outputs[0], outputs[0]
+        assert b"check-failed" not in outputs[0], outputs[0]
         return b'"deny"' in outputs[0], milliseconds
 
 

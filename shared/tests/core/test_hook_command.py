@@ -71,15 +71,21 @@ def test_context_stays_under_the_size_that_codex_cuts(sample):
 
 
 @pytest.mark.parametrize("line", [f"crash {SECRET}", "exit"], ids=["exception", "exit"])
-def test_fault_fails_open_is_told_once_and_is_logged_without_secrets(sample, line):
+def test_guard_fails_closed_is_told_once_and_is_logged_without_secrets(sample, line):
     first = sample.shell(line)
-    assert list(first) == ["systemMessage"]
-    assert sample.shell(line) is None
+    assert "fails closed" in reason(first)
+    assert "a hook failed" in first["systemMessage"]
+    assert list(sample.shell(line)) == ["hookSpecificOutput"]
     assert sample.shell(line, session_id="s2") == first
     errors = sample.status()["errors"]
     assert len(errors) == 3
     logged = (sample.data / "sample/errors.jsonl").read_text()
     assert "f3Kq9" not in logged + json.dumps(first)
+
+
+def test_guard_denies_a_call_that_it_cannot_read(sample):
+    payload = b'{"hook_event_name": "PreToolUse", "tool_input": ' + b"[" * 1_000_000
+    assert b"deny" in sample.send(payload).stdout
 
 
 def test_reply_that_codex_would_reject_is_never_sent(sample):

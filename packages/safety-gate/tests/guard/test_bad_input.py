@@ -1,13 +1,18 @@
+import itertools
+import re
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gate_corpus
-from codex_safety_gate.analysis import registry, state
+from codex_safety_gate._hookline.core import deadline, dispatch
+from codex_safety_gate.analysis import registry
 from codex_safety_gate.analysis.tools import TOOLS
+from codex_safety_gate.policy import verdict
 from codex_safety_gate.policy.catalog import RULES
 
 PROGRAMS = " ".join(registry.MODULES.values()).split() + [tool.names[0] for tool in TOOLS]
@@ -29,13 +34,6 @@ WORDS = sorted(
         "~x",
     }
 )
-
-
-@pytest.fixture
-def patient(monkeypatch):
-    """The verdict must not depend on how busy the machine is."""
-    monkeypatch.setattr(state, "CPU_SECONDS", 300)
-    monkeypatch.setattr(state, "CLOCK_SECONDS", 300)
 
 
 @pytest.mark.parametrize(
@@ -70,20 +68,53 @@ def test_escapes_that_no_path_can_hold(gate):
     assert gate.rule(r"rm -rf ~/$'\ud800\0'/*") == "delete-outside"
 
 
-def test_a_call_that_takes_too_long_is_denied(gate, monkeypatch):
-    monkeypatch.setattr(state, "CPU_SECONDS", -1)
-    assert gate.rule("ls") == "too-large"
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(lambda: time.sleep(600), "ran out of time"), (lambda: 1 / 0, "crashed")]
+)
+def test_a_call_that_cannot_be_checked_is_denied_with_a_code(gate, monkeypatch, fault, cause):
+    gate.hook("npm publish")
+    monkeypatch.setattr(dispatch, "_GUARD_SHARE", 0.03)
+    monkeypatch.setattr(deadline, "_GRACE_SECONDS", 600)
+    monkeypatch.setattr(verdict, "judge", lambda *_, **__: fault())
+    reason = gate.hook("ls")[0]
+    assert "(rule check-failed)" in reason
+    assert cause in reason
+    gate.cli("allow-once", re.search(r"allow-once (\w+)", reason)[1])
+    assert gate.hook("ls")[0] is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rm logs/*.log", "find . -name __pycache__ -exec rm -rf {} +", "git add . && rm -r logs"],
+)
+def test_work_does_not_grow_with_files_times_paths(gate, command):
+    def steps(paths):
+        for number in range(paths):
+            gate.write(f"logs/{number}.log", "log")
+        count = itertools.count()
+        sys.setprofile(lambda *_: next(count))
+        try:
+            gate.rule(command)
+        finally:
+            sys.setprofile(None)
+        return next(count)
+
+    steps(1)
+    few_files = steps(100)
+    for number in range(2000):
+        gate.write(f"data/a/b/c/d/e/f/{number % 20}/{number}.txt", "data")
+    assert steps(100) - few_files < 2000 * 200
 
 
 @pytest.mark.parametrize("line", ['echo "step {}" >> build/log\n', "rm -f build/a.o && ", "x{};"])
-def test_the_end_of_a_long_script_is_judged(gate, patient, line):
+def test_the_end_of_a_long_script_is_judged(gate, line):
     script = "".join(map(line.format, range(25_000)))
     assert gate.rule(script + "ls") is None
     assert gate.rule(script + "git reset --hard") == "git-discard"
 
 
 @pytest.mark.parametrize("line", ["rm -f notes/{}.md\n", "echo done > notes/{}.md; "])
-def test_no_statement_hides_among_others_that_differ_by_a_number(gate, patient, line):
+def test_no_statement_hides_among_others_that_differ_by_a_number(gate, line):
     gate.project_rules('read_only_paths = ["notes/1500.md"]')
     script = "".join(map(line.format, range(2_500))) + "echo step\n" * 25_000
     assert gate.rule(script) == "read-only-path"
@@ -107,7 +138,7 @@ def test_no_statement_hides_among_others_that_differ_by_a_number(gate, patient, 
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_long_script_keeps_the_context_of_its_statements(gate, patient, ending, rule):
+def test_a_long_script_keeps_the_context_of_its_statements(gate, ending, rule):
     assert gate.rule("ls\n" * 25_000 + ending) == rule
 
 
@@ -128,7 +159,7 @@ def test_the_middle_of_a_range_is_judged(gate, command):
     assert gate.rule(command) == "delete-uncommitted"
 
 
-def test_a_long_list_of_files_and_a_long_patch(gate, patient):
+def test_a_long_list_of_files_and_a_long_patch(gate):
     names = " ".join(f"src/{number}.py" for number in range(2000))
     assert gate.rule(f"rm -f {names}") is None
     assert gate.rule(f"rm -f {names} src/app.py") == "delete-uncommitted"

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
 STRICT = "--strict"
+# Of its timeout in Codex. The rest is for starting Python on a busy machine, and for the answer.
+_GUARD_SHARE = 2 / 3
 
 
 def answer(integration: Integration, payload: object, flags: Sequence[str] = ()) -> str:
-    """Run the handler for a payload. A fault lets the event pass, or with --strict denies it."""
+    """Run the handler for a payload. On a fault a guard denies, and other hooks let it pass."""
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         return answer_unreadable(integration, "it names no event", flags)
     hook = integration.hook_for(payload["hook_event_name"], flags, str(payload.get("tool_name")))
@@ -27,19 +29,21 @@ def answer(integration: Integration, payload: object, flags: Sequence[str] = ())
     event = hook.event(payload, integration.name)
     event.flags = flags
     try:
-        reply = _handle(integration, hook, event)
+        reply = (_guard if hook.guard else _handle)(integration, hook, event)
     except (Exception, SystemExit) as fault:  # An exit with status 2 would be a denial.
-        reply = _report(integration, event, fault, deny=hook.guard and STRICT in flags)
+        reply = _report(integration, event, fault, deny=hook.guard)
     return replies.encode(event.name, reply, event.notices)
 
 
-def answer_unreadable(integration: Integration, cause: str, flags: Sequence[str]) -> str:
+def answer_unreadable(
+    integration: Integration, cause: str, flags: Sequence[str], head: bytes = b""
+) -> str:
     from . import log
 
-    log.error(integration.name, f"Passed over a hook payload: {cause}.")
-    if STRICT not in flags:
+    log.error(integration.name, f"Skipped a hook payload: {cause}.")
+    if STRICT not in flags and not _is_for_guard(integration, head):
         return ""
-    reason = f"{integration.name} could not read this call ({cause}), and is set to fail closed."
+    reason = f"{integration.name} could not read this call ({cause}), and fails closed."
     return replies.encode("PreToolUse", Deny(reason))
 
 
@@ -48,12 +52,25 @@ def answer_oversized(integration: Integration, head: bytes) -> str:
     from . import log
 
     log.error(integration.name, "A hook payload was over the limit of 64 MB.")
-    if not integration.has_guard or b'"PreToolUse"' not in head:
-        return ""
-    if _is_paused(PreToolUse({}, integration.name), guard=True):
+    if not _is_for_guard(integration, head):
         return ""
     reason = f"{integration.name} cannot check a call of over 64 MB. Split it into smaller ones."
     return replies.encode("PreToolUse", Deny(reason))
+
+
+def _is_for_guard(integration: Integration, head: bytes) -> bool:
+    if not integration.has_guard or b'"PreToolUse"' not in head:
+        return False
+    return not _is_paused(PreToolUse({}, integration.name), guard=True)
+
+
+def _guard(integration: Integration, hook: Hook, event: Event) -> Reply | None:
+    from . import deadline
+
+    try:
+        return deadline.run(lambda: _handle(integration, hook, event), hook.timeout * _GUARD_SHARE)
+    except deadline.DeadlineExceeded as fault:
+        return _report(integration, event, fault, deny=True)
 
 
 def _handle(integration: Integration, hook: Hook, event: Event) -> Reply | None:
@@ -117,4 +134,7 @@ def _report(
     event.warn(f"a hook failed. {summary} (See `{integration.command} status`.)")
     if not deny:
         return None
-    return Deny(f"{integration.name} could not check this call, and fails closed. {summary}")
+    return Deny(
+        f"{integration.name} could not check this call, and fails closed. {summary} "
+        f"Ask the user to run `{integration.command} doctor`."
+    )

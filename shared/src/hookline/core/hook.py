@@ -49,5 +49,7 @@ def _answer(integration: Integration, source: BinaryIO, flags: Sequence[str]) ->
     try:
         payload = json.loads(content.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
-        return dispatch.answer_unreadable(integration, "it is not valid JSON", flags)
+        return dispatch.answer_unreadable(
+            integration, "it is not valid JSON", flags, content[:16384]
+        )
     return dispatch.answer(integration, payload, flags)

@@ -34,8 +34,8 @@ class Hook:
     """A handler for one event. It takes the event and returns one of its `replies`, or None.
 
     Without a handler the hook only lets the core see the event: PostCompact then empties the
-    thread's marks. A `guard` stays a command hook unless the user asks otherwise, denies a
-    payload past the size limit, and fails closed after `install --strict`. `flags`, such as
+    thread's marks. A `guard` stays a command hook unless the user asks otherwise, and denies
+    a call when it fails, or when two thirds of its `timeout` have passed. `flags`, such as
     "--verbose", are written into the registration and come back as the event's `flags`: they
     suit a choice that belongs to one install.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_BYTES, Arithmetic, Parameter, Substitution, Text, Word
 from .markers import CHECKED, UNKNOWN, is_known
 from .paths import expand_tilde, matches
@@ -55,7 +56,7 @@ class Expander:
         )
 
     def _fields(self, word: Word) -> list[str]:
-        self.shell.trace.check_time()
+        deadline.check()
         fields: list[list[str]] = [[]]
         has_braces, empty = False, ""
         for part in word.parts:

@@ -6,6 +6,7 @@ it cannot run.
 
 from __future__ import annotations
 
+from .._hookline.core import deadline
 from .._hookline.core.shell import (
     Command,
     ShellBudgetError,
@@ -70,7 +71,7 @@ def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
     alone = len(pipeline.stages) == 1 and not pipeline.background
     shell.succeeded = None
     for stage in pipeline.stages:
-        shell.trace.check_time()
+        deadline.check()
         stdin = _stage(shell if alone else shell.fork(), stage, stdin, start)
     if pipeline.negated and shell.succeeded is not None:
         shell.succeeded = not shell.succeeded

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
+from functools import lru_cache
 
 from .effects import Selection, Target
 from .markers import CHECKED, LISTING, UNKNOWN, is_known, starts_unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .state import Shell
 
 MAX_MATCHES = 200
@@ -22,16 +26,26 @@ def has_glob(word: str) -> bool:
 
 def matches(name: str, pattern: str) -> bool:
     """Match a glob in which `*` crosses slashes."""
-    if not has_glob(pattern):
-        return name == pattern
-    # Most patterns have a star at one end, and need no regular expression compiled.
-    if pattern[0] == "*" and not has_glob(pattern[1:]):
-        return name.endswith(pattern[1:])
-    if pattern[-1] == "*" and not has_glob(pattern[:-1]):
-        return name.startswith(pattern[:-1])
-    from fnmatch import fnmatchcase
+    return bool(matcher(pattern)(name))
 
-    return fnmatchcase(name, pattern.replace("[^", "[!"))
+
+@lru_cache(maxsize=1024)
+def matcher(pattern: str) -> Callable[[str], object]:
+    if not has_glob(pattern):
+        return pattern.__eq__
+    # Most patterns have a star at one end, and need no regular expression compiled.
+    if pattern[0] == "*" and not has_glob(suffix := pattern[1:]):
+        return lambda name: name.endswith(suffix)
+    if pattern[-1] == "*" and not has_glob(prefix := pattern[:-1]):
+        return lambda name: name.startswith(prefix)
+    from fnmatch import translate
+
+    return re.compile(translate(pattern.replace("[^", "[!"))).match
+
+
+def relative_to(folder: str, path: str) -> str:
+    """For a path at or below the folder, at a tenth of the cost of `os.path.relpath`."""
+    return path[len(folder) :].lstrip(os.sep) or "."
 
 
 def expand_tilde(shell: Shell, word: str) -> str:
@@ -129,7 +143,7 @@ def _glob(pattern: str) -> list[Target]:
 
 def _glob_selection(folder: str, pattern: str) -> Selection:
     def accepts(path: str, state: str) -> bool:
-        name = os.path.relpath(path, folder)
+        name = relative_to(folder, path)
         if name[0] == "." and pattern[0] != ".":
             return False
         if pattern.startswith("!("):

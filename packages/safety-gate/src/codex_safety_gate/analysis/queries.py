@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from .._hookline.core import deadline
 from .effects import Operation
 from .markers import EVERYTHING
 from .state import Shell
@@ -31,7 +32,7 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
     temporary: set[str] = set()
     transaction_start = None
     for statement in code.split(";"):
-        shell.trace.check_time()
+        deadline.check()
         words = re.findall(r"[\w.\ufdd0-\ufddf]+|[()=]", statement.upper())
         if words[:1] in (["BEGIN"], ["START"]):
             transaction_start = len(found)
@@ -67,7 +68,7 @@ def _sql_rule(shell: Shell, words: list[str]) -> str | None:
         return None
     verbs = [(index, word) for index, word in enumerate(words[:-1]) if word in _VERBS]
     for index, word in verbs:
-        shell.trace.check_time()
+        deadline.check()
         before = words[index - 1] if index else "BEGIN"
         if before not in _BLOCK_WORDS and before not in ("(", ")", "ANALYZE"):
             continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .._hookline.core import deadline
 from ..wordlists import word_set
 from .call import Call
 from .effects import Run
@@ -86,7 +87,7 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     if not argv:
         return ""
     trace = shell.trace
-    trace.check_time()
+    deadline.check()
     start = len(trace.effects) if start is None else start
     call = Call(shell, program_name(argv[0]), argv[1:], stdin)
     handler = _handler(call.name)

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from itertools import groupby
 
+from .._hookline.core import deadline
 from .._hookline.core.shell import Command, Pipeline, ShellError, Word, parse, pipeline_at
 from .registry import is_worth_checking
 
@@ -39,7 +40,7 @@ def pieces(text: str, shell: Shell) -> Iterator[Script]:
     outputs: set[str] = set()
     for number, raw in enumerate(statements):
         if number % 100 == 0:
-            shell.trace.check_time()
+            deadline.check()
         end += len(raw)
         if _ONLY_PRINTS.fullmatch(raw):
             continue
@@ -101,7 +102,7 @@ def _matters(word: str, shell: Shell) -> bool:
 def _bare_words(statement: str, shell: Shell) -> Iterator[Script]:
     bare = re.sub(r"""['"\\]|\$(?=\()""", "", statement)
     for part in _without_repeats(re.split(r"[()`;&\n]", bare)):
-        shell.trace.check_time()
+        deadline.check()
         stages = [stage.split() for stage in _without_repeats(part.split("|"))]
         try:
             yield parse(part, budget=_BUDGET)
@@ -115,7 +116,7 @@ def _inner_commands(words: list[str], shell: Shell) -> Iterator[Script]:
     """A command may begin anywhere, as in `sh -c rm -rf x` once its quotes are gone."""
     for index, word in enumerate(words):
         if index % 100 == 0:
-            shell.trace.check_time()
+            deadline.check()
         if index and _matters(word, shell):
             yield [Pipeline([_command(words[index:])], "", False)]
 

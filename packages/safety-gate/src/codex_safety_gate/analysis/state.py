@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import time
 
-from .._hookline.core.errors import HooklineError
+from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from .effects import Effect, FileEffect, Operation, Target
 from .markers import CHECKED, LISTING, LOADED, UNKNOWN
@@ -17,16 +16,10 @@ if TYPE_CHECKING:
 
     from .._hookline.core.shell import Script
 
-CPU_SECONDS = 0.7
-CLOCK_SECONDS = 7  # With the questions to git. Past its timeout a hook would fail open.
 _MANY_WORDS = 500
 _SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
 _SECRET_WORDS = ("KEY", "SECRET", "TOKEN", "PASS", "DATABASE_URL", "DSN")
 _ALWAYS_SET = ("USER", "LOGNAME", "UID", "EUID", "HOSTNAME", "OLDPWD", "BASH_SOURCE", "REPLY")
-
-
-class TooMuchWork(HooklineError):
-    """Judging the call would hold Codex up."""
 
 
 class Trace:
@@ -46,12 +39,6 @@ class Trace:
         self.traps: list[tuple[Shell, str]] = []
         self.depth = 0
         self.notes: list[str] = []
-        self._deadline = time.thread_time() + CPU_SECONDS
-        self._clock_deadline = time.monotonic() + CLOCK_SECONDS
-
-    def check_time(self) -> None:
-        if time.thread_time() > self._deadline or time.monotonic() > self._clock_deadline:
-            raise TooMuchWork("the command does too much to be checked in time")
 
     def descend(self) -> None:
         """Count a program that another one runs."""
@@ -133,7 +120,7 @@ class Shell:
     def touch(self, action: str, *words: str, excluded: Sequence[str] = ()) -> None:
         """Record a file effect on each path that the words name."""
         for word in words if len(words) < _MANY_WORDS else self._telling(words):
-            self.trace.check_time()
+            deadline.check()
             for target in resolve(self, word, removing=action in ("delete", "unlink")):
                 self.trace.effects.append(FileEffect(action, target, excluded))
 

@@ -3,10 +3,13 @@
 import json
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
+from .._hookline.core import deadline
+from .._hookline.core.errors import HooklineError
 from .._hookline.core.patch import is_patch
 from .._hookline.core.project import find_project
 from .._hookline.core.redaction import redact
@@ -19,6 +22,7 @@ from ..policy.verdict import Verdict, judge
 from ..rules import layers
 
 _MAX_SHOWN = 20
+_SECONDS = 10  # As in the hook.
 
 
 @click.command()
@@ -41,7 +45,11 @@ def check(command: str, cwd: str, as_json: bool) -> None:
     rules = layers.load(project)
     for problem in rules.problems:
         click.echo(f"Warning: {problem}", err=True)
-    verdict = judge(command, is_patch=is_patch(command), cwd=cwd, project=project, rules=rules)
+    ask = partial(judge, command, is_patch=is_patch(command), cwd=cwd, project=project, rules=rules)
+    try:
+        verdict = deadline.run(ask, _SECONDS)
+    except deadline.DeadlineExceeded as fault:
+        raise HooklineError(f"Denied by rule check-failed: {fault}.") from None
     report = _report(verdict, project.root)
     click.echo(json.dumps(report, indent=2, ensure_ascii=False) if as_json else _text(report))
     sys.exit(1 if verdict.finding else 0)

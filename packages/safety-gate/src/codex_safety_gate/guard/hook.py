@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from .._hookline.core.deadline import DeadlineExceeded
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.replies import Deny
 from ..policy.setting import Finding, Setting
-from ..policy.verdict import judge
 from ..rules import layers
 
 _MAX_REMEMBERED = 50
@@ -15,7 +15,33 @@ def check_call(event: PreToolUse) -> Deny | None:
     text = event.command if event.patch is None else event.patch
     if not text:
         return None
-    rules = layers.load(event.project)
+    rules = layers.Rules()
+    try:
+        rules = layers.load(event.project)
+        finding = _find(event, text, rules)
+    except (Exception, DeadlineExceeded) as fault:  # The guard fails closed.
+        finding = _failure(event, fault, rules)
+    if finding is None:
+        return None
+    from .denials import deny
+
+    return deny(event, text, finding)
+
+
+def _failure(event: PreToolUse, fault: BaseException, rules: layers.Rules) -> Finding | None:
+    from .._hookline.core import log
+
+    summary = log.exception(event.integration, "PreToolUse hook", fault)
+    if rules.is_off("check-failed"):
+        event.warn(f"a call ran unchecked. {summary}")
+        return None
+    is_late = isinstance(fault, DeadlineExceeded)
+    return Finding("check-failed", str(fault) if is_late else f"the check crashed ({summary})")
+
+
+def _find(event: PreToolUse, text: str, rules: layers.Rules) -> Finding | None:
+    from ..policy.verdict import judge
+
     for problem in rules.problems:
         event.warn(problem)
     verdict = judge(
@@ -27,9 +53,7 @@ def check_call(event: PreToolUse) -> Deny | None:
         made_earlier=lambda path: event.session_marks.has(f"created {path}"),
     )
     if finding := verdict.finding or _commit_gate(event, rules):
-        from .denials import deny
-
-        return deny(event, text, finding)
+        return finding
     _remember_new_files(event, verdict.setting)
     return None
 

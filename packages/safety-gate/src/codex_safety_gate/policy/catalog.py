@@ -258,6 +258,12 @@ RULES = {
         safe="git commit -m MESSAGE #!axme pr=none repo=OWNER/NAME",
         example="",
     ),
+    "check-failed": Rule(
+        "run unchecked",
+        "Try it again, in smaller calls if it is long. If that fails too, tell the user",
+        safe="safety-gate doctor",
+        example="",
+    ),
     "too-large": Rule(
         "be too much to check",
         "Split it into smaller calls, or put long text in a file",

@@ -8,7 +8,7 @@ from ..analysis.effects import IGNORED, UNTRACKED, FileEffect
 from ..analysis.markers import UNKNOWN, is_known
 from . import names
 from .places import is_harmless_device, is_in_etc, is_placed
-from .repositories import children, is_selected
+from .repositories import children, selected
 from .setting import Finding, Setting
 
 TYPE_CHECKING = False
@@ -86,11 +86,8 @@ def _inside(setting: Setting, effect: FileEffect, folder: str) -> list[str]:
         states = (UNTRACKED, IGNORED) if action == "force-stage" else (UNTRACKED,)
         repository = setting.repositories.holding(folder)
         files = repository.unsaved(folder) if repository else {}
-        return [
-            file
-            for file, state in files.items()
-            if state in states and is_selected(selection, folder, file, state, deep=False)
-        ]
+        files = {file: state for file, state in files.items() if state in states}
+        return list(selected(selection, folder, files, deep=False))
     # Searching or copying a whole project is everyday work, though it holds a `.env`.
     if selection or (action != "upload" and folder == setting.places.worktree_of(folder)):
         return []

@@ -48,6 +48,7 @@ HOME_SECRETS = word_set("""
     .ssh .gnupg .password-store .aws/sso .aws/cli .azure .config/gcloud .config/op .oci
     .local/share/keyrings Library/Keychains
 """)
+_HOME_SECRET_PREFIXES = tuple(one + "/" for one in HOME_SECRETS)
 _MOSTLY_OTHER = (".cache/", ".local/", ".local/share/", "Library/", ".cargo/", ".m2/", ".gem/")
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/")
 
@@ -78,7 +79,7 @@ _SCRATCH_SUFFIXES = (
 
 def is_secret(path: str, home: str) -> bool:
     """`path` may still hold a glob that matched nothing."""
-    name = os.path.basename(path).lower()
+    name = path.rpartition(os.sep)[2].lower()
     if path.startswith(home + os.sep) and _is_home_secret(path[len(home) + 1 :], name):
         return True
     if path.removeprefix("/private").startswith(_SYSTEM_SECRETS):
@@ -94,7 +95,7 @@ def _is_home_secret(relative: str, name: str) -> bool:
         return False
     if relative.startswith((".ssh/config.d/", ".config/gcloud/configurations/", ".gnupg/gpg")):
         return False
-    return any(relative == one or relative.startswith(one + "/") for one in HOME_SECRETS)
+    return (relative + "/").startswith(_HOME_SECRET_PREFIXES)
 
 
 def _has_secret_name(path: str, name: str) -> bool:
@@ -159,15 +160,17 @@ def is_output(relative: str) -> bool:
 def is_scratch(relative: str) -> bool:
     """Whether an untracked file is output or litter. `src/build/new.py` is somebody's work."""
     names = relative.lstrip(os.sep).split(os.sep)
-    first_word = names[-1].replace("_", ".").replace("-", ".").lstrip(".").partition(".")[0]
-    if is_in_cache(relative) or names[0] in _OUTPUT_FOLDERS:
+    if not CACHE_FOLDERS.isdisjoint(names) or names[0] in _OUTPUT_FOLDERS:
         return True
-    is_litter = any(name.endswith(_SCRATCH_SUFFIXES) for name in names)
-    return is_litter or first_word.rstrip("0123456789") in ("tmp", "temp", "scratch", "repro")
+    for name in reversed(names):
+        if name.endswith(_SCRATCH_SUFFIXES):
+            return True
+    first_word = names[-1].replace("_", ".").replace("-", ".").lstrip(".").partition(".")[0]
+    return first_word.rstrip("0123456789") in ("tmp", "temp", "scratch", "repro")
 
 
 def is_database(relative: str) -> bool:
-    is_disposable = (
-        is_scratch(relative) or is_output(relative) or "test" in relative or "cache" in relative
-    )
-    return relative.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")) and not is_disposable
+    if not relative.endswith((".db", ".sqlite", ".sqlite3", ".duckdb")):
+        return False
+    is_derived = is_scratch(relative) or is_output(relative)
+    return not (is_derived or "test" in relative or "cache" in relative)

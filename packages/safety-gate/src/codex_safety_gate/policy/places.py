@@ -31,6 +31,7 @@ class Places:
         self._real_folders: dict[str, str] = {}
         self._worktrees: list[str] = []
         self._gate_paths: list[str] = []
+        self._gate_prefixes: tuple[str, ...] = ()
         self._temp: list[str] = []
 
     def real(self, path: str, follow: bool) -> str:
@@ -107,8 +108,10 @@ class Places:
 
     def is_gate_path(self, path: str) -> bool:
         # Most file systems of macOS and Windows ignore case.
+        if not self._gate_prefixes:
+            self._gate_prefixes = tuple(one.lower() + os.sep for one in self.gate_paths)
         lowered = path.lower()
-        if any(is_within(lowered, one.lower()) for one in self.gate_paths):
+        if (lowered + os.sep).startswith(self._gate_prefixes):
             return True
         # Codex also reads `.codex` in the folders between the root and the session's own.
         is_config = lowered.replace(os.sep, "/").endswith(_IN_A_PROJECT[:2])

@@ -13,7 +13,7 @@ from ..rules.layers import NAME
 from . import names
 from .files import is_git_internal, listed_paths
 from .places import is_placed
-from .repositories import children, is_selected
+from .repositories import children, selected
 from .setting import Finding, Setting
 
 TYPE_CHECKING = False
@@ -84,8 +84,8 @@ def _only_locks(selection: Selection | None) -> bool:
 
 def _takes_git(selection: Selection, root: str, git_dir: str, deep: bool) -> bool:
     samples = [os.path.join(git_dir, *sample.split("/")) for sample in _SAMPLES_OF_GIT]
-    return os.path.lexists(git_dir) and any(
-        is_selected(selection, root, sample, "", deep) for sample in samples
+    return os.path.lexists(git_dir) and bool(
+        selected(selection, root, dict.fromkeys(samples, ""), deep)
     )
 
 
@@ -104,7 +104,7 @@ def _guarded_below(
         owner = places.worktree_of(path) if is_there else None
         is_spare = owner is not None and not _is_home_of_session(setting, owner)
         is_spare = is_spare or path == places.real(dirs.cache_dir(NAME), follow=True)
-        if is_there and not is_spare and is_selected(selection, folder, path, "clean", deep):
+        if is_there and not is_spare and selected(selection, folder, {path: "clean"}, deep):
             yield setting.finding("gate-files", path)
     for kind, rule in (("denied_paths", "denied-path"), ("read_only_paths", "read-only-path")):
         if entry := setting.rules.below(kind, folder, places, selection is not None):
@@ -133,11 +133,7 @@ def _in_project(setting: Setting, effect: FileEffect, path: str, root: str) -> I
         yield Finding("delete-uncommitted", f"{setting.shown(path)}, a repository of its own")
     if files.get(path) == UNTRACKED and os.path.isfile(path) and setting.made_earlier(path):
         return
-    chosen = {
-        file: state
-        for file, state in files.items()
-        if is_selected(selection, path, file, state, deep=action != "unlink")
-    }
+    chosen = selected(selection, path, files, deep=action != "unlink")
     yield from _losses(setting, "delete-uncommitted", chosen, _EVERY_STATE, repository.root)
 
 
@@ -145,22 +141,24 @@ def _losses(
     setting: Setting, rule: str, files: dict[str, str], states: Sequence[str], root: str
 ) -> Iterator[Finding]:
     work, others = [], []
+    has_lists = setting.rules.entries["denied_paths"] or setting.rules.entries["read_only_paths"]
     for file, state in files.items():
         relative = file[len(root) + 1 :]
         if state not in states:
             continue
         if state in TRACKED_WORK or (state == UNTRACKED and not names.is_scratch(relative)):
-            work.append(setting.shown(file))
+            work.append(file)
         elif names.is_database(relative):
             others.append(setting.finding("database-drop", file))
         elif not names.is_output(relative) and setting.is_secret(file):
             others.append(setting.finding("secret-write", file))
         if setting.places.is_gate_path(file):
             others.append(setting.finding("gate-files", file))
-        others += listed_paths(setting, file, changes=True)
+        if has_lists:
+            others += listed_paths(setting, file, changes=True)
     if work:
         more = f" and {len(work) - 3} more" if len(work) > 3 else ""
-        yield Finding(rule, ", ".join(work[:3]) + more)
+        yield Finding(rule, ", ".join(map(setting.shown, work[:3])) + more)
     yield from others
 
 
@@ -182,11 +180,7 @@ def judge_discard(setting: Setting, effect: Discard) -> Iterator[Finding]:
     if repository is None or is_missing or not repository.is_readable:
         yield Finding(effect.rule, f"{setting.shown(path)}, whose state is unknown")
         return
-    chosen = {
-        file: state
-        for file, state in repository.unsaved(path).items()
-        if is_selected(selection, path, file, state, deep=True)
-    }
+    chosen = selected(selection, path, repository.unsaved(path), deep=True)
     findings = list(_losses(setting, effect.rule, chosen, effect.states, repository.root))
     revision = effect.unless_revision
     if findings and not (revision and _is_revision(repository.root, revision)):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from .._hookline.core.project import find_project, is_within
+from .._hookline.core import deadline
+from .._hookline.core.project import find_project
 from ..analysis.effects import IGNORED, MODIFIED, STAGED, UNTRACKED, Save, Selection
 from ..git import ask
 
@@ -16,8 +17,10 @@ class Repository:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self.saves: list[Save] = []
         self._status: dict[str, str] | None = None
+        self._paths: list[str] = []  # Sorted, so that a folder's files are one slice.
+        self._saved: dict[str, str] = {}  # The states that the call itself has changed.
+        self._pending: list[Save] = []
         self._has_asked = False
 
     @property
@@ -27,25 +30,41 @@ class Repository:
             options = ["--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching"]
             answer = ask(self.root, "status", *options)
             self._status = None if answer is None else _read_status(self.root, answer)
+            self._paths = sorted(self._status or ())
         return self._status is not None
+
+    def save(self, save: Save) -> None:
+        self._pending.append(save)
+
+    def unstash(self) -> None:
+        self._pending.clear()
+        self._saved.clear()
 
     def unsaved(self, path: str) -> dict[str, str]:
         """The state of each file at or below `path` that is not simply committed."""
-        if not self.is_readable or not self._status:
+        if not self.is_readable:
             return {}
-        found = {}
-        for file, state in self._status.items():
-            if is_within(file, path):
-                found[file] = self._after_saves(file, state)
-            elif state != IGNORED and is_within(path, file) and os.path.lexists(path):
-                found[path] = self._after_saves(file, state)
-        return {file: state for file, state in found.items() if state}
+        while self._pending:
+            save = self._pending.pop(0)
+            changed = [file for file, state in self._below(save.path) if state in save.states]
+            self._saved.update(dict.fromkeys(changed, save.result))
+        found = {file: state for file, state in self._below(path) if state}
+        # Git names a submodule or an inner clone alone, for all that is in it.
+        folder = path
+        while len(folder := os.path.dirname(folder)) > len(self.root):
+            if self._state(folder) not in ("", IGNORED) and os.path.lexists(path):
+                found[path] = self._state(folder)
+        return found
 
-    def _after_saves(self, file: str, state: str) -> str:
-        for save in self.saves:
-            if state in save.states and is_within(file, save.path):
-                state = save.result
-        return state
+    def _state(self, path: str) -> str:
+        return self._saved.get(path, (self._status or {}).get(path, ""))
+
+    def _below(self, path: str) -> list[tuple[str, str]]:
+        from bisect import bisect_left
+
+        folder = path.rstrip(os.sep)
+        start, end = (bisect_left(self._paths, folder + chr(ord(os.sep) + n)) for n in (0, 1))
+        return [(file, self._state(file)) for file in (path, *self._paths[start:end])]
 
     def has_unpushed_commits(self) -> bool:
         return bool(ask(self.root, "rev-list", "-1", "--branches", "--not", "--remotes"))
@@ -59,9 +78,9 @@ class Repository:
 
 def _read_status(root: str, answer: str) -> dict[str, str]:
     status = {}
-    folders = 0
+    folders, prefix = 0, os.path.join(root, "")
     for entry in filter(None, answer.split("\0")):
-        code, path = entry[:2], os.path.normpath(os.path.join(root, entry[3:]))
+        code, path = entry[:2], prefix + entry[3:].rstrip("/").replace("/", os.sep)
         if code == "!!":
             status[path] = IGNORED
             folders += entry.endswith("/")
@@ -83,15 +102,29 @@ def children(folder: str, limit: int = 200) -> list[str]:
         return []
 
 
-def is_selected(selection: Selection | None, root: str, file: str, state: str, deep: bool) -> bool:
-    """Whether a selection takes a file, or with `deep` one of the folders that it lies in."""
+def selected(
+    selection: Selection | None, root: str, files: dict[str, str], deep: bool
+) -> dict[str, str]:
+    """The files that a selection takes, or with `deep` one of the folders that they lie in."""
     if selection is None:
-        return True
-    while not selection.accepts(file, state):
-        if not deep or len(file) <= len(root):
+        return files
+    accepts = selection.accepts
+    folders: dict[tuple[str, str], bool] = {}
+
+    def takes_folder_of(path: str, state: str) -> bool:
+        if len(path) <= len(root):
             return False
-        file = os.path.dirname(file)
-    return True
+        folder = path.rpartition(os.sep)[0] or os.sep
+        if (folder, state) not in folders:
+            deadline.check()
+            folders[folder, state] = accepts(folder, state) or takes_folder_of(folder, state)
+        return folders[folder, state]
+
+    return {
+        file: state
+        for file, state in files.items()
+        if (deep and takes_folder_of(file, state)) or accepts(file, state)
+    }
 
 
 class Repositories:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from .._hookline.core import deadline
 from .._hookline.core.project import Project
 from .._hookline.core.shell import ShellLimitError
 from ..analysis import effects
 from ..analysis.markers import readable
-from ..analysis.state import TooMuchWork, Trace
+from ..analysis.state import Trace
 from ..analysis.trace import trace_command, trace_patch
 from ..rules.layers import Rules
 from . import names
@@ -56,9 +57,9 @@ def _findings(setting: Setting, text: str, is_patch: bool, cwd: str) -> Iterator
     try:
         (trace_patch if is_patch else trace_command)(trace, text, cwd)
         for effect in trace.effects:
-            trace.check_time()
+            deadline.check()
             yield from _judge_effect(setting, effect)
-    except (ShellLimitError, TooMuchWork) as limit:
+    except ShellLimitError as limit:
         yield Finding("too-large", str(limit))
     except RecursionError:
         yield Finding("too-large", "the command is nested too deeply")
@@ -106,9 +107,9 @@ def _follow_saves(setting: Setting, effect: effects.Save | effects.Unstash) -> N
     path = setting.places.real(typed, follow=True)
     if os.path.isabs(typed) and (repository := setting.repositories.holding(path)):
         if isinstance(effect, effects.Save):
-            repository.saves.append(effects.Save(path, effect.states, effect.result))
+            repository.save(effects.Save(path, effect.states, effect.result))
         else:
-            repository.saves.clear()
+            repository.unstash()
 
 
 def _judge_run(setting: Setting, run: effects.Run) -> Iterator[Finding]:
@@ -121,7 +122,7 @@ def _judge_run(setting: Setting, run: effects.Run) -> Iterator[Finding]:
     # A program that we know nothing of is taken to open whatever it is given.
     if run.is_opaque and rules.entries["denied_paths"]:
         for word in run.argv[1:]:
-            setting.trace.check_time()
+            deadline.check()
             value = os.path.expanduser(word.rpartition("=")[2].replace("\0", ""))
             path = os.path.realpath(os.path.join(run.cwd, value))
             entry = rules.covering("denied_paths", path, setting.places)

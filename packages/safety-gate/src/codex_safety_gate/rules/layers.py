@@ -8,13 +8,16 @@ from .. import __version__
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, is_within
-from ..analysis.paths import has_glob, matches
+from ..analysis.paths import has_glob, matcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from ..policy.places import Places
+
+    PathTest = tuple["Entry", Callable[[str], object]]
 
 NAME = "safety-gate"
 TIGHTENING = ("protected_branches", "denied_commands", "denied_paths", "read_only_paths")
@@ -44,6 +47,7 @@ class Rules:
         self.entries["protected_branches"] += [Entry("main", BUILT_IN), Entry("master", BUILT_IN)]
         self.is_trusted = False
         self.problems: list[str] = []
+        self._folders: dict[tuple[str, str], tuple[Entry | None, list[PathTest]]] = {}
 
     def add(self, table: dict[str, Any], source: str, kinds: tuple[str, ...]) -> None:
         for kind in kinds:
@@ -57,20 +61,34 @@ class Rules:
 
     def covering(self, kind: str, path: str, places: Places) -> Entry | None:
         """The entry of a list of paths that names `path` or a folder around it."""
+        if not self.entries[kind]:
+            return None
+        # What holds for a folder is worked out once for all its files.
+        folder = path.rpartition(os.sep)[0] or os.sep
+        if (kind, folder) not in self._folders:
+            around = self.covering(kind, folder, places) if len(folder) < len(path) else None
+            self._folders[kind, folder] = around, self._tests(kind, folder, places)
+        around, tests = self._folders[kind, folder]
+        return around or next((entry for entry, is_named in tests if is_named(path)), None)
+
+    def _tests(self, kind: str, folder: str, places: Places) -> list[PathTest]:
+        """For each entry, whether it names a path that lies directly in `folder`."""
+        root = places.worktree_of(folder) or places.project.root
+        tests: list[PathTest] = []
         for entry in self.entries[kind]:
-            pattern = _anchored(entry.value, path, places)
-            if matches(path, pattern) or matches(path, os.path.join(pattern, "*")):
-                return entry
-        return None
+            if not _is_bare(entry.value):
+                tests.append((entry, matcher(_anchored(entry.value, root, places))))
+            elif is_within(folder, root):
+                tests.append((entry, _by_name(entry.value)))
+        return tests
 
     def below(self, kind: str, folder: str, places: Places, lenient: bool) -> Entry | None:
         """An entry that names something in `folder`. If `lenient`, a whole project has none."""
         if lenient and folder == places.worktree_of(folder):
             return None
         for entry in self.entries[kind]:
-            pattern = _anchored(entry.value, folder, places)
-            if _is_bare(entry.value):
-                pattern = os.path.join(folder, os.path.basename(pattern))
+            root = places.worktree_of(folder) or places.project.root
+            pattern = _anchored(entry.value, folder if _is_bare(entry.value) else root, places)
             if is_within(pattern, folder) and _exists(pattern):
                 return entry
         return None
@@ -89,15 +107,17 @@ def _is_bare(value: str) -> bool:
     return "/" not in name and name not in ("", ".", "..", "~")
 
 
-def _anchored(value: str, path: str, places: Places) -> str:
-    """As in .gitignore: a bare name counts at any depth, any other path from the root."""
+def _anchored(value: str, folder: str, places: Places) -> str:
     name = os.path.expanduser(value.replace("\\", "/")).rstrip("/") or "/"
-    root = places.worktree_of(path) or places.project.root
     if _is_bare(value):
-        name = name.removeprefix("**/")
-        is_on_top = matches(path[len(root) + 1 :].partition(os.sep)[0], name)
-        return os.path.join(root, name) if is_on_top else os.path.join(root, "*", name)
-    return places.real(os.path.normpath(os.path.join(root, name)), follow=True)
+        return os.path.join(folder, name.removeprefix("**/"))
+    return places.real(os.path.normpath(os.path.join(folder, name)), follow=True)
+
+
+def _by_name(value: str) -> Callable[[str], object]:
+    """As in .gitignore: a bare name counts at any depth, any other path from the root."""
+    is_named = matcher(value.replace("\\", "/").rstrip("/").removeprefix("**/"))
+    return lambda path: is_named(path.rpartition(os.sep)[2])
 
 
 def _exists(pattern: str) -> bool:

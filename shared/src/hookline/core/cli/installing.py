@@ -67,7 +67,7 @@ def install(integration: Integration) -> click.Command:
         echo_lines(installer.install(integration, request))
 
     if integration.has_guard:
-        help = "Deny a call when the check itself fails."
+        help = "Also deny calls while the hook cannot start at all."
         command.params.append(click.Option(["--strict/--no-strict"], default=None, help=help))
     command.params += extension_of(integration).install_options()
     return command

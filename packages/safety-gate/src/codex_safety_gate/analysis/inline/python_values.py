@@ -7,6 +7,7 @@ import os
 import shlex
 from collections.abc import Sequence
 
+from ..._hookline.core import deadline
 from ...wordlists import word_set
 from ..call import Call
 from ..markers import CHECKED, DOWNLOAD
@@ -39,7 +40,7 @@ class Evaluator(ast.NodeVisitor):
         self.functions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef] = {}
 
     def value(self, node: ast.AST | None) -> Value:
-        self.shell.trace.check_time()
+        deadline.check()
         value: Value | None = self.visit(node) if node else None
         return CHECKED if value is None or len(value) > MAX_CODE else value
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ..._hookline.core import deadline
 from ...wordlists import word_set
 from ..call import Call
 from ..interpreter import run_text
@@ -90,7 +91,7 @@ class _Reader:
         self.depth += 1
         values, joins = [CHECKED], False
         while self._peek() not in _STOPS:
-            self.shell.trace.check_time()
+            deadline.check()
             token = self.pending.pop()
             if token in ("+", "."):
                 joins = token == "+" or not self._peek().isidentifier()

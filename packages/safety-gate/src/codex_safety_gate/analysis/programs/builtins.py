@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ..._hookline.core import deadline
 from ..._hookline.core.shell import unescape
 from ..call import Call, Options
 from ..interpreter import run_text
@@ -64,7 +65,7 @@ def _printf(call: Call) -> str:
     slots = len(pieces) - 1
     output = [] if slots else pieces
     for first in range(0, len(values) or 1, slots) if slots else ():
-        call.shell.trace.check_time()
+        deadline.check()
         row = values[first : first + slots] + [""] * slots
         output += [text for pair in zip(pieces[:-1], row, strict=False) for text in pair]
         output.append(pieces[-1])

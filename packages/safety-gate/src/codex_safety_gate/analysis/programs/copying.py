@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from ..._hookline.core import deadline
 from ..call import Call, Options
 from ..effects import TRACKED_WORK, Discard, FileEffect, Selection, Target
 from ..markers import COMMITTED, UNKNOWN, derived
-from ..paths import matches, resolve
+from ..paths import matches, relative_to, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def _is_folder(call: Call, word: str) -> bool:
 
 
 def _place_in(call: Call, source: str, folder: str, action: str) -> None:
-    call.shell.trace.check_time()
+    deadline.check()
     for target in resolve(call.shell, source):
         is_contents = target.selection or source.endswith("/.") or source == "."
         name = UNKNOWN if is_contents else os.path.basename(target.path)
@@ -110,7 +111,7 @@ def _transfer(call: Call) -> None:
 
 def _delete_extras(call: Call, source: str, destination: str, excluded: list[str]) -> None:
     def accepts(path: str, state: str) -> bool:
-        relative = os.path.relpath(path, destination)
+        relative = relative_to(destination, path)
         names = relative.split(os.sep)
         if any(matches(name, pattern.strip("/")) for name in names for pattern in excluded):
             return False

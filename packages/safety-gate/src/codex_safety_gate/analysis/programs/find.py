@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 
 from ..._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from ...wordlists import word_set
@@ -16,7 +17,6 @@ _WITHOUT_VALUE = word_set("""
     -delete -print -print0 -ls -prune -quit -empty -depth -xdev -mount -follow -true -false
     -readable -writable -executable -nouser -nogroup -daystart -noleaf
 """)
-_EITHER = frozenset({True, False})
 
 
 class Node:
@@ -52,7 +52,8 @@ class Expression:
                 branches.append(Node("and"))
             elif word not in ("-a", "-and"):
                 branches[-1].children.append(self._term(word, depth + 1, negated))
-        return Node("or", branches)
+        parts = [one.children[0] if len(one.children) == 1 else one for one in branches]
+        return Node("or", parts) if len(parts) > 1 else parts[0]
 
     def _term(self, word: str, depth: int, negated: bool) -> Node:
         if depth > MAX_DEPTH:
@@ -78,42 +79,47 @@ class Expression:
     def selection(self, action: Node, typed_root: str, root: str) -> Selection:
         """The paths below `root` that can reach `action`."""
 
-        def reached(names: list[str]) -> list[Node]:
+        shown_root = typed_root.rstrip("/")
+        least, most = self._depths["-mindepth"], self._depths["-maxdepth"]
+
+        def reached(path: str) -> list[Node]:
             found: list[Node] = []
-            shown = "/".join([typed_root.rstrip("/"), *names])
-            _outcomes(self._root, shown, os.path.join(root, *names), found)
+            below = path[len(root) :].lstrip(os.sep).replace(os.sep, "/")
+            _outcomes(self._root, f"{shown_root}/{below}" if below else shown_root, path, found)
             return found
 
+        @cache
+        def is_entered(folder: str) -> bool:
+            if len(folder) > len(root) and not is_entered(os.path.dirname(folder)):
+                return False
+            return all(node.name != "-prune" for node in reached(folder))
+
         def accepts(path: str, state: str) -> bool:
-            names = [name for name in path[len(root) :].split(os.sep) if name]
-            if not self._depths["-mindepth"] <= len(names) <= self._depths["-maxdepth"]:
+            depth = path.count(os.sep, len(root.rstrip(os.sep))) if path != root else 0
+            if not least <= depth <= most:
                 return False
-            if not names and typed_root in (".", "./"):
-                return False  # Nothing deletes `.` itself.
-            folders = (names[:count] for count in range(len(names)))
-            if any(node.name == "-prune" for folder in folders for node in reached(folder)):
-                return False
-            return action in reached(names)
+            if not depth:  # Nothing deletes `.` itself.
+                return typed_root not in (".", "./") and action in reached(path)
+            return is_entered(path.rpartition(os.sep)[0] or os.sep) and action in reached(path)
 
         return Selection(accepts, self._names)
 
 
-def _outcomes(node: Node, shown: str, path: str, reached: list[Node]) -> frozenset[bool]:
-    """The values that a node can take for one path. Adds the nodes that may run to `reached`."""
+def _outcomes(node: Node, shown: str, path: str, reached: list[Node]) -> bool | None:
+    """A node's value for one path, or None for either. Adds what may run to `reached`."""
     if node.name == "not":
-        return frozenset(not one for one in _outcomes(node.children[0], shown, path, reached))
+        outcome = _outcomes(node.children[0], shown, path, reached)
+        return None if outcome is None else not outcome
     if node.name not in ("and", "or"):
         reached.append(node)
-        result = _test(node, shown, path)
-        return _EITHER if result is None else frozenset({result})
-    goes_on = node.name == "and"
-    results: set[bool] = set()
+        return _test(node, shown, path)
+    decisive, is_certain = node.name == "or", True
     for child in node.children:
-        outcomes = _outcomes(child, shown, path, reached)
-        results |= outcomes - {goes_on}
-        if goes_on not in outcomes:
-            return frozenset(results)
-    return frozenset({*results, goes_on})
+        outcome = _outcomes(child, shown, path, reached)
+        if outcome is decisive:
+            return decisive
+        is_certain = is_certain and outcome is not None
+    return not decisive if is_certain else None
 
 
 def _test(node: Node, shown: str, path: str) -> bool | None:
@@ -122,7 +128,7 @@ def _test(node: Node, shown: str, path: str) -> bool | None:
     if name in ("-iname", "-ipath", "-iregex"):
         name, value, shown = "-" + name[2:], value.lower(), shown.lower()
     if name == "-name":
-        return matches(os.path.basename(shown), value)
+        return matches(shown.rpartition("/")[2], value)
     if name in ("-path", "-wholename"):
         return matches(shown, value)
     if name == "-regex":

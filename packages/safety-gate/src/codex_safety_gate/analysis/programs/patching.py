@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ..._hookline.core import deadline
 from ..._hookline.core.patch import parse_patch
 from ..._hookline.core.shell import MAX_BYTES
 from ..call import Call, Options
@@ -20,7 +21,7 @@ def apply_patch(shell: Shell, text: str) -> None:
     for change in parse_patch(text):
         action = "patch" if change.action == "add" else "repatch"
         for path in change.paths:
-            shell.trace.check_time()
+            deadline.check()
             shell.trace.effects.append(FileEffect(action, Target(shell.path(path))))
             action = "patch"
         if change.action == "add" and change.hunks:

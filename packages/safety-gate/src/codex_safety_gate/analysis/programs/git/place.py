@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import os
 
+from ...._hookline.core import deadline
 from ...._hookline.core.project import find_project
 from ...effects import Selection, Target
 from ...markers import UNKNOWN, is_known
-from ...paths import has_glob, matches, resolve
+from ...paths import has_glob, matcher, resolve
 from ...state import Shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def top(shell: Shell) -> str:
@@ -28,7 +33,7 @@ def pathspecs(shell: Shell, words: list[str]) -> list[Target]:
     included = [word for word in words if not _is_exclusion(word)] or ["."]
     targets = []
     for word in included:
-        shell.trace.check_time()
+        deadline.check()
         base = top(shell) if word.startswith((":/", ":(top")) else shell.cwd
         word = _without_magic(word) or "."
         if is_known(word) and (excluded or has_glob(word)):
@@ -49,12 +54,16 @@ def _without_magic(word: str) -> str:
 
 
 def _selection(base: str, included: str, excluded: list[str]) -> Selection:
-    def covers(pattern: str, path: str) -> bool:
-        pattern = os.path.normpath(os.path.join(base, pattern))
-        return matches(path, pattern) or matches(path, os.path.join(pattern, "*"))
+    def covering(word: str) -> Callable[[str], object]:
+        pattern = os.path.normpath(os.path.join(base, word))
+        itself, below = matcher(pattern), matcher(os.path.join(pattern, "*"))
+        return lambda path: itself(path) or below(path)
+
+    is_included, exclusions = covering(included), [covering(word) for word in excluded]
 
     def accepts(path: str, state: str) -> bool:
-        is_file = not os.path.isdir(path)
-        return is_file and covers(included, path) and not any(covers(e, path) for e in excluded)
+        if not is_included(path) or any(is_excluded(path) for is_excluded in exclusions):
+            return False
+        return not os.path.isdir(path)
 
     return Selection(accepts, [os.path.basename(included)])

@@ -17,7 +17,7 @@ from ...effects import (
 )
 from ...interpreter import run_text
 from ...markers import CHECKED, UNKNOWN, is_known
-from ...paths import has_glob, matches
+from ...paths import has_glob, matches, relative_to
 from .history import move_branch
 from .place import pathspecs, top
 
@@ -123,7 +123,7 @@ def _clean(call: Call) -> None:
 
 def _all_but(folder: str, patterns: list[str]) -> Callable[[str, str], bool]:
     def accepts(path: str, state: str) -> bool:
-        relative = os.path.relpath(path, folder)
+        relative = relative_to(folder, path)
         names = [relative, *relative.split(os.sep)]
         is_kept = any(matches(name, pattern) for name in names for pattern in patterns)
         return not is_kept and not os.path.isdir(path)
