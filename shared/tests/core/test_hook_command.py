@@ -37,7 +37,7 @@ def test_captured_events_with_nothing_to_say_print_nothing(sample, captures):
     "content",
     [
         b"",
-        b'{"hook_event_name": "PreToolUse", "tool_inp',
+        b'{"hook_event_name": "PostToolUse", "tool_inp',
         b"[]",
         b"null",
         b"\xff\xfe\x00",
