@@ -55,8 +55,12 @@ def _spawn(step, request):
     if step.agent_type:
         arguments["agent_type"] = step.agent_type
     if request.body["model"] == DIRECT_MODEL:
+        arguments |= {"fork_context": True} if step.fork else {}
         return _own(call("spawn_agent", arguments, "multi_agent_v1"))
-    arguments |= {"task_name": f"task_{next(_numbers)}", "fork_turns": "none"}
+    arguments |= {
+        "task_name": f"task_{next(_numbers)}",
+        "fork_turns": "all" if step.fork else "none",
+    }
     return _own(call("spawn_agent", arguments, "collaboration"))
 
 

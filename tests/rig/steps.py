@@ -14,6 +14,7 @@ class Subagent:
     task: str
     steps: tuple
     agent_type: str | None
+    fork: bool
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,9 @@ def code(*calls):
     return {"type": "custom_tool_call", "name": "exec", "input": "\n".join(lines)}
 
 
-def subagent(task, *steps, agent_type=None):
-    """Start a subagent that takes these steps, and wait for it."""
-    return Subagent(task, steps, agent_type)
+def subagent(task, *steps, agent_type=None, fork=False):
+    """Start a subagent that takes these steps, and wait for it. `fork` gives it the history."""
+    return Subagent(task, steps, agent_type, fork)
 
 
 def compaction(summary="The work so far."):

@@ -63,6 +63,9 @@ def test_the_reviewer_is_isolated_and_has_only_its_own_provider(advisor, home, m
         ({"modelKey": "openai/big"}, "no_credentials"),
         ({"codexBin": "/nowhere/codex"}, "codex_missing"),
         ({"disabledForModels": ["acme/fast"]}, "executor_blocked"),
+        ({"disabled_for_models": ["acme/fast"]}, "bad_config"),
+        ({"disabledForModels": "acme/fast"}, "bad_config"),
+        ({"disabledForModels": [{"model": "fast", "minEffort": "hihg"}]}, "bad_config"),
         ({"modelKey": "fails"}, "provider_error"),
         ({"modelKey": "mute"}, "empty_answer"),
         ({"modelKey": "meddles"}, "tool_use"),
@@ -232,6 +235,7 @@ def test_a_key_in_the_dotenv_file_of_codex_is_found(advisor, home):
 @pytest.mark.parametrize("store", ["keyring", "auto"])
 def test_a_keyring_login_gets_the_fix(advisor, home, store):
     (home / ".codex/config.toml").write_text(f'cli_auth_credentials_store = "{store}"')
+    advisor.configure(modelKey="openai/big")
     result = advisor.ask()
     assert code_of(result) == "keyring_login"
     assert 'cli_auth_credentials_store = "file"' in result

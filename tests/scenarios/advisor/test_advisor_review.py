@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+import rig
 from rig import code, compaction, http_error, mcp, say, shell, subagent, wait_for
 
 TOKEN = "ghp_" + "Zq7" * 12
@@ -178,3 +179,38 @@ def test_interrupting_the_turn_ends_the_reviewer(codex, configure):
         session.run(ask())
         wait_for(lambda: ended)
         wait_for(lambda: "cancelled" in codex.command("codex-advisor", "usage").stdout)
+
+
+@pytest.mark.hosts(rig.NEWEST)
+def test_a_bare_id_goes_to_the_provider_of_the_sessions_profile(codex, configure):
+    table = (
+        '[model_providers.{}]\nname = "it"\nbase_url = "{}"\nhttp_headers = {{ x-who = "{}" }}\n'
+    )
+    for name in ("work", "private"):
+        profile = 'model_provider = "own"\n' + table.format("own", codex.model.url, name)
+        (codex.codex_home / f"{name}.config.toml").write_text(profile)
+    configure(modelKey="gpt-6-astra")
+
+    with codex.playing([ask()]):
+        codex.command("codex", "exec", "--profile", "work", "go")
+
+    [review] = codex.model.outside_requests
+    assert review.headers["x-who"] == "work"
+
+
+@pytest.mark.hosts(rig.NEWEST)
+def test_turns_made_during_a_pause_are_never_sent(codex, configure):
+    configure(includeTestResult=True)
+    with codex.session(approve=False) as session:
+        session.run(prompt="BEFORE")
+        codex.command("codex-advisor", "pause")
+        session.run(shell("pytest HUSH"), say("HUSH answer"), prompt="HUSH prompt")
+        codex.command("codex-advisor", "resume")
+        run = session.run(subagent("look", ask(), fork=True), ask("completion"), prompt="AFTER")
+        session.run(compaction("HUSH summary"), ask(), prompt="LATER")
+
+    assert "HUSH prompt" in run.subagents[0].requests[0].text
+    child, resumed, compacted = (review.text for review in codex.model.outside_requests)
+    assert "HUSH" not in child + resumed + compacted
+    assert all(word in compacted for word in ("BEFORE", "AFTER", "LATER"))
+    assert resumed.count("had paused the advisor here") == 1

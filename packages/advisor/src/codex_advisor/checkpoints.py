@@ -74,7 +74,7 @@ def _due(
         return None
     if config.checkpoints not in cadences or not config.reviewers or not event.transcript_path:
         return None
-    if event.session_marks.has(_key(event, checkpoint)):
+    if config.errors or event.session_marks.has(_key(event, checkpoint)):
         return None
     if not Tally(event.session_id, event.turn_id).can_review(config, event.model):
         return None

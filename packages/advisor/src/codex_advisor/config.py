@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_TRANSCRIPT_CHARS = 900_000
 MIN_TRANSCRIPT_CHARS = 200
 MAX_TIMEOUT_SECONDS = 1800
+_LIMITING = ("disabledForModels", "maxTranscriptChars")
 CADENCES = ("off", "stuck", "all")
 
 
@@ -42,11 +43,16 @@ def load() -> Config:
 
 
 class Config:
-    """The settings. A value that cannot be used is left out, and noted in `warnings`."""
+    """The settings. A value that cannot be used is left out, and noted in `warnings`.
+
+    `errors` are the warnings that may hide a limit on what is sent, and so stop every review.
+    """
 
     def __init__(self, document: dict[str, Any]) -> None:
         self._unread = dict(document)
+        self._known: list[str] = []
         self.warnings: list[str] = []
+        self.errors: list[str] = []
 
         self.reviewers = self._reviewers()  # the chosen one, then its fallbacks
         self.blocks = self._blocks()
@@ -64,16 +70,32 @@ class Config:
         self.include_test_result = self._switch("includeTestResult")
         self.checkpoints = self._one_of("checkpoints", self._take("checkpoints"), CADENCES) or "off"
 
-        self.warnings += [f"{key} is not a setting" for key in self._unread if key != "$schema"]
+        for key in self._unread:
+            if key != "$schema":
+                self._report_unknown(key)
 
     def blocks_executor(self, provider: str, model: str, effort: str | None) -> bool:
         return any(block.matches(provider, model, effort) for block in self.blocks)
 
     def _take(self, key: str) -> Any:
+        self._known.append(key)
         return self._unread.pop(key, None)
 
+    def _report_unknown(self, key: str) -> None:
+        from difflib import get_close_matches
+
+        known = {name.lower(): name for name in self._known}
+        meant = [known[name] for name in get_close_matches(key.lower(), known, 1, 0.7)]
+        hint = f" (did you mean {meant[0]}?)" if meant else ""
+        self._warn(f"{key} is not a setting{hint}")
+
+    def _warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+        if any(setting in warning for setting in _LIMITING):
+            self.errors.append(warning)
+
     def _ignore(self, key: str, wanted: str) -> None:
-        self.warnings.append(f"{key} is ignored, because it must be {wanted}")
+        self._warn(f"{key} is ignored, because it must be {wanted}")
 
     def _text(self, key: str) -> str | None:
         value = self._take(key)

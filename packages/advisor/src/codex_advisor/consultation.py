@@ -16,7 +16,7 @@ from .prompt import Prompt
 from .reuse import StoredAdvice
 from .reviewer.credentials import known_secrets
 from .reviewer.isolation import DEPTH_VARIABLE
-from .reviewer.provider import UserCodex
+from .reviewer.provider import UserCodex, codex_command_line
 from .reviewer.scratch import Deadline
 from .tally import Tally
 from .transcript.locate import Caller
@@ -33,7 +33,8 @@ def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
     session = _open_session(config, caller)
     deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
     prompt = Prompt(config, session, mode)
-    panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode})
+    user = UserCodex(session.provider, codex_command_line())
+    panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode}, user)
 
     settings = [*map(str, config.reviewers), config.max_chars, config.answer_words]
     stored = StoredAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
@@ -58,6 +59,8 @@ def _refuse_recursion() -> None:
 
 
 def require_model(config: Config) -> None:
+    if config.errors:
+        raise Failure(Code.BAD_CONFIG, f"In advisor.json, {config.errors[0]}. Nothing was sent.")
     if not config.reviewers:
         raise Failure(
             Code.NO_MODEL,
@@ -66,7 +69,7 @@ def require_model(config: Config) -> None:
 
 
 def _open_session(config: Config, caller: Caller) -> Session:
-    user = UserCodex()
+    user = UserCodex(command_line=codex_command_line())
     try:
         session = Session(caller, known_secrets(user))
     except Failure:

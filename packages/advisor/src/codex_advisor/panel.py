@@ -14,6 +14,7 @@ from .failures import Code, Failure
 from .models import Choice
 from .prompt import INSTRUCTIONS, Prompt
 from .reviewer.attempt import Reviewer
+from .reviewer.provider import UserCodex
 from .reviewer.scratch import Deadline
 
 # A reviewer that hangs must leave its fallbacks some of the time.
@@ -32,7 +33,8 @@ class Advice:
 class Panel:
     """`call` holds the fields that name this call in the usage log."""
 
-    def __init__(self, config: Config, call: dict[str, str]) -> None:
+    def __init__(self, config: Config, call: dict[str, str], user: UserCodex | None = None) -> None:
+        self._user = user
         self._config = config
         self._call = call
         self._usage: Counter[str] = Counter()
@@ -64,7 +66,7 @@ class Panel:
 
     def _prepare(self, choice: Choice) -> Reviewer:
         try:
-            return Reviewer(choice, self._config.codex_bin)
+            return Reviewer(choice, self._config.codex_bin, self._user)
         except Failure as failure:
             self._log(choice, failure.code)
             raise

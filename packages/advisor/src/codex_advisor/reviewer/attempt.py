@@ -32,9 +32,9 @@ class Answer:
 class Reviewer:
     """A model that can be asked. Making one checks the provider, its credentials and Codex."""
 
-    def __init__(self, choice: Choice, codex: str | None) -> None:
+    def __init__(self, choice: Choice, codex: str | None, user: UserCodex | None = None) -> None:
         self.choice = choice
-        self._user = UserCodex()
+        self._user = user or UserCodex()
         self.provider, self._model = self._user.resolve(choice.key)
         self._credentials = find_credentials(self._user, self.provider)
         self._codex = find_codex(codex)

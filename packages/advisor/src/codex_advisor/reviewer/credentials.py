@@ -52,7 +52,7 @@ def find_credentials(user: UserCodex, provider: Provider) -> Credentials:
 
 def known_secrets(user: UserCodex) -> list[str]:
     """The keys of all the user's providers, longest first, since one may contain another."""
-    available, providers = _available(user), [user.provider(name) for name in user.tables]
+    available, providers = _available(user), user.providers()
     names = ["CODEX_API_KEY", "OPENAI_API_KEY", *(provider.key_variable for provider in providers)]
     values = [available.get(name) for name in names]
     values += [provider.table.get("experimental_bearer_token") for provider in providers]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from .._hookline.core import processes
 from .._hookline.core.rollout.fields import table
 from .provider import Provider, UserCodex
 from .scratch import Scratch
@@ -33,6 +34,7 @@ _ISOLATED: dict[str, Any] = {
     "include_collaboration_mode_instructions": False,
     "include_environment_context": False,
     "include_permissions_instructions": False,
+    "notify": [],
     "project_doc_max_bytes": 0,
     "project_root_markers": [],  # the temporary folder may lie inside somebody's repository
     "web_search": "disabled",
@@ -53,16 +55,18 @@ def codex_config(user: UserCodex, provider: Provider) -> dict[str, Any]:
     config = {**_ISOLATED, "model_provider": provider.name}
     if provider.table:
         config["model_providers"] = {provider.name: _with_real_home(provider.table)}
-    if provider.uses_login:
-        addresses = ("openai_base_url", "chatgpt_base_url")
-        config |= {key: user.config[key] for key in addresses if key in user.config}
-    return config
+    # The system's config reaches the reviewer whatever its home is.
+    if servers := [*table(user.system.get("mcp_servers")), *table(user.managed.get("mcp_servers"))]:
+        config["mcp_servers"] = {name: {"enabled": False} for name in servers}
+    return config | provider.addresses
 
 
 def environment(scratch: Scratch) -> dict[str, str]:
     inherited = (*_SYSTEM_VARIABLES, *NETWORK_VARIABLES)
     return {
-        **{name: os.environ[name] for name in inherited if name in os.environ},
+        **processes.environment(
+            {name: os.environ[name] for name in inherited if name in os.environ}
+        ),
         **dict.fromkeys(("HOME", "USERPROFILE"), str(scratch.home)),
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch.temp)),
         "CODEX_HOME": str(scratch.codex_home),

@@ -1,19 +1,31 @@
-"""The one provider that a reviewer talks to, taken from the user's `config.toml`."""
+"""The one provider that a reviewer talks to, taken from the layers of the user's Codex config."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import tomli
 
-from .._hookline.core import dirs
+from .._hookline.core import dirs, processes
 from .._hookline.core.rollout.fields import string, table
 from ..failures import Code, Failure
 from ..models import split_key
 
 OPENAI = "openai"
+SYSTEM_FOLDER = (
+    Path(os.environ.get("PROGRAMDATA", "C:/ProgramData"), "OpenAI", "Codex")
+    if sys.platform == "win32"
+    else Path("/etc/codex")
+)
+_PROFILE_SUFFIX = ".config.toml"
+_LOGIN_ADDRESSES = ("openai_base_url", "chatgpt_base_url")
 _AWS_VARIABLES = (
     "AWS_ACCESS_KEY_ID",
     "AWS_BEARER_TOKEN_BEDROCK",
@@ -39,6 +51,7 @@ BUILT_IN = {
 class Provider:
     name: str
     table: dict[str, Any]
+    addresses: dict[str, Any] = field(default_factory=dict)  # where a login's requests go
 
     @property
     def key_variable(self) -> str:
@@ -60,39 +73,141 @@ class Provider:
 
 
 class UserCodex:
-    """The user's own Codex home, which the advisor only reads."""
+    """The user's Codex config, which the advisor only reads.
 
-    def __init__(self) -> None:
+    `session_provider` is the name in the rollout under review, and `command_line` is that of the
+    Codex which runs the session, where it is known.
+    """
+
+    def __init__(self, session_provider: str = "", command_line: Sequence[str] = ()) -> None:
         self.home = Path(dirs.codex_home())
-        self.config = _read_toml(self.home / "config.toml")
-        self.tables = table(self.config.get("model_providers"))
+        self._session_provider = session_provider
+        self.system = _read_toml(SYSTEM_FOLDER / "config.toml")
+        self.managed = _read_toml(SYSTEM_FOLDER / "managed_config.toml")
+        self._user = _read_toml(self.home / "config.toml")
+        self._overrides = [_override(text) for text in _values(command_line, "-c", "--config")]
+        profile = "".join(_values(command_line, "-p", "--profile")[-1:])
+        # An app server is told each thread's profile by its client.
+        self._knows_profile = bool(profile or (command_line and "app-server" not in command_line))
+        self.config = self._layered(_read_toml(self.home / f"{profile}{_PROFILE_SUFFIX}"))
+
+    def _layered(self, profile: dict[str, Any]) -> dict[str, Any]:
+        return reduce(_merged, [self.system, self._user, profile, *self._overrides, self.managed])
+
+    def _profiles(self, *, strict: bool) -> list[dict[str, Any]]:
+        configs = []
+        for path in sorted(self.home.glob(f"*{_PROFILE_SUFFIX}")):
+            try:
+                configs.append(self._layered(_read_toml(path)))
+            except Failure:
+                if strict:
+                    raise
+        return configs
 
     @property
     def named_default(self) -> str:
-        profile = table(table(self.config.get("profiles")).get(string(self.config.get("profile"))))
-        return string(profile.get("model_provider") or self.config.get("model_provider"))
+        return _chosen_in(self.config)
 
     @property
     def default_provider(self) -> str:
-        return self.named_default or OPENAI
+        return self._session_provider or self.named_default or OPENAI
 
-    def provider(self, name: str) -> Provider:
-        return Provider(name, table(self.tables.get(name)))
+    def providers(self) -> list[Provider]:
+        """Each provider that any layer or profile chooses or defines."""
+        return [
+            _provider_in(config, name)
+            for config in (self.config, *self._profiles(strict=False))
+            for name in (_chosen_in(config) or OPENAI, *table(config.get("model_providers")))
+        ]
 
     def split(self, key: str) -> tuple[str | None, str]:
-        return split_key(key, {*self.tables, *BUILT_IN})
+        return split_key(key, {*(provider.name for provider in self.providers()), *BUILT_IN})
 
     def resolve(self, key: str) -> tuple[Provider, str]:
-        """The provider and the model id that a model key names."""
-        name, model = self.split(key)
-        name = name or self.default_provider
-        if name not in self.tables and name not in BUILT_IN:
+        """The provider and the model id that a model key names. A bare id means the session's."""
+        named, model = self.split(key)
+        name = named or self.default_provider
+        if not named and self._session_provider and not self._knows_profile:
+            # A rollout gives the provider's name, and profiles may mean different servers by it.
+            configs = [self.config, *self._profiles(strict=True)]
+            configs = [each for each in configs if (_chosen_in(each) or OPENAI) == name] or configs
+        elif _defines(self.config, name):
+            configs = [self.config]
+        else:
+            configs = self._profiles(strict=False) if named else []
+        found = [_provider_in(config, name) for config in configs if _defines(config, name)]
+        if not found:
             raise Failure(
                 Code.UNKNOWN_PROVIDER,
                 f"{self.home / 'config.toml'} has no [model_providers.{name}]. Add it, or run"
                 " `advisor-config set PROVIDER/MODEL` with a provider that it has.",
             )
-        return self.provider(name), model
+        if any(provider != found[0] for provider in found):
+            raise Failure(
+                Code.UNKNOWN_PROVIDER,
+                f"Your profiles define the provider {name} in different ways, so nothing was sent."
+                " Run `advisor-config set PROVIDER/MODEL` with a provider from config.toml.",
+            )
+        return found[0], model
+
+
+def codex_command_line() -> list[str]:
+    """The arguments of the Codex that started this server; empty where they cannot be read."""
+    try:
+        words = os.fsdecode(Path(f"/proc/{os.getppid()}/cmdline").read_bytes()).split("\0")
+    except OSError:
+        try:
+            listing = ["ps", "-ww", "-o", "args=", "-p", str(os.getppid())]
+            words = processes.run(listing, timeout=2).stdout.split()
+        except processes.ProgramError:
+            return []
+    return words if words and os.path.basename(words[0]).startswith("codex") else []
+
+
+def _values(words: Sequence[str], short: str, long: str) -> list[str]:
+    values = []
+    for word, following in pairwise([*words, ""]):
+        if word in (short, long):
+            values.append(following)
+        elif word.startswith((short, f"{long}=")):
+            values.append(word.removeprefix(long).removeprefix(short).removeprefix("="))
+    return values
+
+
+def _override(text: str) -> dict[str, Any]:
+    """The layer that one `-c a.b=value` makes. As in Codex, a value that is not TOML is text."""
+    key, _, written = text.partition("=")
+    value: Any
+    try:
+        value = tomli.loads(f"value = {written}")["value"]
+    except ValueError:
+        value = written.strip().strip("\"'")
+    for part in reversed(key.strip().split(".")):
+        value = {part: value}
+    return table(value)
+
+
+def _merged(lower: dict[str, Any], upper: dict[str, Any]) -> dict[str, Any]:
+    return lower | {
+        key: _merged(table(lower.get(key)), value) if isinstance(value, dict) else value
+        for key, value in upper.items()
+    }
+
+
+def _chosen_in(config: dict[str, Any]) -> str:
+    profile = table(table(config.get("profiles")).get(string(config.get("profile"))))
+    return string(profile.get("model_provider") or config.get("model_provider"))
+
+
+def _defines(config: dict[str, Any], name: str) -> bool:
+    return name in BUILT_IN or name in table(config.get("model_providers"))
+
+
+def _provider_in(config: dict[str, Any], name: str) -> Provider:
+    provider = Provider(name, table(table(config.get("model_providers")).get(name)))
+    if provider.uses_login:
+        provider.addresses.update({key: config[key] for key in _LOGIN_ADDRESSES if key in config})
+    return provider
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

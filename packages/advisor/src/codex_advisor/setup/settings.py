@@ -53,13 +53,13 @@ def provider_variables() -> list[str]:
     A reviewer gets only those of its own provider.
     """
     user = UserCodex()
-    names = list(user.tables)
+    variables = [variable for provider in user.providers() for variable in provider.variables]
     try:
-        names += [user.split(choice.key)[0] or "" for choice in configuration.load().reviewers]
+        for choice in configuration.load().reviewers:
+            variables += BUILT_IN.get(user.split(choice.key)[0] or "", ())
     except Failure:
         pass  # A broken advisor.json names no provider, and is reported elsewhere.
-    providers = map(user.provider, (user.default_provider, *names))
-    return [variable for provider in providers for variable in provider.variables]
+    return variables
 
 
 def _pass_variables_on(integration: Integration) -> Iterator[str]:

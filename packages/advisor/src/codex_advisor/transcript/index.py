@@ -8,19 +8,25 @@ from __future__ import annotations
 
 import re
 from array import array
+from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
+from .._hookline.core.pause import Pauses
+from .._hookline.core.project import find_project
 from .._hookline.core.rollout import Rollout, Segment
-from .._hookline.core.rollout.fields import string, table, tables, text_of
+from .._hookline.core.rollout.fields import passthrough, string, table, tables, text_of
 from .._hookline.core.rollout.lines import parse, read_lines
-from ..names import ADVICE_HEADING, TOOL
+from ..names import ADVICE_HEADING, NAME, TOOL
 from . import items
 
 _TYPES = re.compile(
     rb'\{"timestamp": ?"[^"]*", ?(?:"ordinal": ?\d+, ?)?"type": ?"(\w++)", ?'
     rb'"payload": ?\{(?:"type": ?"(\w++)")?'
 )
+_TIME = re.compile(rb'"timestamp": ?"([^"]*)"')
+_TURN = re.compile(rb'"turn_id": ?"([^"]*)"')
+_TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7")  # a UUIDv7 begins with its time
 _HEAD = 400  # an event names its item's type within this many bytes
 _TOOL_NAME = TOOL.encode()
 
@@ -71,6 +77,10 @@ class Index:
         self.commands: dict[str, array[int]] = {}  # path -> offsets of finished shell calls
         self._answered: set[Entry] = set()  # calls whose result an event already gave
         self.offset = 0
+        self._pauses = Pauses(NAME)
+        self._project = find_project(rollout.thread.cwd or ".")
+        self._turn = ""
+        self._has_gap = False
 
         *earlier, _ = segments = rollout.segments()
         if Rollout(segments[0].path).thread.base_id:
@@ -89,7 +99,9 @@ class Index:
             line_type, item_type = types.groups() if types else (None, None)
             if item_type in _UNSEEN or line_type in (b"token_usage_record", b"world_state"):
                 continue
-            if item_type == b"item_completed":
+            if self._pauses and self._was_paused(line, line_type, item_type):
+                self._leave_out(item_type, path, start)
+            elif item_type == b"item_completed":
                 head = line[:_HEAD]
                 if b'"CommandExecution"' in head:
                     commands.append(start)
@@ -100,6 +112,29 @@ class Index:
             else:
                 self._take_line(parse(line), path, start, end)
         return end
+
+    def _was_paused(self, line: bytes, line_type: bytes | None, item_type: bytes | None) -> bool:
+        """Whether a line of content, or the start of its turn, falls in a pause."""
+        if line_type == b"turn_context" or item_type == b"task_started":
+            self._turn = string(table(parse(line).get("payload")).get("turn_id"))
+        if line_type not in (b"response_item", None) and item_type != b"item_completed":
+            return False
+        # A subagent's file repeats its parent's items at a later time, but under their own turn.
+        turn = named[1].decode() if (named := _TURN.search(line)) else self._turn
+        written = _TIME.search(line)
+        moment = datetime.fromisoformat(written[1].decode()).timestamp() if written else 0
+        return self._pauses.covers(self._project, moment) or self._began_paused(turn)
+
+    def _began_paused(self, turn: str) -> bool:
+        timed = _TIMED_ID.match(turn)
+        moment = int(timed[1] + timed[2], 16) / 1000 if timed else 0
+        return self._pauses.covers(self._project, moment)
+
+    def _leave_out(self, item_type: bytes | None, path: str, start: int) -> None:
+        self._has_gap = True
+        note = items.note_item(items.PAUSED)
+        if item_type != b"item_completed" and not (self.entries and self.entries[-1].item == note):
+            self._add_note(items.PAUSED, path, start)
 
     def _plain_kind(self, item_type: bytes | None, line: bytes) -> Kind | None:
         """The kind of a line that needs no parsing, since it cannot concern the advisor."""
@@ -177,6 +212,13 @@ class Index:
     def _compact(self, compaction: dict[str, Any], at: Entry) -> None:
         summary = string(compaction.get("message"))
         history = tables(compaction.get("replacement_history"))
+        turns = (string(passthrough(item).get("turn_id")) for item in history)
+        if self._has_gap or any(map(self._began_paused, turns)):
+            # The summary would retell what is left out. Codex also logs it as an answer.
+            if self.entries and self.entries[-1].kind is Kind.ASSISTANT:
+                self.entries.pop()
+            self._add_note(items.WITHHELD_SUMMARY, at.path, at.start)
+            return
         if items.is_encrypted(summary, history):
             # Nothing readable would stand in for the work so far, so the earlier items stay.
             if not any(entry.kind is Kind.USER for entry in self.entries):

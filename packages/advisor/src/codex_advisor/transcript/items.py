@@ -15,6 +15,10 @@ ENCRYPTED_SUMMARY = (
     "The executor's context was compacted here into an encrypted summary. The records above are"
     " the originals, which the executor may no longer remember in detail."
 )
+PAUSED = "The user had paused the advisor here, so that part of the session is left out."
+WITHHELD_SUMMARY = (
+    "The executor's context was compacted here. The summary is left out, since it covers a pause."
+)
 MISSING_BASE = "This thread continues an earlier one, whose file is deleted or compressed."
 
 # Codex's own prompt, and its lists of the user's skills, servers and plugins, are not the session.
