@@ -13,6 +13,7 @@ from ..health.report import Survey
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import find_project
+from ..terminal import style
 
 _SHOWN_LINES = 12
 
@@ -51,7 +52,7 @@ def _checks(survey: Survey) -> Iterator[Check]:
         yield Check("Configuration", fix=problem)
     for remark in [*survey.duplicates(), *survey.limits()]:
         yield Check("Note", detail=remark)
-    if Pauses(survey.integration.name).covers(survey.project):
+    if Pauses(survey.integration.name, recover=True).covers(survey.project):
         yield Check("Paused", fix=f"Run `{command} resume`.", pending=True)
     yield from survey.extension.checks(survey.project)
     hooked = [state for state in survey.states if state.entries]
@@ -72,7 +73,7 @@ def _show(check: Check, failed: bool) -> None:
     mark, colour = (
         ("FAIL", "red") if failed else ("next", "yellow") if check.fix else ("ok", "green")
     )
-    click.echo(f"{click.style(mark.ljust(4), fg=colour, bold=True)}  {check.title}")
+    click.echo(f"{style(mark.ljust(4), fg=colour, bold=True)}  {check.title}")
     lines = check.detail.splitlines()
     if len(lines) > _SHOWN_LINES:
         lines[_SHOWN_LINES:] = [f"({len(lines) - _SHOWN_LINES} more lines)"]
