@@ -1,4 +1,4 @@
-"""Starts an integration under `python -I -S`: entry.py SEARCH_PATH PACKAGE [ARGUMENT...]
+"""Runs under `python -I -S`: entry.py SEARCH_PATH PACKAGE|MODULE:FUNCTION [ARGUMENT...]
 
 Without `site`, Python starts sooner, and nothing in the user's environment or project can
 change what it imports. Launchers that are already installed name this file.
@@ -6,7 +6,10 @@ change what it imports. Launchers that are already installed name this file.
 
 import os
 import sys
+from importlib import import_module
 
 if __name__ == "__main__":
     sys.path += sys.argv.pop(1).split(os.pathsep)
-    __import__(f"{sys.argv.pop(1)}.__main__", fromlist=["main"]).main()
+    name, _, function = sys.argv.pop(1).partition(":")
+    module = import_module(name if function else f"{name}.__main__")
+    sys.exit(getattr(module, function or "main")())

@@ -14,7 +14,12 @@ from .errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from typing import Any
+
+
+class Busy(HooklineError):
+    """Another process held a lock for longer than we would wait."""
 
 
 def read_json(path: str) -> dict[str, Any]:
@@ -84,6 +89,26 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def locked(
+    path: str | os.PathLike[str], timeout: float, message: str = ""
+) -> AbstractContextManager[object]:
+    """Take a lock between processes, for the length of a `with` block.
+
+    Waits `timeout` seconds, without limit if that is negative, and then raises Busy.
+    """
+    from contextlib import ExitStack
+
+    from filelock import FileLock, Timeout
+
+    dirs.make_private(os.path.dirname(path))
+    held = ExitStack()
+    try:
+        held.enter_context(FileLock(path).acquire(timeout, poll_interval=0.02))
+    except Timeout:
+        raise Busy(message or f"Another process holds {path}; try again shortly.") from None
+    return held
 
 
 def timestamp(seconds: float | None = None) -> str:
