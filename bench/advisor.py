@@ -77,8 +77,7 @@ def build_prompt(path: str, cap: int) -> dict:
     os.environ["CODEX_ADVISOR_SESSION_FILE"] = path
     from codex_advisor.config import Config
     from codex_advisor.prompt import Prompt
-    from codex_advisor.transcript.locate import Caller
-    from codex_advisor.transcript.session import Session
+    from codex_advisor.transcript.session import Caller, Session
 
     def build() -> int:
         config = Config({"maxTranscriptChars": cap})

@@ -8,7 +8,7 @@ import pytest
 from codex_advisor import config
 from codex_advisor._hookline.core.mcp.tools import Call
 from codex_advisor.tool import TOOLS
-from codex_advisor.transcript import locate
+from codex_advisor.transcript import session as sessions
 from codex_advisor.transcript.fitting import fit
 from codex_advisor.transcript.session import Session
 from rig import hosts
@@ -97,7 +97,7 @@ class Log:
         self.output(call_id, result)
 
     def transcript(self, limit=900_000, **caller):
-        return fit(Session(locate.Caller(THREAD, **caller)), limit).text
+        return fit(Session(sessions.Caller(THREAD, **caller)), limit).text
 
 
 class Advisor:
@@ -145,7 +145,7 @@ class Advisor:
 
 @pytest.fixture
 def log(home, monkeypatch):
-    monkeypatch.setattr(locate, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(sessions, "WAIT_SECONDS", 0.1)
     return Log(home)
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from codex_advisor import ledger
+from codex_advisor import usage_log
 from codex_advisor._hookline.core.errors import HooklineError
-from codex_advisor.setup import package
+from codex_advisor.setup import cleanup
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -164,8 +164,8 @@ def test_ping_reports_each_reviewer(cli, advisor):
 
 
 def test_a_usage_log_of_version_1_opens(cli):
-    Path(ledger.path()).parent.mkdir(parents=True)
-    shutil.copy(SAMPLES / "usage-v1.jsonl", ledger.path())
+    Path(usage_log.path()).parent.mkdir(parents=True)
+    shutil.copy(SAMPLES / "usage-v1.jsonl", usage_log.path())
     total = cli("codex-advisor usage").splitlines()[-1]
     assert total.split() == ["all", "3", "attempts", "18,204", "12,000", "412", "33"]
 
@@ -178,7 +178,7 @@ def test_the_environment_of_install_py_goes_with_its_links(home):
     links.mkdir(parents=True)
     (links / "codex-advisor").symlink_to(environment / "bin/codex-advisor")
     (links / "advisor-config").write_text("somebody else's")
-    list(package.remove(environment))
+    list(cleanup.remove_package(environment))
     assert not environment.exists()
     assert os.listdir(links) == ["advisor-config"]
 
@@ -200,4 +200,4 @@ def test_a_tool_manager_is_asked_and_its_failure_reported(tmp_path, monkeypatch,
     manager.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(HooklineError, match=f"package remains.*`{command}` failed. refused"):
-        list(package.remove(environment))
+        list(cleanup.remove_package(environment))

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codex_advisor.config import Config, config_path
-from codex_advisor.models import split_key
+from codex_advisor.config import Config, config_path, split_key
 
 
 @pytest.mark.parametrize(

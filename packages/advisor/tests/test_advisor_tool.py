@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from codex_advisor import ledger
+from codex_advisor import usage_log
 from codex_advisor.evidence import is_test_command
 from rig import wait_for
 
@@ -22,7 +22,7 @@ def code_of(result):
 
 
 def outcomes():
-    return [(entry["model"], entry["outcome"]) for entry in ledger.entries()]
+    return [(entry["model"], entry["outcome"]) for entry in usage_log.entries()]
 
 
 def is_running(pid):
@@ -110,7 +110,7 @@ def test_fallbacks_go_in_order_and_every_attempt_is_logged(advisor):
     advisor.configure(modelKey="fails", fallbackModels=fallbacks)
     result = advisor.ask()
     assert "by big (low), 300 tokens in and 21 out" in result
-    assert "Passed over fails: provider_error." in result
+    assert "Skipped fails: provider_error." in result
     assert outcomes() == [
         ("fails", "provider_error"),
         ("other/big", "no_credentials"),
@@ -123,7 +123,7 @@ def test_fallbacks_go_in_order_and_every_attempt_is_logged(advisor):
 
 def test_a_hanging_model_leaves_time_for_its_fallback(advisor):
     advisor.configure(modelKey="hangs", fallbackModels=["big"], timeoutSeconds=9)
-    assert "Passed over hangs: timeout." in advisor.ask()
+    assert "Skipped hangs: timeout." in advisor.ask()
 
 
 def test_a_prompt_that_overflows_the_model_is_sent_again_shorter(advisor, log):
@@ -218,6 +218,7 @@ def test_test_commands_are_told_from_mentions_of_tests():
         "cd a && CI=1 npm run test:unit",
         ".venv/bin/python -m pytest x",
         "go test ./...",
+        "sudo env A=1 pytest",
         "tox",
     ]
     mentions = ["cat pytest.ini", "pip install pytest", "rg 'cargo test'", "test -f a", "ls tests"]

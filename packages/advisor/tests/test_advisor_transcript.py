@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codex_advisor.failures import Failure
-from codex_advisor.transcript import locate
+from codex_advisor.transcript import session as sessions
 from codex_advisor.transcript.fitting import fit
-from codex_advisor.transcript.locate import Caller
-from codex_advisor.transcript.session import Session
+from codex_advisor.transcript.session import Caller, Session
 
 ADVICE = "Advisor review (plan) by big\n\nVerdict: plan\n1. Keep the old API."
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
@@ -207,7 +206,7 @@ def test_the_cap_always_holds_and_what_fits_is_whole(log, steps, limit):
 
 
 def test_a_turn_that_reaches_the_disk_late_is_waited_for(log, monkeypatch):
-    monkeypatch.setattr(locate, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(sessions, "WAIT_SECONDS", 30)
     writer = threading.Timer(0.1, log.start_turn, ["turn-2"])
     log.say("user", "Hello.")
     writer.start()

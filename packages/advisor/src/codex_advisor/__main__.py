@@ -27,10 +27,10 @@ INTEGRATION = Integration(
         "CODEX_ADVISOR_SESSION_ROOT",
     ),
     commands={
-        "init": "commands.wizard:init",
-        "preview": "commands.preview:preview",
-        "ping": "commands.preview:ping",
-        "usage": "commands.usage:usage",
+        "init": "setup.settings:init",
+        "preview": "commands.reviews:preview",
+        "ping": "commands.reviews:ping",
+        "usage": "commands.reviews:usage",
     },
     extension="extension:AdvisorExtension",
 )

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from . import config as configuration
 from ._hookline.core.replies import Context, Continue, Deny
+from .budget import Budget
 from .failures import Failure
 from .names import ADVICE_HEADING, FOLLOW_UP
-from .tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _instruction(mode: str, reason: str, then: str) -> str:
 
 
 def _due(
-    event: Event, checkpoint: str, cadences: tuple[str, ...], *, recent_only: bool = False
+    event: Event, checkpoint: str, levels: tuple[str, ...], *, recent_only: bool = False
 ) -> Turn | None:
     """The turn so far, if this checkpoint could still fire in it."""
     try:
@@ -72,11 +72,11 @@ def _due(
     except Failure as failure:
         event.warn(str(failure))
         return None
-    if config.checkpoints not in cadences or not config.reviewers or not event.transcript_path:
+    if config.checkpoints not in levels or not config.reviewers or not event.transcript_path:
         return None
     if config.errors or event.session_marks.has(_key(event, checkpoint)):
         return None
-    if not Tally(event.session_id, event.turn_id).can_review(config, event.model):
+    if not Budget(event.session_id, event.turn_id).allows_review(config, event.model):
         return None
     from .turn import read_turn
 

@@ -7,10 +7,10 @@ import os
 from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
 from .failures import Code, Failure
-from .models import EFFORTS, Block, Choice, is_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
 # With the evidence and the request added, the prompt must stay under Codex's 2**20 characters.
@@ -18,7 +18,55 @@ MAX_TRANSCRIPT_CHARS = 900_000
 MIN_TRANSCRIPT_CHARS = 200
 MAX_TIMEOUT_SECONDS = 1800
 _LIMITING = ("disabledForModels", "maxTranscriptChars")
-CADENCES = ("off", "stuck", "all")
+EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max", "ultra")
+CHECKPOINT_LEVELS = ("off", "stuck", "all")
+
+
+class Choice:
+    """A reviewer as the user named it. With no effort, the model's default applies."""
+
+    __slots__ = ("effort", "key")
+
+    def __init__(self, key: str, effort: str | None = None) -> None:
+        self.key = key
+        self.effort = effort
+
+    def __str__(self) -> str:
+        return f"{self.key} ({self.effort})" if self.effort else self.key
+
+
+class Block:
+    """An entry of `disabledForModels`. A bare model id matches under every provider."""
+
+    __slots__ = ("key", "min_effort")
+
+    def __init__(self, key: str, min_effort: str | None = None) -> None:
+        self.key = key
+        self.min_effort = min_effort
+
+    def matches(self, provider: str, model: str, effort: str | None) -> bool:
+        if self.key not in (model, f"{provider}/{model}", f"{provider}:{model}"):
+            return False
+        if self.min_effort is None:
+            return True
+        return effort in EFFORTS[EFFORTS.index(self.min_effort) :]
+
+
+def is_key(key: str) -> bool:
+    return key.isprintable() and " " not in key and key == key.strip("/:") != ""
+
+
+def split_key(key: str, providers: Container[str]) -> tuple[str | None, str]:
+    """Split `provider/model`; a bare model id has no provider.
+
+    The older `provider:model` is read that way only for a known provider, because ids such as
+    `qwen3:8b` look the same.
+    """
+    provider, colon, model = key.partition(":")
+    if colon and provider in providers:
+        return provider, model
+    provider, slash, model = key.partition("/")
+    return (provider, model) if slash else (None, key)
 
 
 def config_path() -> str:
@@ -40,6 +88,13 @@ def read_document() -> dict[str, Any]:
 
 def load() -> Config:
     return Config(read_document())
+
+
+def problems() -> list[str]:
+    try:
+        return [f"In advisor.json, {warning}." for warning in load().warnings]
+    except Failure as failure:
+        return [str(failure)]
 
 
 class Config:
@@ -68,7 +123,9 @@ class Config:
         self.answer_words = self._number("answerWords", 400, 20, 5000)
         self.include_diff = self._switch("includeDiff")
         self.include_test_result = self._switch("includeTestResult")
-        self.checkpoints = self._one_of("checkpoints", self._take("checkpoints"), CADENCES) or "off"
+        self.checkpoints = (
+            self._one_of("checkpoints", self._take("checkpoints"), CHECKPOINT_LEVELS) or "off"
+        )
 
         for key in self._unread:
             if key != "$schema":

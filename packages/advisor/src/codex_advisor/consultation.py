@@ -8,19 +8,17 @@ from collections.abc import Callable
 
 from . import config as configuration
 from ._hookline.core import marks
+from .budget import Budget
+from .cache import CachedAdvice
 from .config import Config
 from .failures import Code, Failure
+from .fallback import Advice, FallbackChain
 from .names import ADVICE_HEADING, FOLLOW_UP, NAME
-from .panel import Advice, Panel
 from .prompt import Prompt
-from .reuse import StoredAdvice
-from .reviewer.credentials import known_secrets
 from .reviewer.isolation import DEPTH_VARIABLE
-from .reviewer.provider import UserCodex, codex_command_line
+from .reviewer.provider import UserCodex, codex_command_line, known_secrets
 from .reviewer.scratch import Deadline
-from .tally import Tally
-from .transcript.locate import Caller
-from .transcript.session import Session
+from .transcript.session import Caller, Session
 
 _REUSED = "Reused: nothing has happened since this review."
 
@@ -34,16 +32,18 @@ def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
     deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
     prompt = Prompt(config, session, mode)
     user = UserCodex(session.provider, codex_command_line())
-    panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode}, user)
+    chain = FallbackChain(
+        config, {"thread": caller.thread, "turn": caller.turn, "mode": mode}, user
+    )
 
     settings = [*map(str, config.reviewers), config.max_chars, config.answer_words]
-    stored = StoredAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
+    stored = CachedAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
     if result := stored.load():
-        panel.log_reuse()
+        chain.log_reuse()
         return f"{result}\n{_REUSED}"
 
     marks.prune(NAME)
-    advice = panel.ask(prompt, deadline, lambda: Tally(caller.session, caller.turn).spend(config))
+    advice = chain.ask(prompt, deadline, lambda: Budget(caller.session, caller.turn).spend(config))
     unchecked = prompt.findings.unchecked_by(advice.text) if mode == "completion" else []
     result = _result(advice, mode, unchecked, config)
     stored.save(result)
@@ -73,7 +73,7 @@ def _open_session(config: Config, caller: Caller) -> Session:
     try:
         session = Session(caller, known_secrets(user))
     except Failure:
-        # A blocked executor should hear that, and not be sent to mend something else.
+        # A blocked executor should hear that, and not be sent to fix something else.
         _refuse_blocked(config, caller, user.default_provider)
         raise
     _refuse_blocked(config, caller, session.provider or user.default_provider)
@@ -94,7 +94,7 @@ def _result(advice: Advice, mode: str, unchecked: list[int], config: Config) -> 
     if unchecked:
         numbers = ", ".join(map(str, unchecked))
         notes.append(f"Earlier findings that were not checked, and stay open: {numbers}.")
-    notes += [f"Passed over {reviewer}: {code}." for reviewer, code in advice.passed_over]
+    notes += [f"Skipped {reviewer}: {code}." for reviewer, code in advice.skipped]
     notes += [f"In advisor.json, {warning}." for warning in config.warnings[:5]]
     heading = (
         f"{ADVICE_HEADING} ({mode or 'automatic'}) by {advice.reviewer},"

@@ -5,10 +5,11 @@ from __future__ import annotations
 import itertools
 import re
 
-from ._hookline.core import git
+from ._hookline.core import git, shell
 from ._hookline.core.redaction import redact
+from ._hookline.core.shell.argv import program_name, unwrap
 from .config import Config
-from .transcript.blocks import block, shorten
+from .transcript.fitting import block, shorten
 from .transcript.session import Session
 
 MAX_DIFF_CHARS = 80_000
@@ -19,13 +20,10 @@ _COMMANDS_SEARCHED = 500
 # A hunk from the middle of such a file has nothing by which redaction could know it.
 _SECRET_FILES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa*", "id_ed25519*")
 _TEST_COMMAND = re.compile(
-    r"""(?mx) (?:^|[;&|(]) \s* (?:\w+=\S*\s+)*
-    (?: (?:timeout\s+\S+|time|nice|npx|bunx|bundle\s+exec|(?:uv|poetry|pdm|hatch|pipenv)\s+run
-          |\S*python[\d.]*\s+-m|(?:pnpm|yarn)(?:\s+exec)?) \s+ )*
-    (?:\S*/)?
+    r"""(?x) (?: (?:pnpm|yarn) \s+ )?
     (?: pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats|(?:run[-_]?)?tests?\.sh
       | (?:npm|pnpm|yarn|bun|deno|go|cargo|make|just|hatch|mvnw?|gradlew?|dotnet|swift|mix|rake
-          |rails|bazel|zig|flutter|playwright|node|manage\.py|python[\d.]*\s+manage\.py)
+          |rails|bazel|zig|flutter|playwright|node|(?:python\s+)?manage\.py)
         \s+ (?:-\S+\s+)* (?:run\s+)? (?:--)? (?:tests?|nextest)
     ) (?![\w./-])"""
 )
@@ -38,13 +36,20 @@ def gather(config: Config, session: Session) -> str:
     if config.include_test_result:
         found.append(("last test run", _last_test_run(session), MAX_TEST_CHARS))
     return "".join(
-        block(f"evidence: {name}", shorten(redact(session.conceal(text)), limit))
+        block(f"evidence: {name}", shorten(redact(session.mask(text)), limit))
         for name, text, limit in found
     )
 
 
 def is_test_command(command: str) -> bool:
-    return bool(_TEST_COMMAND.search(command[:2000]))
+    try:
+        lines = [call.argv for call in shell.calls(command, ".")]
+    except shell.ShellError:  # PowerShell, for one
+        lines = [command.split()]
+    # Both forms count: `hatch run test` is a test run, and so is what `uv run pytest` wraps.
+    commands = [*lines, *(wrapped.command for line in lines for wrapped in unwrap(line)[0])]
+    texts = (" ".join([program_name(argv[0]), *argv[1:]]) for argv in commands if argv)
+    return any(map(_TEST_COMMAND.match, texts))
 
 
 def _last_test_run(session: Session) -> str:

@@ -10,16 +10,23 @@ from pathlib import Path
 import click
 
 from . import config as configuration
-from . import health
+from . import usage_log
 from ._hookline.core import files, processes
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
 from ._hookline.core.install.codex import Codex
 from ._hookline.core.install.plugin import Plugin
 from ._hookline.core.install.receipt import Receipt
+from ._hookline.core.install.scope import Scope
 from ._hookline.core.project import Project
-from .commands import wizard
-from .setup import marketplace, package, policy, settings
+from ._hookline.core.rollout.fields import table
+from .config import Choice, Config
+from .failures import Code, Failure
+from .names import NAME
+from .reviewer.client import Reviewer
+from .reviewer.dry_run import dry_run
+from .reviewer.provider import UserCodex
+from .setup import cleanup, policy, settings
 
 # Codex must never give up on a call before the advisor's own deadline does.
 _TOOL_TIMEOUT_SECONDS = configuration.MAX_TIMEOUT_SECONDS + 60
@@ -33,7 +40,7 @@ class AdvisorExtension(Extension):
 
     def before_install(self, request: Request) -> None:
         if "plugin" in request.parts:
-            marketplace.removals(Plugin(self.integration, request.scope))
+            cleanup.marketplace_removals(Plugin(self.integration, request.scope))
 
     def shape(self, request: Request, layout: Layout) -> None:
         if policy.is_on(request.scope):
@@ -46,15 +53,15 @@ class AdvisorExtension(Extension):
 
     def before_plugin(self, request: Request) -> Iterator[str]:
         codex = Codex(Receipt(self.integration.name).stored["programs"])
-        for arguments in marketplace.removals(Plugin(self.integration, request.scope)):
+        for arguments in cleanup.marketplace_removals(Plugin(self.integration, request.scope)):
             codex.run("plugin", *arguments)
             yield f"  ran      codex plugin {' '.join(arguments)}"
 
     def after_install(self, request: Request) -> Iterator[str]:
         if os.path.lexists(configuration.config_path()):
-            yield from health.config_problems()
+            yield from configuration.problems()
         elif request.interactive:
-            yield from wizard.run(self.integration, request.scope)
+            yield from settings.wizard(self.integration, request.scope)
         else:
             yield "Next: run `codex-advisor init` to choose the reviewer. Until then it is off."
 
@@ -83,20 +90,50 @@ class AdvisorExtension(Extension):
         elif os.path.lexists(path):
             yield f"{path} is kept for a later install."
         if not removal.remaining and not removal.options.get("keep_package"):
-            yield from package.remove(Path(sys.prefix))
+            yield from cleanup.remove_package(Path(sys.prefix))
 
     def purge_paths(self) -> list[Path]:
         path = Path(configuration.config_path())
         return [path] if os.environ.get("CODEX_ADVISOR_CONFIG") else [path.parent]
 
     def status(self, project: Project) -> dict[str, object]:
-        return health.status()
+        rows: dict[str, object] = {"config": configuration.config_path()}
+        problems = configuration.problems()
+        try:
+            config = configuration.load()
+            rows["backend"] = ", then ".join(map(str, config.reviewers)) or "no reviewer is set"
+            rows["checkpoints"] = config.checkpoints
+            rows["policy"] = "on" if policy.is_on(Scope.home()) else "off"
+        except HooklineError as error:
+            problems = list(dict.fromkeys([*problems, str(error)]))
+        for last in usage_log.entries()[-1:]:
+            rows["last_attempt"] = f"{last.get('time')} {last.get('model')}: {last.get('outcome')}"
+        return {**rows, "problems": problems} if problems else rows
 
     def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
-        return health.samples(project, env)
+        settings, rollout = project / "advisor.json", project / "rollout.jsonl"
+        files.write_json(str(settings), {"modelKey": "sample", "checkpoints": "all"})
+        rollout.touch()
+        env["CODEX_ADVISOR_CONFIG"] = str(settings)
+        edit = {
+            "transcript_path": str(rollout),
+            "tool_name": "apply_patch",
+            "tool_input": {"command": "*** Begin Patch\n*** Add File: a.txt\n+hi\n*** End Patch"},
+        }
+        title = "With checkpoints on, the first edit waits for a review"
+        return [Sample("PreToolUse", title, edit, expect="Advisor checkpoint")]
 
     def checks(self, project: Project) -> Iterable[Check]:
-        return health.checks()
+        try:
+            config = configuration.load()
+        except Failure as failure:
+            yield Check("advisor.json can be read", fix=str(failure))
+            return
+        yield Check("advisor.json can be read", fix=" ".join(configuration.problems()))
+        if not config.reviewers:
+            yield Check("A reviewer is chosen", fix="Run `codex-advisor init`.", pending=True)
+        for choice in config.reviewers:
+            yield _check_reviewer(choice, config)
 
 
 def _should_remove_config(removal: Removal) -> bool:
@@ -110,3 +147,26 @@ def _should_remove_config(removal: Removal) -> bool:
     path = configuration.config_path()
     can_ask = removal.interactive and os.path.lexists(path)
     return can_ask and not click.confirm(f"Keep {path} for a later install?", default=True)
+
+
+def _check_reviewer(choice: Choice, config: Config) -> Check:
+    title = f"Reviewer {choice} has credentials, and its requests carry no tools"
+    try:
+        reviewer = Reviewer(choice, config.codex_bin)
+        _require_passed_on(reviewer.provider.variables)
+        dry_run(reviewer)
+    except Failure as failure:
+        return Check(title, fix=str(failure), pending=failure.code is Code.CODEX_MISSING)
+    return Check(
+        title, detail="Tried on a local stand-in; `codex-advisor ping` asks the real model."
+    )
+
+
+def _require_passed_on(variables: list[str]) -> None:
+    server = table(table(UserCodex().config.get("mcp_servers")).get(NAME))
+    passed = {*server.get("env_vars", ()), *table(server.get("env"))}
+    if server and (missing := [name for name in variables if name not in passed]):
+        raise Failure(
+            Code.NO_CREDENTIALS,
+            f"Codex does not pass {', '.join(missing)} on. Run `codex-advisor install`.",
+        )

@@ -10,8 +10,7 @@ from ._hookline.core.redaction import redact
 from .config import Config
 from .evidence import gather
 from .findings import Findings
-from .transcript.blocks import MARK, block
-from .transcript.fitting import Transcript, fit
+from .transcript.fitting import MARK, Transcript, block, fit
 from .transcript.session import Session
 
 INSTRUCTIONS = f"""\
@@ -35,7 +34,7 @@ do and why, and names the files, commands or results that it rests on. Number no
 have no findings, say so in a sentence. Do not retell the session or do the task yourself.
 """
 
-_LENSES = {
+_MODE_REQUESTS = {
     "plan": "Review the plan before substantive work begins: whether the task is read rightly, its"
     " constraints, the risks, and the approach.",
     "blocked": "The executor is stuck. Weigh the conflicting evidence and repeated failures, and"
@@ -64,7 +63,7 @@ class Prompt:
         return transcript.text + self.evidence + block("request", self._request(transcript))
 
     def _request(self, transcript: Transcript) -> str:
-        lines = [f"Mode: {self._mode or 'automatic'}. {_LENSES[self._mode]}"]
+        lines = [f"Mode: {self._mode or 'automatic'}. {_MODE_REQUESTS[self._mode]}"]
         if transcript.shortened or transcript.omitted:
             lines.append(
                 f"The session was too long to send whole: {transcript.shortened} items are"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ._hookline.core import log
 from ._hookline.core.mcp.tools import Call, Tool
+from .budget import Budget
 from .failures import Code, Failure
 from .names import FAILURE_HEADING, MODES, NAME, TOOL
-from .tally import Tally
 
 _DESCRIPTION = (
     "Have a second model review this session. It is sent the whole conversation with its tool"
@@ -24,20 +24,20 @@ _MODE = {
 def _advise(call: Call) -> str:
     # Imported late: Codex starts a server for every thread, and most are never asked.
     from .consultation import consult
-    from .transcript.locate import Caller
+    from .transcript.session import Caller
 
     caller = Caller.from_meta(dict(call.meta))
-    tally = Tally(caller.session, caller.turn)
+    budget = Budget(caller.session, caller.turn)
     try:
         result = consult(caller, call.arguments.get("mode", ""), call.cancelled.is_set)
-        tally.note_success(caller.model)
+        budget.note_success(caller.model)
         return result
     except Failure as expected:
         failure = expected
     except Exception as fault:
         summary = log.exception(NAME, "advisor tool", fault)
         failure = Failure(Code.INTERNAL_ERROR, f"{summary} Run `codex-advisor doctor`.")
-    tally.note_failure(caller.model, failure.code)
+    budget.note_failure(caller.model, failure.code)
     return (
         f"{FAILURE_HEADING} [{failure.code}]: {failure}\nGo on without advice, and tell the user."
     )

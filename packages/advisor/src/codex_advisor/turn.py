@@ -49,7 +49,7 @@ def read_turn(path: str, turn_id: str, *, recent_only: bool) -> Turn | None:
         return None
     for window in _WINDOWS:
         turn, started = Turn(rollout.thread.provider), False
-        # Reading may begin in mid-line, and the reader passes over that piece as damaged.
+        # Reading may begin in mid-line, and the reader skips that piece as damaged.
         for record in rollout.read(max(size - window, 0)):
             if record.turn == turn_id:
                 started = started or isinstance(record, TurnStarted)

@@ -147,9 +147,15 @@ def started(
 
 def end(process: subprocess.Popen[Any]) -> None:
     """Kill a program that `started` began, with its children."""
-    if sys.platform != "win32":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    elif process.poll() is None:
+    if sys.platform != "win32" or process.poll() is None:
+        kill_tree(process.pid)
+
+
+def kill_tree(pid: int) -> None:
+    """Kill a process that leads a session of its own, with its children."""
+    if sys.platform == "win32":
         taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)

@@ -12,9 +12,8 @@ from .._hookline.core.cli.app import guarded
 from .._hookline.core.cli.installing import echo_lines
 from .._hookline.core.install.receipt import Receipt
 from .._hookline.core.install.scope import Scope
-from ..health import config_problems
-from ..models import EFFORTS
-from ..reviewer.listing import model_keys
+from ..config import EFFORTS
+from ..reviewer.catalog import model_keys
 from ..setup import policy, settings
 
 
@@ -27,7 +26,7 @@ def advisor_config() -> None:
 @advisor_config.command()
 def models() -> None:
     """List the models in Codex's catalog."""
-    echo_lines(model_keys())
+    echo_lines(model_keys(configuration.load().codex_bin))
 
 
 @advisor_config.command("set")
@@ -36,7 +35,7 @@ def models() -> None:
 def set_reviewer(model: str, effort: str | None) -> None:
     """Make MODEL, or PROVIDER/MODEL, the reviewer."""
     echo_lines(settings.choose(INTEGRATION, model.strip(), effort))
-    echo_lines(config_problems())
+    echo_lines(configuration.problems())
 
 
 @advisor_config.command()
@@ -58,7 +57,7 @@ def auto(action: str, repo: Path | None) -> None:
     scope = Scope.of_repo(repo) if repo else Scope.home()
     if action == "on":
         policy.write(scope, policy.text(configuration.load()))
-        echo_lines(config_problems())
+        echo_lines(configuration.problems())
     elif action == "off" and policy.is_on(scope):
         policy.write(scope, None)
     is_on = policy.is_on(scope)
@@ -69,11 +68,11 @@ def auto(action: str, repo: Path | None) -> None:
 
 
 @advisor_config.command()
-@click.argument("cadence", required=False, type=click.Choice(configuration.CADENCES))
-def checkpoints(cadence: str | None) -> None:
+@click.argument("level", required=False, type=click.Choice(configuration.CHECKPOINT_LEVELS))
+def checkpoints(level: str | None) -> None:
     """Have hooks ask for a review: never, when stuck, or also at the first edit and the end."""
-    if cadence:
-        settings.save(checkpoints=cadence)
+    if level:
+        settings.save(checkpoints=level)
     click.echo(f"Checkpoints: {configuration.load().checkpoints}.")
 
 

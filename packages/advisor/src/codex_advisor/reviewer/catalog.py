@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from .._hookline.core.rollout.fields import string, table, tables
+from ..failures import Code, Failure
+from . import isolation
 from .provider import UserCodex
+from .scratch import Deadline, Scratch
 
 Model = dict[str, Any]
-LIST_BUNDLED = ("debug", "models", "--bundled")
+_SECONDS = 20
 
 _NO_TOOLS: Model = {
     "tool_mode": None,
@@ -46,6 +49,25 @@ def custom_models(user: UserCodex) -> list[Model]:
 
 def cached_models(user: UserCodex) -> list[Model]:
     return _read(user.home / "models_cache.json")
+
+
+def bundled_models(codex: str, scratch: Scratch, deadline: Deadline) -> list[Model]:
+    command = [codex, "debug", "models", "--bundled"]
+    return parse_models(scratch.run(command, isolation.environment(scratch), deadline).stdout)
+
+
+def model_keys(codex: str | None) -> list[str]:
+    """Ids are bare unless there is a default provider: the catalog does not say who serves what."""
+    user = UserCodex()
+    models = custom_models(user) or cached_models(user)
+    if not models:
+        with Scratch() as scratch:
+            models = bundled_models(isolation.find_codex(codex), scratch, Deadline.after(_SECONDS))
+    if not models:
+        raise Failure(Code.NO_MODEL, "Codex lists no models. `advisor-config set` takes any id.")
+    prefix = f"{user.named_default}/" if user.named_default else ""
+    listed = (model["slug"] for model in models if model.get("visibility", "list") == "list")
+    return [prefix + slug for slug in dict.fromkeys(listed)]
 
 
 def without_tools(slug: str, user: UserCodex, bundled: list[Model]) -> list[Model]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from .._hookline.core import processes
 from .._hookline.core.rollout.fields import table
+from ..failures import Code, Failure
 from .provider import Provider, UserCodex
 from .scratch import Scratch
 
@@ -49,6 +50,16 @@ _ISOLATED: dict[str, Any] = {
         "update_plan": {"enabled": False},
     },
 }
+
+
+def find_codex(configured: str | None) -> str:
+    wanted = os.path.expanduser(configured or "codex")
+    if found := processes.which(wanted):
+        return found
+    raise Failure(
+        Code.CODEX_MISSING,
+        f"Cannot run {wanted}. Install Codex, or set codexBin in advisor.json to its full path.",
+    )
 
 
 def codex_config(user: UserCodex, provider: Provider) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The one provider that a reviewer talks to, taken from the layers of the user's Codex config."""
+"""The one provider that a reviewer talks to, and its credentials, from the user's Codex config."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import tomli
+from dotenv import dotenv_values
 
 from .._hookline.core import dirs, processes
 from .._hookline.core.rollout.fields import string, table
+from .._hookline.core.shell.argv import Options
+from ..config import split_key
 from ..failures import Code, Failure
-from ..models import split_key
 
 OPENAI = "openai"
 SYSTEM_FOLDER = (
@@ -45,6 +46,9 @@ BUILT_IN = {
     "lmstudio": _LOCAL_VARIABLES,
     "amazon-bedrock": _AWS_VARIABLES,
 }
+LOGIN_FILE = "auth.json"
+_SHORTEST_KEY = 10
+LOGIN_VARIABLES = ("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_REFRESH_TOKEN_URL_OVERRIDE")
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,9 @@ class UserCodex:
         self.system = _read_toml(SYSTEM_FOLDER / "config.toml")
         self.managed = _read_toml(SYSTEM_FOLDER / "managed_config.toml")
         self._user = _read_toml(self.home / "config.toml")
-        self._overrides = [_override(text) for text in _values(command_line, "-c", "--config")]
-        profile = "".join(_values(command_line, "-p", "--profile")[-1:])
+        options = Options(command_line, "-c --config -p --profile")
+        self._overrides = [_override(text) for text in options.values("-c --config")]
+        profile = options.value("-p --profile") or ""
         # An app server is told each thread's profile by its client.
         self._knows_profile = bool(profile or (command_line and "app-server" not in command_line))
         self.config = self._layered(_read_toml(self.home / f"{profile}{_PROFILE_SUFFIX}"))
@@ -164,16 +169,6 @@ def codex_command_line() -> list[str]:
     return words if words and os.path.basename(words[0]).startswith("codex") else []
 
 
-def _values(words: Sequence[str], short: str, long: str) -> list[str]:
-    values = []
-    for word, following in pairwise([*words, ""]):
-        if word in (short, long):
-            values.append(following)
-        elif word.startswith((short, f"{long}=")):
-            values.append(word.removeprefix(long).removeprefix(short).removeprefix("="))
-    return values
-
-
 def _override(text: str) -> dict[str, Any]:
     """The layer that one `-c a.b=value` makes. As in Codex, a value that is not TOML is text."""
     key, _, written = text.partition("=")
@@ -216,4 +211,74 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomli.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
-        raise Failure(Code.BAD_CONFIG, f"Cannot read {path}: {error}. Mend that file.") from error
+        raise Failure(Code.BAD_CONFIG, f"Cannot read {path}: {error}. Fix that file.") from error
+
+
+@dataclass(frozen=True)
+class Credentials:
+    variables: dict[str, str]
+    login: Path | None = None
+
+    def link_login(self, codex_home: Path) -> None:
+        """Link the login file, and never copy it.
+
+        A refresh token works once. Were a copy refreshed, the user's own file would keep the
+        spent token, and their next refresh would log them out.
+        """
+        if self.login is None:
+            return
+        try:
+            os.symlink(self.login, codex_home / LOGIN_FILE)
+        except OSError:  # Windows allows symbolic links only in developer mode
+            os.link(self.login, codex_home / LOGIN_FILE)
+
+
+def find_credentials(user: UserCodex, provider: Provider) -> Credentials:
+    available = _available(user)
+    names = [*provider.variables, *(LOGIN_VARIABLES if provider.uses_login else ())]
+    variables = {name: value for name in names if (value := available.get(name))}
+    if provider.key_variable and provider.key_variable not in variables:
+        raise Failure(
+            Code.NO_CREDENTIALS,
+            f"{provider.key_variable}, the key of provider {provider.name}, does not reach the"
+            " advisor. Export it, run `codex-advisor install`, and restart Codex.",
+        )
+    if not provider.uses_login or "CODEX_API_KEY" in variables:
+        return Credentials(variables)
+    return _login(user, variables)
+
+
+def known_secrets(user: UserCodex) -> list[str]:
+    """The keys of all the user's providers, longest first, since one may contain another."""
+    available, providers = _available(user), user.providers()
+    names = ["CODEX_API_KEY", "OPENAI_API_KEY", *(provider.key_variable for provider in providers)]
+    values = [available.get(name) for name in names]
+    values += [provider.table.get("experimental_bearer_token") for provider in providers]
+    # Local servers are given words such as "ollama" for a key, and those are no secret.
+    keys = {value for value in values if isinstance(value, str) and len(value) >= _SHORTEST_KEY}
+    return sorted(keys, key=len, reverse=True)
+
+
+def _login(user: UserCodex, variables: dict[str, str]) -> Credentials:
+    store = user.config.get("cli_auth_credentials_store", "file")
+    login = user.home / LOGIN_FILE
+    if login.is_file() and store != "keyring":
+        variables.pop("OPENAI_API_KEY", None)
+        return Credentials(variables, login.resolve())
+    if store in ("keyring", "auto"):
+        raise Failure(
+            Code.KEYRING_LOGIN,
+            "A Codex login in the system keyring cannot be shared with the reviewer. Set"
+            ' cli_auth_credentials_store = "file" in config.toml and run `codex login` again,'
+            " or export CODEX_API_KEY.",
+        )
+    if key := variables.get("OPENAI_API_KEY"):
+        return Credentials({**variables, "CODEX_API_KEY": key})  # the name that `codex exec` reads
+    raise Failure(
+        Code.NO_CREDENTIALS, "Codex is not logged in. Run `codex login`, or export CODEX_API_KEY."
+    )
+
+
+def _available(user: UserCodex) -> dict[str, str | None]:
+    """Our environment, over the `.env` file that Codex reads from its home."""
+    return {**dotenv_values(user.home / ".env", encoding="utf-8-sig"), **os.environ}

@@ -5,15 +5,15 @@ from __future__ import annotations
 import contextlib
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from .._hookline.core import jobs, processes
 from ..failures import Code, Failure
-from . import janitor
+from . import watchdog
 
 _POLL_SECONDS = 0.05
 
@@ -54,16 +54,14 @@ class Scratch:
 
     def __enter__(self) -> Self:
         self._running: subprocess.Popen[bytes] | None = None
-        self._janitor = subprocess.Popen(
-            [sys.executable, "-I", "-S", janitor.__file__],
+        self._watchdog = jobs.spawn(
+            jobs.python_command(f"{watchdog.__name__}:main"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
         )
-        assert self._janitor.stdout is not None
-        if not (announced := self._janitor.stdout.readline()):
-            self._janitor.communicate()
+        assert self._watchdog.stdout is not None
+        if not (announced := self._watchdog.stdout.readline()):
+            self._watchdog.communicate()
             raise OSError("cannot create a temporary folder")
         self.folder = Path(json.loads(announced))
         self.home = self.folder / "home"
@@ -75,9 +73,9 @@ class Scratch:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._janitor.communicate()
+        self._watchdog.communicate()
         if self._running:
-            self._running.kill()  # in case something ended the janitor first
+            self._running.kill()  # in case something ended the watchdog first
             self._running.wait()
 
     def run(
@@ -112,12 +110,12 @@ class Scratch:
                 watch(out.read_bytes())
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
-        janitor.end_process_tree(process.pid)
+        processes.kill_tree(process.pid)
         self._track(None)
         return Finished(process.returncode, out.read_bytes(), err.read_bytes())
 
     def _track(self, process: subprocess.Popen[bytes] | None) -> None:
-        assert self._janitor.stdin is not None
+        assert self._watchdog.stdin is not None
         self._running = process
-        self._janitor.stdin.write(b"%d\n" % (process.pid if process else 0))
-        self._janitor.stdin.flush()
+        self._watchdog.stdin.write(b"%d\n" % (process.pid if process else 0))
+        self._watchdog.stdin.flush()

@@ -1,24 +1,29 @@
-"""Change `advisor.json`, and keep the server's registration in step with it."""
+"""Changing `advisor.json`, by command or by questions, and the server's registration with it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
+import click
+
 from .. import config as configuration
 from .._hookline.core import files
+from .._hookline.core.cli.installing import echo_lines
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.extension import Request
 from .._hookline.core.install import installer
 from .._hookline.core.install.receipt import Receipt
 from .._hookline.core.install.scope import Scope
 from .._hookline.core.integration import Integration
+from ..config import EFFORTS, is_key
 from ..failures import Failure
-from ..models import is_key
-from ..reviewer.credentials import LOGIN_VARIABLES
+from ..reviewer.catalog import model_keys
 from ..reviewer.isolation import NETWORK_VARIABLES
-from ..reviewer.provider import BUILT_IN, OPENAI, UserCodex
+from ..reviewer.provider import BUILT_IN, LOGIN_VARIABLES, OPENAI, UserCodex
+from . import policy
 
 COMMON_VARIABLES = (*LOGIN_VARIABLES, *BUILT_IN[OPENAI], *NETWORK_VARIABLES)
+_NO_EFFORT = "default"
 
 
 def save(**changes: object) -> None:
@@ -77,3 +82,49 @@ def _pass_variables_on(integration: Integration) -> Iterator[str]:
         if missing:
             list(installer.install(integration, Request(scope, frozenset({"mcp"}))))
             yield f"Added {', '.join(missing)} to env_vars in {scope.config_file}. Restart Codex."
+
+
+@click.command()
+@click.pass_obj
+def init(integration: Integration) -> None:
+    """Choose the reviewer, its effort and the automatic policy."""
+    echo_lines(wizard(integration, Scope.home()))
+
+
+def wizard(integration: Integration, scope: Scope) -> Iterator[str]:
+    config, had_policy = configuration.load(), policy.is_on(scope)
+    try:
+        if config.reviewers and not click.confirm(f"Replace the reviewer, {config.reviewers[0]}?"):
+            yield "Nothing was changed."
+            return
+        key = _ask_for_model()
+        efforts = click.Choice([*EFFORTS, _NO_EFFORT], case_sensitive=False)
+        effort = click.prompt("Reasoning effort", type=efforts, default="high")
+        question = f"Ask Codex, in {scope.guidance_file}, to consult the advisor by itself?"
+        wants_policy = click.confirm(question, default=had_policy)
+    except click.Abort:
+        raise HooklineError(
+            "No reviewer was chosen. Run `codex-advisor init` in a terminal, or"
+            " `advisor-config set MODEL [EFFORT]`."
+        ) from None
+    yield from choose(integration, key, None if effort == _NO_EFFORT else effort)
+    if wants_policy or had_policy:
+        policy.write(scope, policy.text(config) if wants_policy else None)
+    yield f"The automatic policy is {'on' if wants_policy else 'off'}."
+
+
+def _ask_for_model() -> str:
+    try:
+        keys = model_keys(configuration.load().codex_bin)
+    except Failure:
+        keys = []
+    numbered = {str(number): key for number, key in enumerate(keys, start=1)}
+    echo_lines(f"{number:>3}  {key}" for number, key in numbered.items())
+
+    def as_key(answer: str) -> str:
+        key = numbered.get(answer.strip(), answer.strip())
+        if key.isdigit() or not is_key(key):
+            raise click.BadParameter("give a number from the list, MODEL or PROVIDER/MODEL.")
+        return key
+
+    return str(click.prompt("Reviewer model", default=keys[0] if keys else None, value_proc=as_key))

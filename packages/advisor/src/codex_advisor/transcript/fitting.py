@@ -11,14 +11,43 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .._hookline.core.redaction import redact
-from .blocks import MARK, block, opening, shorten
 from .index import Kind
 from .session import Session
 
+MARK = "@@@ "
 _PROTECTED = (Kind.USER, Kind.ADVICE)
 _BRIEF_LENGTH = {Kind.RESULT: 300, Kind.CALL: 600, Kind.CONSULTATION: 300}
 _BRIEF_MESSAGE_LENGTH = 3000
 _SMALLEST_BLOCK = 80
+
+
+def block(label: str, text: str) -> str:
+    """Frame text that is already redacted. No line of it can pass for a heading."""
+    body = f"\n{text}".replace(f"\n{MARK}", f"\n {MARK}")
+    return f"{MARK}{' '.join(label.split())}{body}\n"
+
+
+def shorten(text: str, limit: int) -> str:
+    """At most `limit` characters of redacted text: its head and tail, with the cut marked."""
+    if len(text) <= limit:
+        return text
+    kept = max(limit - len(_cut_mark(len(text))), 0)
+    head = kept - kept // 2
+    return text[:head] + _cut_mark(len(text) - kept) + text[len(text) - kept // 2 :]
+
+
+def opening(text: str, limit: int) -> str:
+    """The redacted start of raw text, at a small part of the cost of redacting all of it.
+
+    Whole lines are redacted before the cut, and a private block with no end counts as one.
+    """
+    end = text.find("\n", limit + 200)
+    start = redact(text if end < 0 else text[:end])[:limit]
+    return start + _cut_mark(len(text) - len(start)).rstrip("\n")
+
+
+def _cut_mark(count: int) -> str:
+    return f"\n[{count} characters omitted]\n"
 
 
 @dataclass(frozen=True)
@@ -29,28 +58,28 @@ class Transcript:
 
 
 def fit(session: Session, limit: int) -> Transcript:
-    page = _Page(session, limit)
+    selection = _Selection(session, limit)
     positions = range(len(session.entries))
     protected = [n for n, entry in enumerate(session.entries) if entry.kind in _PROTECTED]
     # The newest of them is the present task, and the oldest usually set the goal.
     protected = [*protected[-1:], *protected[:-1][:1], *reversed(protected[1:-1])]
 
-    page.add_whole(reversed(positions), share=0.1)
+    selection.add_whole(reversed(positions), share=0.1)
     for position in protected:
-        page.add_whole([position], share=0.5)  # one long paste must not push out the rest
-    page.add_whole(protected, share=1)
-    page.add_whole(reversed(positions), share=0.5)
-    page.add_brief(positions, share=0.3)
-    page.add_brief(reversed(positions), share=1)
-    page.add_whole(reversed(positions), share=1)
-    return page.transcript()
+        selection.add_whole([position], share=0.5)  # one long paste must not push out the rest
+    selection.add_whole(protected, share=1)
+    selection.add_whole(reversed(positions), share=0.5)
+    selection.add_brief(positions, share=0.3)
+    selection.add_brief(reversed(positions), share=1)
+    selection.add_whole(reversed(positions), share=1)
+    return selection.transcript()
 
 
 def _gap(count: int) -> str:
     return block("note", f"[{count} items omitted]")
 
 
-class _Page:
+class _Selection:
     """The blocks chosen so far. `_room` allows for a note on every gap between them."""
 
     def __init__(self, session: Session, limit: int) -> None:

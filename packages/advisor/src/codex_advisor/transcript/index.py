@@ -128,7 +128,7 @@ class Index:
     def _began_paused(self, turn: str) -> bool:
         timed = _TIMED_ID.match(turn)
         moment = int(timed[1] + timed[2], 16) / 1000 if timed else 0
-        return self._pauses.covers(self._project, moment)
+        return self._pauses.covers(self._project, moment, turn)
 
     def _leave_out(self, item_type: bytes | None, path: str, start: int) -> None:
         self._has_gap = True

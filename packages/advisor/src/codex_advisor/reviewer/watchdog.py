@@ -2,19 +2,18 @@
 
 It makes a folder and prints its path. Each line on its input is the id of the process now running
 there, or 0. When the input closes, as it does even if the advisor is killed outright, it ends that
-process with its children and deletes the folder. It runs as a script, on the standard library only.
+process with its children and deletes the folder.
 """
 
 import base64
-import contextlib
 import json
 import os
 import shutil
-import signal
-import subprocess
 import sys
 import tempfile
 import time
+
+from .._hookline.core import processes
 
 REFRESH_GRACE_SECONDS = 5
 _REFRESH_WINDOW_SECONDS = 300
@@ -30,17 +29,8 @@ def main() -> None:
     finally:
         if running:
             _let_refresh_finish(os.path.join(folder, "home", ".codex", "auth.json"))
-            end_process_tree(running)
+            processes.kill_tree(running)
         _remove(folder)
-
-
-def end_process_tree(pid: int) -> None:
-    if sys.platform == "win32":
-        taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True)
-        return
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
 
 
 def _let_refresh_finish(login: str) -> None:
@@ -70,7 +60,3 @@ def _remove(folder: str) -> None:
         if not os.path.exists(folder):
             return
         time.sleep(0.05)
-
-
-if __name__ == "__main__":
-    main()

@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from . import ledger
-from .config import Config
+from . import usage_log
+from .config import Choice, Config
 from .failures import Code, Failure
-from .models import Choice
 from .prompt import INSTRUCTIONS, Prompt
-from .reviewer.attempt import Reviewer
+from .reviewer.client import Reviewer
 from .reviewer.provider import UserCodex
 from .reviewer.scratch import Deadline
 
@@ -27,10 +26,10 @@ class Advice:
     text: str
     reviewer: Choice
     usage: Counter[str]  # of every attempt
-    passed_over: list[tuple[Choice, Code]]
+    skipped: list[tuple[Choice, Code]]
 
 
-class Panel:
+class FallbackChain:
     """`call` holds the fields that name this call in the usage log."""
 
     def __init__(self, config: Config, call: dict[str, str], user: UserCodex | None = None) -> None:
@@ -39,8 +38,8 @@ class Panel:
         self._call = call
         self._usage: Counter[str] = Counter()
 
-    def ask(self, prompt: Prompt, deadline: Deadline, pay: Callable[[], None]) -> Advice:
-        """`pay` is called once, before the first model is asked, and may refuse."""
+    def ask(self, prompt: Prompt, deadline: Deadline, spend: Callable[[], None]) -> Advice:
+        """`spend` is called once, before the first model is asked, and may refuse."""
         failures: list[tuple[Choice, Failure]] = []
         paid = False
         for choice in self._config.reviewers:
@@ -48,7 +47,7 @@ class Panel:
             try:
                 reviewer = self._prepare(choice)
                 if not paid:
-                    pay()
+                    spend()
                     paid = True
                 own_deadline = deadline if is_last else deadline.share(_SHARE_WITH_FALLBACKS)
                 text = self._ask_until_it_fits(reviewer, prompt, own_deadline)
@@ -57,8 +56,8 @@ class Panel:
                     raise
                 failures.append((choice, failure))
             else:
-                passed_over = [(earlier, failure.code) for earlier, failure in failures]
-                return Advice(text, choice, self._usage, passed_over)
+                skipped = [(earlier, failure.code) for earlier, failure in failures]
+                return Advice(text, choice, self._usage, skipped)
         raise _summary(failures)
 
     def log_reuse(self) -> None:
@@ -112,7 +111,7 @@ class Panel:
     def _log(self, choice: Choice, outcome: str, **figures: float) -> None:
         # Advice that is paid for is delivered even when the log cannot be written.
         with contextlib.suppress(OSError):
-            ledger.record(
+            usage_log.record(
                 **self._call, model=choice.key, effort=choice.effort, outcome=outcome, **figures
             )
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 QUIET_SECONDS_AFTER_FAILURE = 600
 
 
-class Tally:
+class Budget:
     """Each review takes a numbered mark, so that parallel calls cannot overspend."""
 
     def __init__(self, session_id: str, turn_id: str) -> None:
@@ -28,7 +28,7 @@ class Tally:
                     f"The limit of {limit} reviews is reached. Raise {setting} in advisor.json.",
                 )
 
-    def can_review(self, config: Config, executor: str) -> bool:
+    def allows_review(self, config: Config, executor: str) -> bool:
         """Whether a call now stands a fair chance of bringing advice."""
         if any(self._marks.has(f"{series} {limit}") for _, series, limit in self._budgets(config)):
             return False

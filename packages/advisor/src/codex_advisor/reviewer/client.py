@@ -1,26 +1,28 @@
-"""Ask one model once."""
+"""Asking one model once, through `codex exec`."""
 
 from __future__ import annotations
 
 import copy
 import json
-import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 import tomlkit
 
-from .._hookline.core import processes
 from .._hookline.core.redaction import MASK, redact
+from .._hookline.core.rollout.fields import string, table
+from .._hookline.core.rollout.lines import parse
+from ..config import Choice
 from ..failures import Code, Failure
-from ..models import Choice
 from . import catalog, isolation
-from .credentials import Credentials, find_credentials
-from .events import is_overflow, read_events
-from .provider import Provider, UserCodex
+from .provider import Credentials, Provider, UserCodex, find_credentials
 from .scratch import Deadline, Finished, Scratch
 
 _FLAGS = ("--ephemeral", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check")
 _ERROR_CHARS = 300
+# Anything else, including a kind that a later Codex adds, is taken for a tool.
+_HARMLESS_ITEMS = ("agent_message", "reasoning", "error")
+_OVERFLOW = re.compile(r"(?i)context.(window|length)|input_too_large|prompt is too long")
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Reviewer:
         self._user = user or UserCodex()
         self.provider, self._model = self._user.resolve(choice.key)
         self._credentials = find_credentials(self._user, self.provider)
-        self._codex = find_codex(codex)
+        self._codex = isolation.find_codex(codex)
 
     def redirected(self, base_url: str) -> Reviewer:
         """The same model behind another address, which gets none of the credentials."""
@@ -49,17 +51,17 @@ class Reviewer:
     def ask(self, instructions: str, prompt: str, deadline: Deadline) -> Answer:
         """The answer's text is empty when the model said nothing."""
         with Scratch() as scratch:
-            self._furnish(scratch, instructions, deadline)
+            self._write_config(scratch, instructions, deadline)
             environment = {**isolation.environment(scratch), **self._credentials.variables}
             command = [self._codex, "exec", *_FLAGS, "--json", "--model", self._model, "-"]
             finished = scratch.run(command, environment, deadline, prompt, watch=read_events)
         events = read_events(finished.stdout)
         if finished.exit_code or events.failed or (events.error and not events.completed):
-            raise self._failure(events.error or _last_words(finished))
+            raise self._failure(events.error or _stderr_tail(finished))
         return Answer(redact(events.answer), events.usage)
 
-    def _furnish(self, scratch: Scratch, instructions: str, deadline: Deadline) -> None:
-        bundled = bundled_models(self._codex, scratch, deadline)
+    def _write_config(self, scratch: Scratch, instructions: str, deadline: Deadline) -> None:
+        bundled = catalog.bundled_models(self._codex, scratch, deadline)
         models = catalog.without_tools(self._model, self._user, bundled)
         catalog_file = scratch.codex_home / "catalog.json"
         catalog_file.write_text(json.dumps({"models": models}), encoding="utf-8")
@@ -91,23 +93,45 @@ class Reviewer:
         )
 
 
-def find_codex(configured: str | None) -> str:
-    wanted = os.path.expanduser(configured or "codex")
-    if found := processes.which(wanted):
-        return os.path.abspath(found)
-    raise Failure(
-        Code.CODEX_MISSING,
-        f"Cannot run {wanted}. Install Codex, or set codexBin in advisor.json to its full path.",
-    )
-
-
-def bundled_models(codex: str, scratch: Scratch, deadline: Deadline) -> list[catalog.Model]:
-    command = [codex, *catalog.LIST_BUNDLED]
-    return catalog.parse_models(
-        scratch.run(command, isolation.environment(scratch), deadline).stdout
-    )
-
-
-def _last_words(finished: Finished) -> str:
+def _stderr_tail(finished: Finished) -> str:
     lines = finished.stderr.decode("utf-8", "replace").strip().splitlines()
     return " ".join(lines[-3:]) or f"Codex exited with code {finished.exit_code}"
+
+
+@dataclass
+class Events:
+    answer: str = ""
+    error: str = ""
+    failed: bool = False
+    completed: bool = False
+    usage: dict[str, int] = field(default_factory=dict)
+
+
+def read_events(stdout: bytes) -> Events:
+    """Raises a Failure as soon as the output shows a tool at work."""
+    events = Events()
+    for event in map(parse, stdout.splitlines()):
+        item = table(event.get("item"))
+        if item and item.get("type") not in _HARMLESS_ITEMS:
+            raise Failure(
+                Code.TOOL_USE,
+                f"The reviewer used a tool ({string(item.get('type'))}), so its answer was thrown"
+                " away. Check for tools in Codex's system-wide config, or choose another model.",
+            )
+        match event.get("type"):
+            case "item.completed" if item.get("type") == "agent_message":
+                events.answer = string(item.get("text")).strip() or events.answer
+            case "error":
+                events.error = string(event.get("message"))
+            case "turn.failed":
+                events.failed = True
+                events.error = string(table(event.get("error")).get("message")) or events.error
+            case "turn.completed":
+                events.completed = True
+                usage = table(event.get("usage"))
+                events.usage = {name: n for name, n in usage.items() if isinstance(n, int)}
+    return events
+
+
+def is_overflow(error: str) -> bool:
+    return bool(_OVERFLOW.search(error))

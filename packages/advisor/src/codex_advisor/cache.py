@@ -12,7 +12,7 @@ from .names import NAME
 _KEPT = 100
 
 
-class StoredAdvice:
+class CachedAdvice:
     """The place for the advice on one state of affairs, which `facts` describe in full."""
 
     def __init__(self, *facts: object) -> None:

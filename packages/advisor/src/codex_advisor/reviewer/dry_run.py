@@ -9,7 +9,7 @@ from typing import Any
 
 from .._hookline.core.rollout.fields import tables
 from ..failures import Code, Failure
-from .attempt import Reviewer
+from .client import Reviewer
 from .scratch import Deadline
 
 _SECONDS = 30
@@ -20,13 +20,13 @@ _ANSWER = {
 }
 _USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
 _EVENTS: list[dict[str, Any]] = [
-    {"type": "response.created", "response": {"id": "rehearsal"}},
+    {"type": "response.created", "response": {"id": "dry-run"}},
     {"type": "response.output_item.done", "item": _ANSWER},
-    {"type": "response.completed", "response": {"id": "rehearsal", "usage": _USAGE}},
+    {"type": "response.completed", "response": {"id": "dry-run", "usage": _USAGE}},
 ]
 
 
-def rehearse(reviewer: Reviewer) -> None:
+def dry_run(reviewer: Reviewer) -> None:
     """Raise a Failure unless the answer comes back, from a request with no tools."""
     requests: list[dict[str, Any]] = []
     with HTTPServer(("127.0.0.1", 0), _handler_for(requests)) as server:
