@@ -172,15 +172,19 @@ def install(name: str, flags: list[str]) -> None:
 
 def uninstall(name: str, flags: list[str]) -> None:
     environment = Environment(name, environments_folder())
-    if not environment.path.exists():
-        print(f"{name} was not installed by install.py; nothing to do.")
+    receipt = Path(dirs.data_dir(name), "install.json")
+    existed = environment.path.exists()
+    # Only the package knows its entries and its data, so it is built again to remove them.
+    if not (existed or receipt.exists() or "--purge" in flags):
+        print(f"{name} is not installed; nothing to do.")
         return
     one_scope = any(flag.partition("=")[0] in ("--home", "--repo") for flag in flags)
     with locked():
         environment.repair()
         environment.run("uninstall", *([] if one_scope else ["--all"]), *flags)
-        if one_scope or not {"--keep-package", *LOOK_ONLY}.isdisjoint(flags):
-            return  # the user, or another scope's hooks, still need the environment
+        is_wanted = one_scope or not {"--keep-package", *LOOK_ONLY}.isdisjoint(flags)
+        if receipt.exists() or (existed and is_wanted):
+            return  # another scope's hooks, or the user, still need the environment
         for command in environment.commands:
             if is_ours(link := bin_folder() / command.name, command):
                 link.unlink()

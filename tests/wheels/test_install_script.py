@@ -107,3 +107,24 @@ def test_without_an_index_it_says_so_and_leaves_codex_alone(codex, install_py):
     assert done.returncode == 1
     assert done.stderr.endswith("pip could not install safety-gate; its reasons are above.\n")
     assert files_in(codex.codex_home) == before
+
+
+def test_purge_after_an_uninstall_removes_the_conversations(codex, install_py):
+    install_py("crosmos-recall")
+    codex.run(prompt="The staging database listens on port 6543.")
+    assert "--purge removes them" in install_py("crosmos-recall", "--uninstall").stdout
+    assert list(codex.home.glob("**/memory.db"))
+    assert "purged" in install_py("crosmos-recall", "--uninstall", "--purge").stdout
+    assert list(codex.home.glob("**/memory.db*")) == []
+    assert list(codex.home.glob("**/pyvenv.cfg")) == []
+
+
+def test_user_and_model_are_told_when_python_is_gone_and_the_fix_works(codex, install_py):
+    install_py("safety-gate")
+    codex.approve_hooks()
+    (marker,) = codex.home.glob("**/pyvenv.cfg")
+    for python in marker.parent.glob("bin/python*"):
+        python.unlink()
+    assert "python3 install.py safety-gate" in "".join(codex.run(bypass_trust=False).context)
+    install_py("safety-gate")
+    assert_a_reset_is_denied(codex)

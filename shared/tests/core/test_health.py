@@ -66,3 +66,12 @@ def test_project_install_heeds_the_homes_config(codex, sample):
     status = json.dumps(sample.status())
     assert "hooks are switched off" in status
     assert "in place of TEAM.md" in status
+
+
+def test_launcher_whose_package_is_broken_will_not_run(codex, sample):
+    sample.run("install")
+    codex.approve_hooks()
+    shutil.copytree(sample.package.parent, sample.package.parent.with_name("new-site"))
+    sample.script.write_text(sample.script.read_text().replace("/site", "/new-site"))
+    (sample.package / "__main__.py").write_text("import gone")
+    assert all("cannot start" in reason for reason in reasons(sample))

@@ -155,12 +155,36 @@ def test_awkward_state_folder_stays_text(sample, folder):
     assert not sample.hooks_file.exists()
 
 
-def test_removed_package_blocks_nothing_and_is_told_once(sample):
+@pytest.mark.parametrize(
+    "spoil", [shutil.rmtree, lambda package: (package / "__main__.py").write_text("import gone")]
+)
+def test_package_that_cannot_start_blocks_nothing_and_is_told_once_a_session(sample, spoil):
     sample.run("install")
+    spoil(sample.package)
+    for session in ("s1", "s2"):
+        call = {"command": registered(sample), "session_id": session}
+        output = json.loads(send_call(sample, **call).stdout)
+        assert "cannot start" in output["systemMessage"]
+        assert "install.py sample" in output["hookSpecificOutput"]["additionalContext"]
+        assert send_call(sample, **call).stdout == b""
+
+
+def test_strict_guard_that_cannot_start_denies_with_the_fix(sample):
+    sample.run("install", "--strict")
     shutil.rmtree(sample.package)
-    command = f"exec {registered(sample)}"  # As under Codex, the hooks have one parent.
-    assert "package is gone" in sample.shell("forbidden fruit", command=command)["systemMessage"]
-    assert sample.shell("forbidden fruit", command=command) is None
+    done = send_call(sample, registered(sample))
+    assert done.returncode == 2
+    assert b"install.py sample" in done.stderr
+
+
+def test_guard_that_is_killed_denies_the_call(sample):
+    sample.run("install")
+    assert "crashed" in reason(json.loads(send_call(sample, registered(sample), "die").stdout))
+
+
+def send_call(sample, command, line="forbidden fruit", session_id="s1"):
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
+    return sample.send(json.dumps({"session_id": session_id, **call}).encode(), command)
 
 
 @pytest.mark.parametrize("old_libc", [False, True])

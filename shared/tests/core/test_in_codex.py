@@ -166,3 +166,15 @@ def test_portable_install_serves_two_homes_and_never_blocks_a_teammate(
         run = teammate.run(shell("forbidden fruit"), mcp("sample", "divide", {"a": 42}))
         assert "no fruit" in run.outputs[0]
         assert "42" in run.outputs[1]
+
+
+@pytest.mark.real_codex
+def test_every_session_is_told_while_the_package_cannot_start(codex, sample):
+    sample.run("install", "--hooks")
+    shutil.rmtree(sample.package)
+    run = codex.run(shell("echo free"))
+    assert "free" in run.outputs[0]
+    assert ["cannot start" in text for text in run.context] == [True]
+    with codex.session() as session:
+        run = session.run(shell("echo free"))
+    assert ["install.py sample" in text for text in run.warnings + run.context] == [True, True]

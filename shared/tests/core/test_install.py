@@ -303,11 +303,39 @@ def test_purge_spares_what_another_integration_uses(sample, make_sample):
     (shared := sample.data / "common").mkdir()
     sample.run("uninstall")
     assert "limit = 3" in sample.run("settings")
-    assert "config/sample" in sample.run("uninstall", "--purge")
+    output = sample.run("uninstall", "--purge")
+    assert "config/sample" in output
+    assert f"Kept {shared}, with all that it holds, for other." in output
     assert "limit = 5" in sample.run("settings")
     assert shared.exists()
     other.run("uninstall", "--purge")
     assert not shared.exists()
+
+
+@pytest.mark.parametrize("length", [0, 40])
+def test_damaged_receipt_blocks_nothing_and_loses_nothing(sample, make_sample, length):
+    other = make_sample("other")
+    for integration in (sample, other):
+        integration.run("install", "--strict")
+    (shared := sample.data / "common").mkdir()
+    receipt = sample.data / "other/install.json"
+    receipt.write_bytes(receipt.read_bytes()[:length])
+    assert "is damaged" in sample.run("uninstall", "--purge")
+    assert shared.exists()
+    assert "is damaged" in other.status()["problems"][0]
+    hooks = other.hooks_file.read_bytes()
+    other.run("install")
+    assert other.hooks_file.read_bytes() == hooks
+    receipt.write_bytes(receipt.read_bytes()[:length])
+    other.run("uninstall")
+    assert not other.hooks_file.exists()
+
+
+def test_purge_does_not_claim_what_lies_behind_a_link(sample):
+    (elsewhere := sample.home / "elsewhere").mkdir()
+    sample.run("install")
+    (sample.data / "common").symlink_to(elsewhere)
+    assert f"is still there: {elsewhere}" in sample.run("uninstall", "--purge")
 
 
 def test_last_purge_leaves_no_copy_of_the_users_config(sample, snapshot):

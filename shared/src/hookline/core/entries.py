@@ -39,6 +39,11 @@ class Entry(NamedTuple):
         return str(handler.get("command") or f"{handler.get('server')}/{handler.get('tool')}")
 
     @property
+    def program(self) -> str:
+        """What a command entry of ours starts."""
+        return _unwrapped(_split(self.label))[0]
+
+    @property
     def flags(self) -> list[str]:
         """Those of an entry of ours."""
         if self.handler["type"] == "command":

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any, ClassVar
 
+# The launcher stands between Codex and a command hook, and passes on Codex's process id.
+PARENT_VARIABLE = "HOOKLINE_PARENT_PID"
+
 
 class Event:
     """What every event has. The name of a subclass is Codex's name for the event.
@@ -42,6 +45,10 @@ class Event:
     @property
     def name(self) -> str:
         return type(self).__name__
+
+    @property
+    def codex_pid(self) -> int:
+        return int(os.environ.get(PARENT_VARIABLE) or os.getppid())
 
     @property
     def in_subagent(self) -> bool:

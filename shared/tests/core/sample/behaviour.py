@@ -39,6 +39,8 @@ def before_tool(event):
                 file.write("checked\n")
         case "crash", _, text:
             raise RuntimeError(text)
+        case "die", _, _:
+            os._exit(137)
         case "exit", _, _:
             sys.exit(2)
     return None

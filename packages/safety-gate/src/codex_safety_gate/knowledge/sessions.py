@@ -19,8 +19,11 @@ _IDLE_SECONDS = 3600
 
 
 def mark_open(event: Event) -> None:
-    # Codex is the parent of both a hook and the MCP server.
-    session = {"session": event.session_id, "rollout": event.transcript_path, "pid": os.getppid()}
+    session = {
+        "session": event.session_id,
+        "rollout": event.transcript_path,
+        "pid": event.codex_pid,
+    }
     files.write_json(_path(event.project, event.session_id), {"format": 1, **session})
 
 
@@ -33,13 +36,13 @@ def abandoned(event: Event) -> list[tuple[str, str]]:
     return [
         (other["session"], other["rollout"])
         for other in read_folder(_folder(event.project))
-        if other["session"] != event.session_id and _is_over(other["pid"], other["rollout"])
+        if other["session"] != event.session_id and _is_over(other["pid"], other["rollout"], event)
     ]
 
 
-def _is_over(pid: int, rollout: str) -> bool:
+def _is_over(pid: int, rollout: str, event: Event) -> bool:
     """Closing a live session by mistake does no harm: its own end writes the handoff again."""
-    if pid == os.getppid() or not _is_alive(pid):
+    if pid == event.codex_pid or not _is_alive(pid):
         return True
     return os.path.exists(rollout) and time.time() - os.path.getmtime(rollout) > _IDLE_SECONDS
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli
 
-from .. import entries
+from .. import entries, processes
 from ..entries import Entry
 from ..errors import HooklineError
 from ..install import config_file, launcher
@@ -15,7 +15,7 @@ from ..install.codex import Codex
 from ..install.receipt import Receipt
 from ..install.scope import Scope
 from ..install.user_files import UserFile
-from ..integration import Integration
+from ..integration import HOOK_TOOL, Integration
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,9 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
     features = config.get("features", {})
     if scope.repo:
         features = home_config().get("features", {}) | features
+    start_fault = _start_fault(integration, again)
     for entry in state.entries:
-        fault = _local_fault(integration, entry, features, server_fault, again)
+        fault = _local_fault(entry, state.server, features, server_fault, again) or start_fault
         state.verdicts[entry.key] = (
             Verdict(False, fault) if fault else _trust(entry, scope, listing)
         )
@@ -105,23 +106,44 @@ def _server_fault(state: ScopeState, again: str) -> str:
         return f"the server is missing from {state.scope.config_file}; {again}"
     if state.server.get("enabled") is False:
         return f"the server is disabled in {state.scope.config_file}; remove `enabled = false`"
+    if os.path.isabs(program := str(state.server.get("command"))) and not os.access(
+        program, os.X_OK
+    ):
+        return f"{program} is missing or cannot run; {again}"
     return ""
 
 
 def _local_fault(
-    integration: Integration, entry: Entry, features: dict[str, Any], server_fault: str, again: str
+    entry: Entry,
+    server: dict[str, Any] | None,
+    features: dict[str, Any],
+    server_fault: str,
+    again: str,
 ) -> str:
     if features.get("hooks", features.get("codex_hooks")) is False:
         return "hooks are switched off; remove `hooks = false` under [features] in config.toml"
     if entry.handler["type"] == "mcp_tool" and server_fault:
         return server_fault
-    script = launcher.path(integration)
-    if str(script.parent) in entry.label and not os.access(script, os.X_OK):
-        return f"{script} is missing or cannot run; {again}"
+    if entry.handler["type"] == "mcp_tool":
+        if HOOK_TOOL in (server or {}).get("disabled_tools", ()):
+            return f'its server has "{HOOK_TOOL}" in `disabled_tools`; remove it there'
+    elif os.path.isabs(entry.program) and not os.access(entry.program, os.X_OK):
+        return f"{entry.program} is missing or cannot run; {again}"
+    return ""
+
+
+def _start_fault(integration: Integration, again: str) -> str:
+    """The launcher may start another environment than the one in which we run."""
     for needed in Receipt(integration.name).stored.get("launches", []):
         if not os.path.exists(needed):
             return f"it starts {needed}, which is gone; {again}"
-    return ""
+    if not os.access(script := launcher.path(integration), os.X_OK):
+        return ""  # The entries that name it say so.
+    try:
+        result = processes.run([str(script), "--version"], timeout=30)
+    except HooklineError as error:
+        return f"{script} cannot start the package ({error}); {again}"
+    return f"{script} cannot start the package; {again}" if result.returncode else ""
 
 
 def _ask(codex: Codex, scope: Scope) -> dict[str, Any] | Verdict:

@@ -53,6 +53,10 @@ class Survey:
         if self.integration.settings:
             found += self.integration.settings.load().problems
         found += filter(None, [Pauses(self.integration.name, recover=True).problem])
+        if self.receipt.problem:
+            found.append(
+                f"{self.receipt.problem}; run `{self.integration.command} install` in each place."
+            )
         version = self.receipt.stored.get("version")
         if self.states and version and version != self.integration.version:
             found.append(
@@ -82,7 +86,8 @@ class Survey:
         try:
             own = self.extension.status(self.project)
         except HooklineError as error:
-            own, problems = {}, [*problems, str(error)]
+            own = {"backend": None, "backlog": None}
+            problems.append(str(error))
         pauses = Pauses(name, recover=True)
         return {
             "name": name,

@@ -22,7 +22,7 @@ def complete(
 ) -> Request:
     # Committed files beat the receipt: a teammate may have changed them since our last install.
     committed = committed_choices(integration, request.scope)
-    earlier = {**_DEFAULTS, **record, **committed}
+    earlier = {**_DEFAULTS, "strict": _is_strict(integration, request.scope), **record, **committed}
     filled = {name: earlier[name] for name in _DEFAULTS if getattr(request, name) is None}
     options = dict(request.options)
     for name in remembered:
@@ -52,21 +52,32 @@ def as_record(request: Request, remembered: Sequence[str]) -> dict[str, Any]:
 
 def committed_choices(integration: Integration, scope: Scope) -> dict[str, Any]:
     """What a teammate's portable install chose. We have its files, but not its receipt."""
+    hooks = registered_hooks(integration, scope)
     try:
-        hooks = entries.ours(UserFile(scope.hooks_file).text, integration)
         server = config_file.server(UserFile(scope.config_file).text, integration)
     except (ValueError, RecursionError, HooklineError):
         return {}  # Planning reports the file, or replaces it.
     registered = [str(server), *(entry.label for entry in hooks)]
     if not any(map(entries.is_portable, registered)):
         return {}
-    strict = any(STRICT in str(entry.handler) for entry in hooks)
+    strict = _is_strict(integration, scope)
     found: dict[str, Any] = {"portable": True, "mode": "copy", "strict": strict}
     if any(entry.handler["type"] == "mcp_tool" for entry in hooks):
         found["transport"] = "mcp"
     if Plugin(integration, scope).folder.is_dir():
         found["parts"] = ["plugin"]
     return found
+
+
+def registered_hooks(integration: Integration, scope: Scope) -> list[entries.Entry]:
+    try:
+        return entries.ours(UserFile(scope.hooks_file).text, integration)
+    except (ValueError, RecursionError, HooklineError):
+        return []  # Planning reports the file, or replaces it.
+
+
+def _is_strict(integration: Integration, scope: Scope) -> bool:
+    return any(STRICT in entry.flags for entry in registered_hooks(integration, scope))
 
 
 def _parts(integration: Integration, request: Request, installed: set[str]) -> frozenset[str]:

@@ -115,10 +115,7 @@ class _Install:
         return {"format": 1, **stored, **stamp}
 
     def _registered(self) -> list[entries.Entry]:
-        try:
-            return entries.ours(self.scope.hooks_file.read_text("utf-8"), self.integration)
-        except (OSError, ValueError):
-            return []
+        return choices.registered_hooks(self.integration, self.scope)
 
     def _add_plugin(self, plan: Plan) -> Iterator[str]:
         form = plugin.Plugin(self.integration, self.scope)

@@ -1,10 +1,9 @@
 """The script that Codex's files name in place of Python.
 
 Its path holds no version, so an upgrade keeps the hooks' approval. And it outlives the package:
-Python exits with 2 when its script is gone, which Codex takes for a denial.
+when Python cannot start, it tells the user and the model, where Codex would say nothing.
 """
 
-import json
 import os
 import sys
 from collections.abc import Iterable
@@ -12,7 +11,9 @@ from pathlib import Path
 from shlex import join, quote
 
 from .. import dirs, jobs
+from ..events import PARENT_VARIABLE
 from ..integration import Integration
+from ..replies import Context, Deny, encode
 
 
 def path(integration: Integration) -> Path:
@@ -35,27 +36,36 @@ def script(integration: Integration, programs: Iterable[str]) -> bytes:
 
 def posix_script(integration: Integration, folders: list[str]) -> str:
     python, entry = needs(integration)
-    notice = json.dumps({"systemMessage": _gone(integration)})
+    run = f'{join(jobs.command_line(integration))} "$@"'
     defaults = "".join(
         f'[ -n "${name}" ] || export {name}={quote(value)}\n' for name, value in _places().items()
     )
+    start, _, end = _notice(integration, "@EVENT@").partition("@EVENT@")
+    crash = f"printf '%s\\n' {quote(_crash_reply(integration))}"
     return f"""\
 #!/bin/sh
 # Written by `{integration.command} install`, which replaces any change.
 {defaults}export PATH="${{PATH:-/usr/bin:/bin}}"{quote("".join(f":{f}" for f in folders))}
+export {PARENT_VARIABLE}="$PPID"
 if [ -x {quote(python)} ] && [ -f {quote(entry)} ]; then
-    exec {join(jobs.command_line(integration))} "$@"
+    [ "$1" = hook ] || exec {run}
+    {run} && exit 0
 fi
-case "$*" in serve | *--strict*)
-    echo {quote(_gone(integration))} >&2
-    exit 1
+PATH="/usr/bin:/bin:$PATH"
+if [ "$1" != hook ]; then echo {quote(_cannot_start(integration))} >&2; exit 1; fi
+payload=$(head -c 4096; cat >/dev/null)
+# A Python that has taken the payload did start, and has died on the way.
+if [ -z "$payload" ]; then {crash}; exit 0; fi
+case "$*" in *--strict*) echo {quote(_cannot_start(integration))} >&2; exit 2; esac
+field() {{ printf '%s\\n' "$payload" | LC_ALL=C sed -n 's/.*"'"$1"'": *"\\([^"]*\\)".*/\\1/p'; }}
+event=$(field hook_event_name) session=$(field session_id)
+[ "$event" != SessionStart ] && [ "$(cat "$0.told" 2>/dev/null)" = "told $session" ] && exit 0
+case "$event" in
+SessionStart | UserPromptSubmit | PreToolUse | PostToolUse)
+    printf '%s%s%s\\n' {quote(start)} "$event" {quote(end)}
+    (printf 'told %s' "$session" >"$0.told") 2>/dev/null ;;
+*) printf '%s\\n' {quote(_notice(integration))} ;;
 esac
-cat >/dev/null
-# Tell each Codex process once.
-if [ "$(cat "$0.told" 2>/dev/null)" != "$PPID" ]; then
-    printf '%s\\n' {quote(notice)}
-    (echo "$PPID" >"$0.told") 2>/dev/null
-fi
 exit 0
 """
 
@@ -65,16 +75,22 @@ def windows_script(integration: Integration, folders: list[str]) -> str:
     lines = [
         "@echo off",
         "setlocal",
+        "set NoDefaultCurrentDirectoryInExePath=1",
         "chcp 65001 >nul",
         *(f'if not defined {name} set "{name}={_batch(v)}"' for name, v in _places().items()),
         f'set "PATH=%PATH%;{_batch(";".join(folders))}"',
         *(f'if not exist "{_batch(file)}" goto gone' for file in needs(integration)),
         f"{' '.join(command)} %*",
-        "exit /b %errorlevel%",
+        'if not "%1"=="hook" exit /b %errorlevel%',
+        "if %errorlevel%==0 exit /b 0",
         ":gone",
         'if not "%1"=="hook" exit /b 1',
         'for %%a in (%*) do if "%%a"=="--strict" exit /b 1',
-        f"echo {json.dumps({'systemMessage': _gone(integration)})}",
+        'findstr /c:"SessionStart" >nul 2>nul && goto start',
+        f"echo {_notice(integration)}",
+        "exit /b 0",
+        ":start",
+        f"echo {_notice(integration, 'SessionStart')}",
         "exit /b 0",
     ]
     return "\r\n".join([*lines, ""])
@@ -89,11 +105,27 @@ def _places() -> dict[str, str]:
     return places
 
 
-def _gone(integration: Integration) -> str:
+def _cannot_start(integration: Integration) -> str:
+    unchecked = ", so no call is checked" if integration.has_guard else ""
     return (
-        f"{integration.name} is registered with Codex, but its package is gone. "
-        f"Install it again; `{integration.command} uninstall` then removes it for good."
+        f"{integration.name} cannot start{unchecked}: its package or its Python is gone or broken. "
+        f"Run `python3 install.py {integration.name}` in a clone of Hookline, or reinstall the "
+        f"package and run `{integration.command} install`."
     )
+
+
+def _notice(integration: Integration, event: str = "") -> str:
+    """With an event, the model is told too: `codex exec` shows the user no notice."""
+    text = _cannot_start(integration)
+    context = Context(f"{text} Tell the user this in your next message.") if event else None
+    return encode(event, context, [text])
+
+
+def _crash_reply(integration: Integration) -> str:
+    """The event is not known by then. For any but PreToolUse, a denial is only a failed hook."""
+    text = f"{integration.name} crashed in a hook; `{integration.command} doctor` may say why."
+    denial = Deny(f"This call was not checked: {text}") if integration.has_guard else None
+    return encode("PreToolUse", denial, [text])
 
 
 def _batch(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .. import dirs, files
+from ..errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +16,22 @@ if TYPE_CHECKING:
 
 
 class Receipt:
-    """`stored` is the whole file, so that keys from a newer release survive a rewrite."""
+    """`stored` is the whole file, so that keys from a newer release survive a rewrite.
+
+    A damaged file counts as none, since our entries are also known by their content. `problem`
+    then says so.
+    """
 
     def __init__(self, name: str) -> None:
         self.path = os.path.join(dirs.data_dir(name), "install.json")
-        self.stored = files.read_json(self.path)
+        try:
+            self.stored = files.read_json(self.path)
+        except HooklineError:
+            self.stored = {}
+        if not _is_whole(self.stored):
+            self.stored = {}
+        is_damaged = not self.stored and os.path.exists(self.path)
+        self.problem = f"{self.path}, the record of the installs, is damaged" if is_damaged else ""
 
     @property
     def records(self) -> dict[str, dict[str, Any]]:
@@ -39,6 +51,11 @@ class Receipt:
             Scope(Path(record["codex_dir"]), Path(record["repo"]) if record["repo"] else None)
             for record in self.records.values()
         ]
+
+
+def _is_whole(stored: dict[str, Any]) -> bool:
+    scopes = stored.get("scopes")
+    return isinstance(scopes, dict) and all(isinstance(record, dict) for record in scopes.values())
 
 
 def other_receipts(integration: Integration) -> dict[str, Receipt]:

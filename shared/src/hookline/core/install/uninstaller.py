@@ -9,6 +9,7 @@ from .. import checkouts, dirs
 from ..errors import HooklineError
 from ..extension import Removal, Request, extension_of
 from ..integration import Integration
+from ..redaction import digests
 from . import launcher, nodes, originals, transaction
 from .planner import Planner
 from .receipt import Receipt, other_receipts
@@ -54,22 +55,32 @@ def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
     for scope in removal.remaining:
         yield f"It stays installed in {scope.codex_dir}; --all removes every install."
     if removal.purge:
-        for path in purge_paths(integration):
-            nodes.delete(path)
-            yield f"  purged   {path}"
+        yield from _purge(integration)
     elif not removal.remaining and purge_paths(integration):
         yield "Your data and settings are kept; --purge removes them."
     yield from extension.after_uninstall(removal)
 
 
+def _purge(integration: Integration) -> Iterator[str]:
+    for path in purge_paths(integration):
+        target = path.resolve() if path.is_symlink() and path.exists() else None
+        nodes.delete(path)
+        if target:
+            yield f"Removed the link {path}. What it led to is still there: {target}"
+        else:
+            yield f"  purged   {path}"
+    for name in integration.shares:
+        if users := _other_users(integration, name):
+            for folder in filter(Path.exists, folders_of([name])):
+                yield f"Kept {folder}, with all that it holds, for {' and '.join(users)}."
+
+
 def purge_paths(integration: Integration) -> list[Path]:
     """The user's data and settings that exist, less what another integration still uses."""
-    others = other_receipts(integration).values()
-    used = {name for receipt in others for name in receipt.stored.get("shares", ())}
-    names = [integration.name, *(name for name in integration.shares if name not in used)]
-    paths = [*folders_of(names), *extension_of(integration).purge_paths()]
-    if not others:
-        paths += folders_of([checkouts.FOLDER])
+    unused = [name for name in integration.shares if not _other_users(integration, name)]
+    paths = [*folders_of([integration.name, *unused]), *extension_of(integration).purge_paths()]
+    if not other_receipts(integration):
+        paths += folders_of([checkouts.FOLDER, digests.FOLDER])
         paths.append(originals.notes_file())  # It can hold a copy of config.toml, with its keys.
     if integration.settings:
         paths.append(Path(integration.settings.path))
@@ -77,6 +88,15 @@ def purge_paths(integration: Integration) -> list[Path]:
         path
         for path in dict.fromkeys(paths)
         if os.path.lexists(path) and not any(parent in paths for parent in path.parents)
+    ]
+
+
+def _other_users(integration: Integration, folder: str) -> list[str]:
+    """The other integrations that use a shared folder, or may."""
+    return [
+        f"{name} ({receipt.problem}; `install` or `uninstall` it)" if receipt.problem else name
+        for name, receipt in other_receipts(integration).items()
+        if receipt.problem or folder in receipt.stored.get("shares", ())
     ]
 
 
@@ -89,7 +109,11 @@ def _plan(integration: Integration, removal: Removal) -> Planner:
     for scope in removal.scopes:
         record = receipt.records.pop(scope.key, None) or _presumed_record(integration, scope)
         planner.register(scope, Registration(), record)
-    if not receipt.records:
+    if receipt.problem:
+        planner.plan.notes.append(
+            f"{receipt.problem}. Any other install stays: name it with --home or --repo."
+        )
+    elif not receipt.records:
         script = launcher.path(integration)
         for path in (script, script.with_name(f"{script.name}.told")):
             planner.plan.put(path, None, own=True)
