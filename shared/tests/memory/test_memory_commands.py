@@ -130,7 +130,7 @@ def test_sessions_are_listed_latest_first(thread, bridge):
 
 def test_status_counts_records_and_creates_nothing(remember, home):
     assert status.rows(find_project())["records"] == 0
-    assert not (home / ".hookline").exists()
+    assert not (home / ".hookline/data/memory").exists()
     remember("a")
     remember("b", project="elsewhere")
     rows = status.rows(find_project())

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from hookline.core.errors import HooklineError
+from hookline.core.exclusion import Rules
 from hookline.core.project import find_project
 from hookline.memory import status
-from hookline.memory.exclusion import Rules, is_excluded
+from hookline.memory.exclusion import is_excluded
 
 
 def test_an_excluded_project_gets_nothing_at_all(

@@ -56,7 +56,7 @@ def test_a_note_from_the_sandbox_is_taken_from_the_rollout(
     thread, bridge, crosmos, sandboxed, stored, home, command, shows_output
 ):
     output = sandboxed(NOTE)
-    assert not (home / ".hookline").exists()
+    assert not (home / ".hookline/data/memory").exists()
     crosmos.options.capture = False
     backend, codex = crosmos.connect(), thread(crosmos, bridge)
     codex.shell(command, output if shows_output else "")

@@ -20,6 +20,7 @@ def _options() -> Options:
     settings = SETTINGS.load()
     return Options(
         capture_chars=settings.number("captureChars"),
+        in_doubt=bool(settings.in_doubt),
         opening_context=settings.flag("injectContext"),
         recall_limit=settings.number("recallLimit"),
         subagents=settings.flag("subagents"),

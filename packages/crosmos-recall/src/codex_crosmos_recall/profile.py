@@ -20,6 +20,7 @@ def _options() -> Options:
     settings = SETTINGS.load()
     return Options(
         capture=settings.number("captureTurns") > 0,
+        in_doubt=bool(settings.in_doubt),
         recall_limit=settings.number("recallLimit"),
         recall_mode=settings.text("recallMode"),
         subagents=settings.flag("subagents"),

@@ -25,6 +25,10 @@ def run(integration: Integration) -> None:
             from . import jobs
 
             sys.exit(jobs.run(integration, job, *arguments))
+        case ["erase-copies"]:
+            from . import erasure
+
+            sys.exit(erasure.serve(integration))
         case _:
             from .cli.app import main
 

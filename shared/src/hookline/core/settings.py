@@ -172,12 +172,16 @@ def unknown_key(key: str, path: str, known: Iterable[str]) -> str:
     return f"{path} has the unknown key {key!r}; {_suggestion(key, known)}"
 
 
-def _suggestion(key: str, known: Iterable[str]) -> str:
+def nearest(key: str, known: Iterable[str], least_similarity: float = 0) -> str:
     from difflib import get_close_matches
 
     spellings = {name.lower(): name for name in known}
-    nearest = get_close_matches(key.lower(), spellings, n=1, cutoff=0)
-    return f"the nearest is {spellings[nearest[0]]}." if nearest else "there are none."
+    matches = get_close_matches(key.lower(), spellings, n=1, cutoff=least_similarity)
+    return spellings[matches[0]] if matches else ""
+
+
+def _suggestion(key: str, known: Iterable[str]) -> str:
+    return f"the nearest is {name}." if (name := nearest(key, known)) else "there are none."
 
 
 def _choose(setting: Setting, layers: Sequence[tuple[str, object]], found: Values) -> None:

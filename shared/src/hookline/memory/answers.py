@@ -11,6 +11,7 @@ from .exclusion import refuse_if_excluded, refuse_if_off
 from .frame import entry, frame, inert
 from .notes import NO_SESSION, make_note, save_note
 from .origin import session_in
+from .projects import follow
 from .recall import as_remote, is_forgotten_copy
 from .search import search
 from .sessions import list_sessions
@@ -48,7 +49,7 @@ class Answers:
         if kind := self._arguments.get("type"):
             details["type"] = clean(kind, _SHORT)
         note = make_note(self._session, self._arguments["content"], details)
-        with Store() as store:
+        with self._store() as store:
             return save_note(store, self._profile, self._session, note)
 
     def recall(self) -> str:
@@ -59,13 +60,13 @@ class Answers:
         if not (ids := self._list("expandIds")):
             return self._search(_SHORT, _EXPANDED)
         refuse_if_excluded(self._project, self._profile.name)
-        with Store() as store:
+        with self._store() as store:
             records = forgetting.with_ids(store, self._project.id, ids)
         return frame(entry(each, excerpt(each.text, {}, _EXPANDED // len(ids))) for each in records)
 
     def sessions(self) -> str:
         refuse_if_excluded(self._project, self._profile.name)
-        with Store() as store:
+        with self._store() as store:
             sessions = list_sessions(store, self._project.id, self._arguments["limit"])
         lines = [
             f"- {each['started'][:10]} session {each['id']},"
@@ -78,12 +79,10 @@ class Answers:
         ids, session = self._list("ids"), self._arguments.get("sessionId")
         if not ids and not session:
             raise HooklineError("memory_forget needs ids or a sessionId.")
-        with Store() as store:
+        with self._store() as store:
             records = forgetting.with_ids(store, self._project.id, ids)
-            if session:
-                whole = forgetting.in_session(store, self._project.id, session)
-                records += [record for record in whole if record.id not in ids]
-            return "\n".join(forgetting.forget(store, records))
+            lines = forgetting.forget(store, self._project, records, session=session or "")
+        return "\n".join(lines)
 
     def _search(self, size: int, room: int) -> str:
         refuse_if_off(self._project, self._profile.name)
@@ -101,7 +100,7 @@ class Answers:
 
     def _find(self, query: str, limit: int) -> list[Record]:
         backend, project = self._profile.backend(), self._project.id
-        with Store() as store:
+        with self._store() as store:
             wait = backend.search(store, self._session, query, limit) if backend else tuple
             local = search(store, project, query, limit)
             known = {opening_fingerprint(record.text) for record in local}
@@ -112,6 +111,11 @@ class Answers:
                 and not is_forgotten_copy(store, record)
             ]
         return [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
+
+    def _store(self) -> Store:
+        store = Store()
+        follow(store, self._project)
+        return store
 
     def _list(self, name: str) -> list[str]:
         return [each.strip() for each in self._arguments.get(name, "").split(",") if each.strip()]

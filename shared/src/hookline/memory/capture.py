@@ -9,16 +9,17 @@ from __future__ import annotations
 import os
 import time
 
+from ..core.exclusion import Rules
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
 from ..core.rollout import records as items
 from ..core.rollout.thread import Thread, read_thread
 from .context import READ, ModelContext
 from .cursors import Cursor, behind
-from .exclusion import Rules
 from .frame import ids_in
 from .keeping import keep
 from .origin import session_in
+from .projects import follow
 from .records import TOOL, now, to_seconds
 from .store import Store
 from .stretches import Stretch, next_stretch
@@ -209,6 +210,7 @@ def catch_up(
     with Store(patience=_JOB_PATIENCE) as store, FileLock(f"{store.path}.reading"):
         capture = Capture(store, profile, options, backend, float("inf"))
         here = find_project()
+        follow(store, here)
         if path:
             capture.read(path, session_id, here)
         capture.sweep(lambda session, project: everywhere or project.id == here.id)

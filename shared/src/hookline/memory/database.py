@@ -29,7 +29,7 @@ class Database:
 
     def __init__(self, path: str, *, patience: float, read_only: bool = False) -> None:
         self.path = path
-        self._read_only = read_only
+        self.read_only = read_only
         try:
             self.db = _connect_read_only(path, patience) if read_only else _connect(path, patience)
         except sqlite3.Error as error:
@@ -94,8 +94,9 @@ class Database:
         row = self.db.execute(query, parameters).fetchone()
         return int(row[0] or 0) if row else 0
 
-    def empty_log(self) -> None:
-        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_log(self) -> bool:
+        """False if a reader was in the way."""
+        return not self.number("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         """Close, and leave the log's files in place.
@@ -103,7 +104,7 @@ class Database:
         Codex's sandbox cannot create them, and cannot read the store without them. SQLite
         leaves them alone when the last connection to close is a read-only one.
         """
-        if self._read_only:
+        if self.read_only:
             self.db.close()
             return
         try:

@@ -14,9 +14,10 @@ _COMMANDS = {
     "forget": "writing:forget",
     "export": "reading:export",
     "import": "writing:import_",
-    "exclude": "excluding:exclude",
-    "include": "excluding:include",
-    "allowlist": "excluding:allowlist",
+    "projects": "projects:projects",
+    "exclude": "projects:exclude",
+    "include": "projects:include",
+    "allowlist": "projects:allowlist",
 }
 COMMANDS = {name: f"_hookline.memory.commands.{where}" for name, where in _COMMANDS.items()}
 

@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 _DAY = 86400
 _CONTEXT_DAYS = 90
+_LONGEST_GAP_DAYS = 7
+_NEVER = 100_000  # days
 _BATCH = 200
 
 
 def expire(store: Store, profile: Profile, options: Options, seconds: float) -> bool:
     """Delete for about `seconds`, and say whether that was enough."""
     deadline = time.monotonic() + seconds
-    oldest = time.time() - _tool_days(store, profile, options) * _DAY
+    days = _tool_days(store, profile, options)
+    _discount_clock_jump(store, min(days, _LONGEST_GAP_DAYS) * _DAY)
+    oldest = time.time() - days * _DAY
     old = f"SELECT slot FROM records WHERE role = 'tool' AND stored < ? LIMIT {_BATCH}"
     while rows := store.db.execute(old, (oldest,)).fetchall():
         with store.transaction():
@@ -32,9 +36,23 @@ def expire(store: Store, profile: Profile, options: Options, seconds: float) -> 
 
 def _tool_days(store: Store, profile: Profile, options: Options) -> int:
     """The package that captures tool calls has the setting, and the other one follows it."""
+    days = _NEVER if options.in_doubt else options.tool_days
     row = store.db.execute("SELECT value FROM settings WHERE key = 'tool_days'").fetchone()
-    if row and not profile.captures_tools:
+    if row and not profile.captures_tools and not options.in_doubt:
         return int(row[0])
-    if profile.captures_tools and row != (options.tool_days,):
-        store.db.execute("REPLACE INTO settings VALUES ('tool_days', ?)", (options.tool_days,))
-    return options.tool_days
+    if profile.captures_tools and row != (days,):
+        store.db.execute("REPLACE INTO settings VALUES ('tool_days', ?)", (days,))
+    return days
+
+
+def _discount_clock_jump(store: Store, longest_gap: float) -> None:
+    """A wrong clock cannot be told from a long absence, so neither makes a tool call older."""
+    now = time.time()
+    with store.transaction():
+        last = store.number("SELECT value FROM settings WHERE key = 'clock'")
+        shift = "UPDATE records SET stored = min(stored + ?, ?) WHERE role = 'tool' AND stored"
+        if now - last > longest_gap:
+            store.db.execute(f"{shift} <= ?", (now - last, now, last + longest_gap))
+        elif last - now > longest_gap:
+            store.db.execute(f"{shift} > ?", (now - last, now, now + longest_gap))
+        store.db.execute("REPLACE INTO settings VALUES ('clock', ?)", (now,))

@@ -28,9 +28,9 @@ def handle(profile: Profile, event: Event) -> Context | None:
 
 
 def _handle_now(profile: Profile, event: Event) -> Context | None:
-    from .exclusion import is_excluded
+    from .exclusion import skips
 
-    if is_excluded(event.project):
+    if skips(event):
         return None
 
     from .visit import visit

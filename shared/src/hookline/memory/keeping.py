@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from . import slots
 from .records import NOTE, Session
-from .text import digest, text_hash
+from .text import digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,14 +46,15 @@ def keep(
 
 
 def _reuse_stored_id(store: Store, note: Record) -> None:
-    """A note may be stored, or forgotten, under the checksum that version 1 took for its id."""
-    key = f"{note.project}\n{note.text}"
+    """A note may be stored or forgotten under another id: version 1's, or a former project's."""
+    notes = slots.lane_range(store.project_number(note.project), slots.NOTES)
+    version_1 = digest(f"{note.project}\n{note.text}")
     known = (
-        "SELECT count(*) FROM records WHERE project = ?1 AND id = ?2 AND text = ?3"
-        " UNION ALL SELECT count(*) FROM forgotten WHERE project = ?1 AND key = ?2 ORDER BY 1 DESC"
+        "SELECT id FROM records WHERE slot BETWEEN ? AND ? AND text = ?"
+        " UNION ALL SELECT key FROM forgotten WHERE project = ? AND key = ?"
     )
-    if note.id == text_hash(key) and store.number(known, note.project, digest(key), note.text):
-        note.id = digest(key)
+    if row := store.db.execute(known, (*notes, note.text, note.project, version_1)).fetchone():
+        note.id = row[0]
 
 
 def announce(store: Store, package: str, backend: Backend, session: Session) -> None:

@@ -15,6 +15,7 @@ class Options:
     __slots__ = (
         "capture",
         "capture_chars",
+        "in_doubt",
         "opening_context",
         "recall_limit",
         "recall_mode",
@@ -27,6 +28,7 @@ class Options:
         *,
         capture: bool = True,
         capture_chars: int = 8000,
+        in_doubt: bool = False,
         opening_context: bool = False,
         recall_limit: int = 5,
         recall_mode: str = "auto",
@@ -35,6 +37,7 @@ class Options:
     ) -> None:
         self.capture = capture  # when off, only notes are kept
         self.capture_chars = capture_chars  # of a tool call's input, and of its output
+        self.in_doubt = in_doubt  # whether the settings may not be what the user meant
         self.opening_context = opening_context  # whether a session starts with recent work
         self.recall_limit = recall_limit
         self.recall_mode = recall_mode  # auto, always or off

@@ -91,4 +91,14 @@ _VERSION_1 = (
     )""",
 )
 
-MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = (
+    # The id under which a checkout's records are, once that has changed.
+    "CREATE TABLE checkouts (key TEXT PRIMARY KEY, project TEXT NOT NULL) WITHOUT ROWID",
+    # The records that left an id with a checkout, in case a clone with that id turns up.
+    "CREATE TABLE moves (source TEXT PRIMARY KEY, target TEXT NOT NULL, ids TEXT NOT NULL)",
+    # When expiry last looked at the clock.
+    """INSERT INTO settings SELECT 'clock', ifnull(max(stored), strftime('%s') + 0) FROM records
+        WHERE role = 'tool'""",
+)
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)

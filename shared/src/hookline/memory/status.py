@@ -3,9 +3,9 @@
 import os
 
 from ..core.errors import HooklineError
+from ..core.exclusion import Rules
 from ..core.project import Project
-from . import slots
-from .exclusion import Rules
+from .projects import stored_id
 from .store import Store, open_for_reading, store_path
 
 
@@ -24,10 +24,8 @@ def rows(project: Project) -> dict[str, object]:
 
 
 def _sizes(store: Store, project: Project) -> dict[str, object]:
-    blocks = map(slots.block_of, slots.project_range(store.project_number(project.id)))
-    total = "SELECT sum(records) FROM sizes"
     return {
-        "records": store.number(total),
-        "records_in_project": store.number(f"{total} WHERE block BETWEEN ? AND ?", *blocks),
+        "records": store.count(),
+        "records_in_project": store.count(stored_id(store, project)),
         "store_bytes": store.number("PRAGMA page_count") * store.number("PRAGMA page_size"),
     }

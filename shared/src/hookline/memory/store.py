@@ -18,12 +18,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+FOLDER = "memory"
+# In `forgotten`, these stand for all that a project or session had up to that time.
+WHOLE_PROJECT = "*"
+WHOLE_SESSION = "session "
+
 _COLUMNS = ", ".join(FIELDS) + ", details"
 _NEXT_ARRIVAL = "(SELECT ifnull(max(arrival), 0) + 1 FROM records)"
 
 
 def store_path() -> str:
-    return os.path.join(dirs.data_dir("memory"), "memory.db")
+    return os.path.join(dirs.data_dir(FOLDER), "memory.db")
 
 
 def is_writable() -> bool:
@@ -58,7 +63,12 @@ class Store(Database):
 
     def _prepare(self, patience: float) -> None:
         super()._prepare(patience)
-        self.migrate("store", MIGRATIONS)
+        if (version := self.version("store")) < len(MIGRATIONS):
+            self.migrate("store", MIGRATIONS)
+        if version == 1:
+            from .projects import recognise_checkouts
+
+            recognise_checkouts(self)
 
     def add(self, record: Record) -> tuple[int, bool]:
         """Store the record unless its id is taken. Returns its slot, and whether it is new."""
@@ -111,6 +121,13 @@ class Store(Database):
         within = slots.project_range(self.project_number(project))
         return (each for _, each in self.select("slot BETWEEN ? AND ? ORDER BY arrival", *within))
 
+    def count(self, project: str | None = None) -> int:
+        total = "SELECT sum(records) FROM sizes"
+        if project is None:
+            return self.number(total)
+        blocks = map(slots.block_of, slots.project_range(self.project_number(project)))
+        return self.number(f"{total} WHERE block BETWEEN ? AND ?", *blocks)
+
     def project_number(self, project: str) -> int:
         """Zero for a project that has never had a record."""
         return self.number("SELECT number FROM projects WHERE name = ?", project)
@@ -140,8 +157,12 @@ class Store(Database):
 
     def is_forgotten(self, record: Record) -> bool:
         """A note's id comes from its text, so one that was saved again later counts as new."""
-        query = "SELECT count(*) FROM forgotten WHERE project = ? AND key = ? AND (? OR time >= ?)"
-        return self.number(query, record.project, record.id, record.role != NOTE, record.moment) > 0
+        query = (
+            "SELECT count(*) FROM forgotten WHERE project = ?1 AND key IN (?2, ?3, ?4)"
+            " AND (time >= ?5 OR (key = ?2 AND ?6))"
+        )
+        keys = record.id, WHOLE_PROJECT, WHOLE_SESSION + record.session
+        return self.number(query, record.project, *keys, record.moment, record.role != NOTE) > 0
 
     def _next_slot(self, record: Record) -> int:
         session = self.add_session(record.project, record.session)

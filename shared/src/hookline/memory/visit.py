@@ -17,6 +17,7 @@ from .context import KEPT, ModelContext
 from .database import StoreBusy
 from .keeping import announce, announce_end
 from .origin import session_in
+from .projects import follow
 from .records import now
 from .store import Store
 
@@ -57,6 +58,8 @@ class _Visit:
 
     def run(self) -> str:
         event, text = self.event, ""
+        if not follow(self.store, event.project, _READING_SECONDS):
+            self.profile.catch_up_later()
         if event.transcript_path:  # An ephemeral session has none, and is never recorded.
             self._capture(event.transcript_path)
         if isinstance(event, SessionStart):

@@ -1,7 +1,10 @@
 """What the commands have in common."""
 
+import sys
+
 import click
 
+from ...core.errors import HooklineError
 from ...core.project import Project, find_project
 from ..profile import Profile
 
@@ -25,3 +28,11 @@ def optional_project(folder: str | None) -> Project | None:
 def current_profile() -> Profile:
     profile: Profile = click.get_current_context().obj.resolve("profile:PROFILE")
     return profile
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise HooklineError(f"{question} There is no terminal to ask at, so add --yes.")
+    click.confirm(question, abort=True)

@@ -12,6 +12,7 @@ from ...core.terminal import style
 from .. import search as ranker
 from ..excerpts import excerpt
 from ..injection import last_injection
+from ..projects import stored_id
 from ..records import Record
 from ..sessions import list_sessions
 from ..store import open_for_reading
@@ -33,7 +34,7 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
     """Search the project's memory on this machine, best first."""
     text = clean(" ".join(query))
     with open_for_reading() as store:
-        records = ranker.search(store, project.id, text, limit)
+        records = ranker.search(store, stored_id(store, project), text, limit)
     if as_json:
         _print_json([record.to_json() for record in records])
         return
@@ -51,7 +52,7 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
 def sessions(project: Project, limit: int, as_json: bool) -> None:
     """List the project's sessions, latest first."""
     with open_for_reading() as store:
-        found = list_sessions(store, project.id, limit)
+        found = list_sessions(store, stored_id(store, project), limit)
     if as_json:
         _print_json(found)
         return
@@ -69,7 +70,7 @@ def sessions(project: Project, limit: int, as_json: bool) -> None:
 def why(project: Project, as_json: bool) -> None:
     """Show the memories that the model was last given in this project."""
     with open_for_reading() as store:
-        injection = last_injection(store, project.id)
+        injection = last_injection(store, stored_id(store, project))
     if as_json:
         _print_json(injection)
         return
@@ -92,7 +93,7 @@ def export(file: str, project: str | None) -> None:
     """Write all records as JSON Lines, to FILE or to standard output."""
     only = optional_project(project)
     with open_for_reading() as store:
-        lines = [f"{line}\n" for line in export_lines(store, only.id if only else None)]
+        lines = [f"{line}\n" for line in export_lines(store, only and stored_id(store, only))]
     if file == "-":
         sys.stdout.writelines(lines)
         return
@@ -107,7 +108,7 @@ def export(file: str, project: str | None) -> None:
 def view(project: Project, output: str | None, no_open: bool) -> None:
     """Write the project's timeline as one searchable HTML file, and print its path."""
     with open_for_reading() as store:
-        page = timeline_page(project.name, store.records_of(project.id))
+        page = timeline_page(project.name, store.records_of(stored_id(store, project)))
     path = os.path.abspath(output or default_page_path())
     files.write(path, page)
     click.echo(path)

@@ -7,17 +7,19 @@ from typing import BinaryIO
 import click
 
 from ...core.errors import HooklineError
+from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
 from .. import forgetting
-from ..exclusion import Rules, refuse_if_excluded, refuse_if_off
+from ..exclusion import refuse_if_excluded, refuse_if_off
 from ..notes import NO_SESSION, hand_over, make_note, save_note
 from ..origin import session_in
 from ..profile import Profile
+from ..projects import follow
 from ..records import Record
 from ..store import Store, is_writable
 from ..text import counted
 from ..transfer import import_records, read_records
-from .options import FOLDER, current_profile, optional_project, project_option
+from .options import FOLDER, confirm, current_profile, optional_project, project_option
 
 _QUICK_IMPORT = 2000
 
@@ -34,6 +36,7 @@ def save(text: str, project: Project) -> None:
     note = make_note(session, sys.stdin.read() if text == "-" else text)
     if not in_codex or not _is_sandboxed():
         with Store() as store:
+            follow(store, project)
             click.echo(save_note(store, profile, session, note))
     elif project.id == find_project().id:
         click.echo(hand_over(note))
@@ -54,32 +57,36 @@ def _is_sandboxed() -> bool:
 def forget(
     ids: tuple[str, ...], session: str | None, everything: bool, project: Project, yes: bool
 ) -> None:
-    """Erase records from the store and the outbox, and say what remains on a backend."""
+    """Erase records from the store and the outbox, and say what copies remain."""
     if [bool(ids), bool(session), everything].count(True) != 1:
         raise click.UsageError("Give record ids, --session or --all, and only one of them.")
     with Store() as store:
+        follow(store, project)
         if everything:
-            records = list(store.records_of(project.id))
-            _confirm(f"Forget {counted(len(records), 'record')} of {project.id}?", yes=yes)
-        elif session:
-            records = forgetting.in_session(store, project.id, session)
-        else:
-            records = [each for id in dict.fromkeys(ids) for each in _named(store, project, id)]
-        click.echo("\n".join(forgetting.forget(store, records)))
+            confirm(
+                f"Forget {counted(store.count(project.id), 'record')} of {project.id}?", yes=yes
+            )
+        if not ids:
+            lines = forgetting.forget(
+                store, project, [], session=session or "", everything=everything
+            )
+            click.echo("\n".join(lines))
+        named = [each for id in dict.fromkeys(ids) for each in _named(store, project, id)]
+        for id in dict.fromkeys(record.project for record in named):
+            records = [record for record in named if record.project == id]
+            owner = (
+                project
+                if id == project.id
+                else recorded_project(id, store.session_of(records[0]).root)
+            )
+            follow(store, owner)
+            click.echo("\n".join(forgetting.forget(store, owner, records)))
 
 
 def _named(store: Store, project: Project, id: str) -> list[Record]:
     """An id that only one project has needs no --project."""
     anywhere = [record for _, record in store.select("id = ?", id)]
     return anywhere if len(anywhere) == 1 else forgetting.with_ids(store, project.id, [id])
-
-
-def _confirm(question: str, *, yes: bool) -> None:
-    if yes:
-        return
-    if not sys.stdin.isatty():
-        raise HooklineError(f"{question} There is no terminal to ask at, so add --yes.")
-    click.confirm(question, abort=True)
 
 
 @click.command("import")
@@ -101,6 +108,7 @@ def import_(file: BinaryIO, project: str | None) -> None:
     allowed = _outside_excluded(records, target)
     with Store() as store:
         if target:
+            follow(store, target)
             _add_sessions(store, target, homeless)
         added = _import_with_progress(store, profile, allowed)
     click.echo(f"Imported {counted(added, 'record')}; {len(allowed) - added:,} already stored.")
