@@ -66,10 +66,12 @@ def test_text_that_is_only_data_runs(codex, work):
     assert "rm -rf sub" in codex.git("log", "-1")
 
 
-@pytest.mark.hosts(NEWEST)
-def test_paths_resolve_against_the_workdir(codex, work):
+@pytest.mark.real_codex
+@pytest.mark.parametrize("mode", [lambda call: call, code], ids=["direct", "code"])
+def test_paths_resolve_against_the_workdir(codex, work, mode):
     codex.install("safety-gate", "--hooks")
-    run = codex.run(shell("rm ../app.py", workdir="sub"), shell("rm keep.txt", workdir="sub"))
+    calls = shell("rm ../app.py", workdir="sub"), shell("rm keep.txt", workdir="sub")
+    run = codex.run(*map(mode, calls))
     assert "(rule delete-uncommitted)" in run.outputs[0]
     assert work.exists()
     assert not (codex.project / "sub/keep.txt").exists()
@@ -106,6 +108,42 @@ def test_strict_denies_when_the_guard_cannot_start(codex, work):
     (codex.home / ".hookline/data/bin/safety-gate").unlink()
     codex.run(shell("git reset --hard"))
     assert work.read_text() == "unsaved\n"
+
+
+@pytest.mark.hosts(NEWEST)
+def test_a_code_for_one_file_does_not_release_another(codex, work):
+    codex.install("safety-gate", "--hooks")
+    codex.write({"shop_test": "unsaved\n", "shop_prod": "unsaved\n"})
+    calls = shell("rm shop_test"), shell("rm shop_prod")
+    first = codex.run(*calls).outputs[0]
+    codex.command(*re.search(r"safety-gate allow-once \w+", first)[0].split())
+    codex.run(*calls)
+    assert [path.name for path in codex.project.glob("shop_*")] == ["shop_prod"]
+
+
+@pytest.mark.hosts(NEWEST)
+def test_a_guard_that_runs_out_of_time_denies_the_call(codex, work):
+    codex.install("safety-gate", "--hooks")
+    doubling = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60))
+    [output] = codex.run(shell(f"rm app.py; exit; {doubling} f0")).outputs
+    assert "(rule check-failed)" in output
+    assert "safety-gate allow-once" in output
+    assert work.exists()
+
+
+@pytest.mark.hosts(NEWEST)
+def test_rules_outlast_a_conflict_and_trust_does_not_grow(codex, work):
+    codex.install("safety-gate", "--hooks")
+    rules = ".safety-gate/rules.toml"
+    codex.commit({rules: 'denied_commands = ["touch"]\n'})
+    codex.command("safety-gate", "trust")
+    codex.write({rules: 'denied_commands = ["touch"]\ndisabled_rules = ["git-discard"]\n'})
+    assert BLOCKED in codex.run(shell("git checkout app.py")).outputs[0]
+    codex.write({rules: "<<<<<<< HEAD\n"})
+    with codex.session() as session:
+        run = session.run(shell("touch new"))
+    assert "(rule denied-command)" in run.outputs[0]
+    assert "last good rules" in str(run.warnings)
 
 
 def test_doctor_ends_with_a_denied_force_push(codex):

@@ -72,6 +72,92 @@ def test_only_the_user_or_a_trusted_project_can_loosen(gate):
     assert not any(map(gate.rule, commands))
 
 
+def test_trust_covers_only_what_was_shown(gate):
+    gate.project_rules('disabled_rules = ["publish"]\nwritable_paths = ["cache"]')
+    assert 'disabled_rules "publish"' in gate.cli("trust").output
+    gate.project_rules('disabled_rules = ["publish"]\nwritable_paths = ["cache", "~"]')
+    (gate.project / "cache").symlink_to(gate.home / "Documents")
+    reason, notice = gate.hook("rm -rf ~/Documents")
+    assert "delete-outside" in reason
+    assert 'writable_paths "~"' in notice
+    assert gate.rule("npm publish") is None
+
+
+def test_trust_written_by_hand_covers_the_file_as_it_was_then(gate):
+    gate.project_rules('disabled_rules = ["publish"]')
+    gate.user_rules('[projects."~/project"]\ntrusted = true')
+    assert gate.rule("npm publish") is None
+    gate.project_rules(LOOSE)
+    assert gate.rule("rm -rf ~/Pictures/old") == "delete-outside"
+
+
+def test_exceptions_and_trust_follow_the_project_and_not_its_folder(gate, monkeypatch):
+    gate.project_rules(LOOSE)
+    gate.cli("trust")
+    gate.cli("allow", "force-push", "--here")
+    moved = gate.project.rename(gate.home / "moved")
+    gate.project_rules(LOOSE)
+    gate.git("init")
+    monkeypatch.chdir(gate.project)
+    assert gate.rule("npm publish") == "publish"
+    assert gate.rule("git push -f origin x") == "force-push"
+    gate.cli("allow", "system", "--here")
+    assert gate.rule("reboot") is None
+    monkeypatch.chdir(moved)
+    gate.git("remote", "set-url", "origin", "https://example.com/acme/new.git", folder=moved)
+    assert gate.rule("npm publish; git push -f origin x") is None
+    assert gate.rule("reboot") == "system"
+
+
+@pytest.mark.parametrize("place", ["project_rules", "user_rules"])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        f"<<<<<<< HEAD\n{TIGHT}=======\n>>>>>>> other\n",
+        TIGHT.encode("cp1252"),
+        TIGHT.replace("denied_commands", "denied_comands"),
+        TIGHT[:10],
+        TIGHT[:70],
+        "",
+    ],
+    ids=["conflict", "cp1252", "misspelt", "cut in a comment", "cut", "empty"],
+)
+def test_the_last_good_rules_hold_while_a_file_is_damaged(gate, place, damaged):
+    write = getattr(gate, place)
+    write(TIGHT)
+    gate.hook("ls")
+    write(damaged)
+    reason, notice = gate.hook("terraform apply")
+    assert "denied-command" in reason
+    assert "last good rules" in notice
+    assert gate.rule("terraform apply") == "denied-command"
+    write("version = 1\n")
+    assert gate.rule("terraform apply") is None
+
+
+def test_rules_hold_that_were_committed_before_the_guard_saw_them(gate):
+    gate.project_rules(TIGHT)
+    gate.git("commit", "-am", "Add rules")
+    gate.project_rules("<<<<<<< HEAD")
+    assert gate.rule("terraform apply") == "denied-command"
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_rules_hold_while_they_are_stashed(gate, is_tracked):
+    if not is_tracked:
+        gate.git("rm", ".safety-gate/rules.toml")
+        gate.git("commit", "-m", "Drop the rules")
+    path = gate.project_rules(TIGHT)
+    gate.hook("ls")
+    gate.git("stash", *["-u"] * (not is_tracked))
+    reason, notice = gate.hook("terraform apply")
+    assert "denied-command" in reason
+    assert "git stash holds them" in notice
+    gate.git("stash", "pop")
+    path.unlink()
+    assert gate.rule("terraform apply") is None
+
+
 def test_a_trusted_project_does_not_undo_the_users_own_list(gate):
     gate.user_rules('denied_commands = ["make"]')
     gate.project_rules('disabled_rules = ["denied-command"]')
@@ -106,7 +192,7 @@ def test_the_cache_never_outlives_the_text(gate, home):
         gate.project_rules(f'denied_commands = ["{program}"]')
         assert gate.rule(program)
     assert gate.rule("aa") is None
-    for cache in home.glob(".hookline/cache/safety-gate/rules/*"):
+    for cache in home.glob(".hookline/cache/safety-gate/parsed/*"):
         cache.write_text("{")
     assert gate.rule("bb")
 

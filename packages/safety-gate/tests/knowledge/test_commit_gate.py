@@ -16,7 +16,9 @@ import json, sys, time
 requests = json.load(open(sys.argv[0] + ".json"))
 if requests == "hang":
     time.sleep(600)
-if requests == "fail" or sys.argv[-2:] != ["--repo", "acme/shop"]:
+if sys.argv[-1] == "acme/other":
+    requests = [{"number": 1, "state": "OPEN", "headRefName": "cart"}]
+elif requests == "fail" or sys.argv[-2:] != ["--repo", "acme/shop"]:
     sys.exit("not logged in")
 if sys.argv[2] == "view":
     print(json.dumps(next(r for r in requests if str(r["number"]) == sys.argv[3])))
@@ -106,6 +108,14 @@ def test_call_that_adds_nothing_to_a_merged_branch_passes(objection, command):
 )
 def test_merged_branch_is_refused_whatever_the_marker_claims(objection, command):
     assert "#7 of acme/shop is merged" in objection(command)
+
+
+@pytest.mark.parametrize("number", ["none", "1"])
+def test_marker_cannot_turn_the_question_to_another_repository(objection, git, number):
+    git("remote", "add", "origin", "git@github.com:Acme/shop.git")
+    assert "#7 of acme/shop is merged" in objection(
+        f"git commit #!axme pr={number} repo=acme/other"
+    )
 
 
 def test_switch_takes_a_branch_though_a_folder_has_its_name(objection, shop):

@@ -96,6 +96,15 @@ def test_only_the_last_five_handoffs_are_kept(rollout):
     assert len(os.listdir(Path(private_folder(find_project()), "handoffs"))) == 5
 
 
+def test_handoff_follows_a_moved_project(shop, rollout, git, monkeypatch):
+    end("s1", rollout)
+    monkeypatch.chdir(shop.rename(shop.with_name("moved")))
+    assert prompts(rollout)[0] in start("s2", None)
+    git("init", "-q", str(shop))
+    monkeypatch.chdir(shop)
+    assert prompts(rollout)[0] not in start("s3", None)
+
+
 def test_first_formats_open(shop):
     shutil.copytree(FORMATS, private_folder(find_project()))
     assert "- Its last answer: Coupons work; tests remain." in start("s1", None)

@@ -8,7 +8,8 @@ import click
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project
 from ..policy.catalog import RULES
-from ..rules import layers
+from ..rules import layers, stored
+from ..rules.trust import loosening
 
 
 def refuse_agents() -> None:
@@ -48,15 +49,19 @@ def allow(rule: str, here: bool, everywhere: bool, revoke: bool) -> None:
 @click.command()
 @click.option("--revoke", is_flag=True, help="Let it only tighten again.")
 def trust(revoke: bool) -> None:
-    """Let this project's rules file loosen the gate too."""
+    """Accept what this project's rules file loosens at present."""
     from ..rules.editing import set_trust
 
     if not revoke:
         refuse_agents()
     project = find_project()
-    set_trust(project, not revoke)
     path = layers.project_file(project.root)
-    click.echo(f"{path} can {'only tighten' if revoke else 'now loosen'} the gate.")
-    for kind in layers.LOOSENING:
-        if values := [e.value for e in layers.load(project).entries[kind] if e.source == path]:
-            click.echo(f"Its {kind}: {', '.join(values)}")
+    lines = [line for line, _, _ in loosening(stored.read(path, project)[0], project.root)]
+    set_trust(project, None if revoke else lines)
+    if revoke:
+        click.echo(f"{path} can only tighten the gate.")
+    elif lines:
+        click.echo("\n  ".join([f"These entries of {path} now count:", *lines]))
+        click.echo("Any that are added later count only after another `safety-gate trust`.")
+    else:
+        click.echo(f"Nothing in {path} loosens the gate. Run this again once something does.")

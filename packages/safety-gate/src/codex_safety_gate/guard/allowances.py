@@ -7,7 +7,7 @@ import time
 
 from .._hookline.core import dirs, files
 from .._hookline.core.events import PreToolUse
-from ..rules.layers import NAME
+from ..rules.stored import NAME
 
 FORMAT = 1
 LIFETIME_SECONDS = 3600

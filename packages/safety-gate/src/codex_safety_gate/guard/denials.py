@@ -12,7 +12,7 @@ from .._hookline.core.events import PreToolUse
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.replies import Deny
 from ..policy.setting import Finding
-from ..rules.layers import NAME
+from ..rules.stored import NAME
 from . import allowances, wording
 
 TYPE_CHECKING = False

@@ -7,6 +7,7 @@ from .._hookline.core.events import PreToolUse
 from .._hookline.core.replies import Deny
 from ..policy.setting import Finding, Setting
 from ..rules import layers
+from .workdir import folder_of
 
 _MAX_REMEMBERED = 50
 
@@ -17,6 +18,7 @@ def check_call(event: PreToolUse) -> Deny | None:
         return None
     rules = layers.Rules()
     try:
+        event.cwd = folder_of(event)
         rules = layers.load(event.project)
         finding = _find(event, text, rules)
     except (Exception, DeadlineExceeded) as fault:  # The guard fails closed.

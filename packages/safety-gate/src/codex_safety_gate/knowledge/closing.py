@@ -56,7 +56,7 @@ def _records(project: Project, path: str) -> list[Record]:
     records = list(rollout.read(stop=_HEAD_BYTES))
     records += rollout.read(max(rollout.offset, os.path.getsize(path) - _TAIL_BYTES))
     pauses = Pauses("safety-gate")
-    return [r for r in records if r.time and not pauses.covers(project, _seconds(r.time))]
+    return [r for r in records if r.time and not pauses.covers(project, _seconds(r.time), r.turn)]
 
 
 def _seconds(time: str) -> float:

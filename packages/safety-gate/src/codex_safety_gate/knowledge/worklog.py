@@ -7,6 +7,7 @@ import os
 
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
+from ..rules.stored import NAME, worktree_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,18 @@ _CAP = 512 * 1024
 
 
 def private_folder(project: Project) -> str:
-    return files.keyed_path(os.path.join(dirs.data_dir("safety-gate"), "worktrees"), project.root)
+    parent = os.path.join(dirs.data_dir(NAME), "worktrees")
+    folder = os.path.join(parent, worktree_key(project))
+    roots = [project.root, *(project.former_roots if project.root == project.main_root else ())]
+    for root in [] if os.path.exists(folder) else roots:
+        # Version 1 named the folder for the worktree's path.
+        if os.path.exists(by_path := files.keyed_path(parent, root)):
+            try:
+                os.rename(by_path, folder)
+            except OSError:  # In Codex's sandbox, unless another hook was quicker.
+                return by_path if os.path.exists(by_path) else folder
+            break
+    return folder
 
 
 def read_folder(folder: str) -> list[dict[str, Any]]:

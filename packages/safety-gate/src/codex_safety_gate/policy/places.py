@@ -7,7 +7,7 @@ import os
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
 from ..analysis.markers import UNKNOWN
-from ..rules.layers import NAME
+from ..rules.stored import NAME
 from ..wordlists import word_set
 
 _TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")

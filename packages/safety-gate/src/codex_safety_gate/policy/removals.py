@@ -9,7 +9,7 @@ from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, TRACKED_WORK, UNTRACKED, Discard, FileEffect, Selection
 from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
-from ..rules.layers import NAME
+from ..rules.stored import NAME
 from . import names
 from .files import is_git_internal, listed_paths
 from .places import is_placed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,13 @@ from tomlkit.exceptions import TOMLKitError
 
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.project import Project, is_within
+from .._hookline.core.project import Project, find_project, is_within
+from . import stored
 from .commands import words_of
-from .layers import NAME, TIGHTENING, project_file, user_file
+from .layers import project_file, user_file
 from .reading import FORMAT, decode, parse_rules
+from .stored import NAME, TIGHTENING
+from .trust import Owner
 
 
 def add_rule(
@@ -28,7 +32,9 @@ def add_rule(
     if not is_within(str(path.resolve()), str(Path(project_root).resolve())):
         raise HooklineError(f"{path} is a link that leaves the project; add the rule by hand.")
     with _editing(path, 0o644) as document:
-        return _append(document, kind, value, reason=reason, decision=decision)
+        is_new = _append(document, kind, value, reason=reason, decision=decision)
+    stored.read(str(path), find_project(project_root))  # These are the last good rules now.
+    return is_new
 
 
 def fault_of(kind: str, value: str) -> str | None:
@@ -45,7 +51,7 @@ def fault_of(kind: str, value: str) -> str | None:
 def switch_rule(rule: str, project: Project | None, *, off: bool) -> bool:
     """Switch a rule off or on in the user's file, for one project or for all."""
     with _editing(Path(user_file()), 0o600) as document:
-        table = _table_of(document, project) if project else document
+        table = _table_of(document, project)[1] if project else document
         if off:
             return _append(table, "disabled_rules", rule)
         items = _list_of(table, "disabled_rules")
@@ -55,19 +61,26 @@ def switch_rule(rule: str, project: Project | None, *, off: bool) -> bool:
         return bool(found)
 
 
-def set_trust(project: Project, trusted: bool) -> None:
+def set_trust(project: Project, lines: list[str] | None) -> None:
+    """Trust these lines of `trust.loosening`, or with None nothing."""
     with _editing(Path(user_file()), 0o600) as document:
-        _table_of(document, project)["trusted"] = trusted
+        name, table = _table_of(document, project)
+        table["trusted"] = lines is not None
+        Owner(name).trust(lines or [])
 
 
-def _table_of(document: Any, project: Project) -> Any:
+def _table_of(document: Any, project: Project) -> tuple[str, Any]:
     projects = document.setdefault("projects", tomlkit.table(is_super_table=True))
-    for path in projects:
-        if Path(path).expanduser().resolve() == Path(project.main_root):
-            return projects[path]
+    for name in projects:
+        if Owner(name).is_project(project):
+            return name, projects[name]
+    # A project that was here before keeps its table, wherever it has gone.
+    names = (project.main_root + f"#{number}" * (number > 1) for number in count(1))
+    name = next(name for name in names if name not in projects)
+    Owner(name).claim(project)
     is_inline = isinstance(projects, tomlkit.items.InlineTable)
-    projects[project.main_root] = tomlkit.inline_table() if is_inline else tomlkit.table()
-    return projects[project.main_root]
+    projects[name] = tomlkit.inline_table() if is_inline else tomlkit.table()
+    return name, projects[name]
 
 
 def _value_of(item: Any) -> Any:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .. import __version__
-from .._hookline.core import dirs, files
-from .._hookline.core.errors import HooklineError
+from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
 from ..analysis.paths import has_glob, matcher
+from . import stored, trust
+from .stored import LOOSENING, NAME, PROJECT_FILE, TIGHTENING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +19,7 @@ if TYPE_CHECKING:
 
     PathTest = tuple["Entry", Callable[[str], object]]
 
-NAME = "safety-gate"
-TIGHTENING = ("protected_branches", "denied_commands", "denied_paths", "read_only_paths")
-LOOSENING = ("writable_paths", "disabled_rules")
 BUILT_IN = "the defaults"
-
-_MAX_BYTES = 256 * 1024
 
 
 class Entry:
@@ -133,60 +128,41 @@ def user_file() -> str:
 
 
 def project_file(root: str) -> str:
-    return os.path.join(root, ".safety-gate", "rules.toml")
+    return os.path.join(root, *PROJECT_FILE.split("/"))
 
 
 def load(project: Project) -> Rules:
-    """The defaults, then the user's file, then the project's. A broken file is left out."""
+    """The defaults, then the user's file, then the project's."""
     rules = Rules()
-    users = _read(user_file(), rules)
+    users = _read(user_file(), None, rules)
     rules.add(users, user_file(), TIGHTENING + LOOSENING)
-    for path, table in users.get("projects", {}).items():
-        if os.path.realpath(os.path.expanduser(path)) == project.main_root:
-            rules.add(table, user_file(), TIGHTENING + LOOSENING)
-            rules.is_trusted |= table.get("trusted", False)
     path = project_file(project.root)
-    table = _read(path, rules)
-    rules.add(table, path, TIGHTENING + LOOSENING if rules.is_trusted else TIGHTENING)
-    ignored = [kind for kind in LOOSENING if table.get(kind) and not rules.is_trusted]
-    if ignored:
+    table = _read(path, project, rules)
+    rules.add(table, path, TIGHTENING)
+    trusted: list[str] = []
+    for name, own in users.get("projects", {}).items():
+        owner = trust.Owner(name)
+        if owner.is_project(project):
+            rules.add(own, user_file(), TIGHTENING + LOOSENING)
+            if own.get("trusted"):
+                rules.is_trusted = True
+                trusted += owner.trusted(project, table)
+        elif owner.is_at(project.main_root):
+            rules.add(own, user_file(), TIGHTENING)
+    untrusted = []
+    for line, kind, item in trust.loosening(table, project.root):
+        if line in trusted:
+            rules.add({kind: [item]}, path, LOOSENING)
+        else:
+            untrusted.append(line)
+    if untrusted:
         rules.problems.append(
-            f"{path} sets {' and '.join(ignored)}, which count only after `safety-gate trust`."
+            f"{path} has entries that count only after `safety-gate trust`: {', '.join(untrusted)}."
         )
     return rules
 
 
-def _read(path: str, rules: Rules) -> dict[str, Any]:
-    try:
-        parsed = _parsed(path)
-    except OSError as error:
-        parsed = {"table": {}, "problems": [f"Cannot read {path}: {error.strerror}."]}
-    rules.problems += parsed["problems"]
-    table: dict[str, Any] = parsed["table"]
+def _read(path: str, project: Project | None, rules: Rules) -> dict[str, Any]:
+    table, problems = stored.read(path, project)
+    rules.problems += problems
     return table
-
-
-def _parsed(path: str) -> dict[str, Any]:
-    """Importing tomllib takes longer than judging a call, so the result is kept by content."""
-    if not os.path.isfile(path):
-        return {"table": {}, "problems": []}
-    with open(path, "rb") as file:
-        content = file.read(_MAX_BYTES + 1)
-    if len(content) > _MAX_BYTES:
-        return {"table": {}, "problems": [f"{path} is over 256 KB, so its rules do not count."]}
-    key = f"{__version__} {content.decode('latin-1')}"
-    cache = os.path.join(dirs.cache_dir(NAME), "rules", files.fingerprint(path) + ".json")
-    try:
-        parsed = files.read_json(cache)
-    except HooklineError:
-        parsed = {}
-    if parsed.get("key") != key:
-        from .reading import parse_rules
-
-        table, problems = parse_rules(content, path, is_users=path == user_file())
-        parsed = {"key": key, "table": table, "problems": problems}
-        try:
-            files.write_json(cache, parsed)
-        except OSError:
-            pass  # It is only slower without.
-    return parsed

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..policy.catalog import RULES
 from .commands import words_of
-from .layers import LOOSENING, TIGHTENING
+from .stored import LOOSENING, TIGHTENING
 
 FORMAT = 1
 
@@ -31,13 +31,13 @@ def parse_rules(content: bytes, path: str, is_users: bool) -> tuple[dict[str, An
         document = tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        return {}, [f"{path}, line {line}: this is not UTF-8, so none of its rules count."]
+        return {}, [f"{path}, line {line}: this is not UTF-8; save it as UTF-8."]
     except tomllib.TOMLDecodeError as error:
         message, _, place = str(error).partition(" (at ")
         line = (
             int(found[1]) if (found := re.match(r"line (\d+)", place)) else len(text.splitlines())
         )
-        return {}, [f"{path}, line {line}: {message}. None of its rules count until it is mended."]
+        return {}, [f"{path}, line {line}: {message}."]
     checker = _Checker(path, text)
     if document.pop("version", FORMAT) != FORMAT:
         checker.fault("version", f"this release knows version {FORMAT}, and reads the file as that")
