@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .store import Store
 
 _KEEP_TURNS = 20
-_SWEEP_DAYS = 90
 
 
 class Cursor:
@@ -70,8 +69,8 @@ def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
     """The path, session and project of each rollout that has grown since it was read."""
     rows = store.db.execute(
         "SELECT path, size, session, project, root FROM cursors"
-        " WHERE package = ? AND touched > ? ORDER BY touched",
-        (package, time.time() - _SWEEP_DAYS * 86400),
+        " WHERE package = ? ORDER BY touched",
+        (package,),
     ).fetchall()
     return [
         (path, id, recorded_project(project, root))
