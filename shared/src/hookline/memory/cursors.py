@@ -68,8 +68,7 @@ class Cursor:
 def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
     """The path, session and project of each rollout that has grown since it was read."""
     rows = store.db.execute(
-        "SELECT path, size, session, project, root FROM cursors"
-        " WHERE package = ? ORDER BY touched",
+        "SELECT path, size, session, project, root FROM cursors WHERE package = ? ORDER BY touched",
         (package,),
     ).fetchall()
     return [
