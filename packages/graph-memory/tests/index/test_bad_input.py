@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import given
@@ -130,12 +131,12 @@ def test_cycles_of_imports_bases_and_aliases(project):
     ("stage", "outcome"), [("parse", (49, 0, {"unparsable": 1})), ("resolve", (50, 1, {}))]
 )
 def test_a_file_that_kills_its_worker_costs_only_itself(project, monkeypatch, stage, outcome):
-    *python, code = pool.python_command("worker")
     crash = (
         f"import os; from codex_graph_memory.index import worker; work = worker.{stage}; "
-        f"worker.{stage} = lambda *a: os._exit(1) if 'm7.py' in a else work(*a); from "
+        f"worker.{stage} = lambda *a: os._exit(1) if 'm7.py' in a else work(*a); worker.main()"
     )
-    monkeypatch.setattr(pool, "python_command", lambda _: [*python, code.replace("from ", crash)])
+    command = [sys.executable, "-c", crash]
+    monkeypatch.setattr(pool.jobs, "python_command", lambda _, *arguments: [*command, *arguments])
     report = project.build({f"m{n}.py": PYTHON for n in range(50)})
     assert (report.files, report.with_errors, report.skipped) == outcome
     assert project.rows("SELECT count(*) FROM edges") == [(49,)]

@@ -6,13 +6,15 @@ import os
 import sqlite3
 
 from .. import __version__
-from .._hookline.core import dirs
+from .._hookline.core import dirs, jobs, sqlite
 from .._hookline.core.errors import HooklineError
+from .._hookline.core.files import Busy as Busy
 from . import stamps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from subprocess import Popen
     from typing import Any
 
     from .update import Report
@@ -25,6 +27,8 @@ FORMAT = 1
 # A hook's update of the files just edited ends within this many seconds, and is worth waiting for.
 _SHORT_UPDATE = 1.0
 
+_children: dict[str, Popen[bytes]] = {}
+
 
 class NotIndexed(HooklineError):
     """There is no finished, readable index of this folder."""
@@ -32,10 +36,6 @@ class NotIndexed(HooklineError):
 
 class ReadOnly(HooklineError):
     """The index cannot be written, as in Codex's sandbox."""
-
-
-class Busy(HooklineError):
-    """Another process is updating the index."""
 
 
 class TooLarge(HooklineError):
@@ -76,7 +76,7 @@ class Index:
     def open(self) -> sqlite3.Connection:
         """A read-only snapshot that never waits for a writer. Close it after each answer."""
         try:
-            db = connect_read_only(self.database)
+            db = sqlite.connect_read_only(self.database)
         except sqlite3.Error:
             raise self._not_indexed() from None
         try:
@@ -134,10 +134,8 @@ class Index:
 
     def update_command(self, max_files: int | None = None) -> list[str]:
         """The command that runs `update` in a process of its own."""
-        from .child import python_command
-
         limit = [] if max_files is None else [str(max_files)]
-        return [*python_command("child"), self.root, *limit]
+        return jobs.python_command(f"{__name__}.update:main", self.root, *limit)
 
     def catch_up(self, *, child_timeout: float | None = None) -> bool:
         """Update if stale, and tell whether the index is now fresh.
@@ -150,9 +148,7 @@ class Index:
         if self.exists() and not os.access(self.folder, os.W_OK):
             return False
         if child_timeout is not None:
-            from .child import run_update
-
-            return run_update(self, child_timeout)
+            return self._update_in_child(child_timeout)
         try:
             self.update(wait=_SHORT_UPDATE)
         except (Busy, ReadOnly):
@@ -165,6 +161,18 @@ class Index:
 
         return status(self)
 
+    def _update_in_child(self, timeout: float) -> bool:
+        from subprocess import TimeoutExpired
+
+        earlier = _children.get(self.root)
+        if earlier is not None and earlier.poll() is None:
+            return False
+        child = _children[self.root] = jobs.spawn(self.update_command())
+        try:
+            return child.wait(timeout) == 0
+        except TimeoutExpired:
+            return False
+
     def _needs_repair(self, db: sqlite3.Connection) -> bool:
         version = db.execute("SELECT value FROM meta WHERE key = 'version'").fetchone()
         if version != (__version__,) or db.execute("SELECT 1 FROM pending LIMIT 1").fetchone():
@@ -173,10 +181,3 @@ class Index:
 
     def _not_indexed(self) -> NotIndexed:
         return NotIndexed(f"{self.root} has no finished index: run `graph-memory index` there.")
-
-
-def connect_read_only(database: str) -> sqlite3.Connection:
-    escaped = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
-    db = sqlite3.connect(f"file:{escaped}?mode=ro", uri=True, isolation_level=None)
-    db.execute("PRAGMA temp_store = memory")  # the sandbox has no temporary folder
-    return db

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from .._hookline.core import git
 from . import TooLarge, stamps
 
 
@@ -115,8 +116,6 @@ def _outer_ignore_files(root: Path, top: Path | None) -> list[tuple[Path, str]]:
 
 def _git_folder(top: Path) -> Path:
     """The folder that all of a repository's worktrees share."""
-    try:
-        own = top / (top / ".git").read_text("utf-8").removeprefix("gitdir:").strip()
-        return own / (own / "commondir").read_text("utf-8").strip()
-    except (OSError, ValueError):
-        return top / ".git"
+    is_linked = (top / ".git").is_file()
+    common = git.ask(str(top), "rev-parse", "--git-common-dir") if is_linked else None
+    return top / (common or ".git").strip()

@@ -18,7 +18,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
-from .child import python_command
+from .._hookline.core import jobs
 
 _MAX_WORKERS = 16
 _BATCH = 24
@@ -70,7 +70,8 @@ class Pool:
     def __init__(self, root: str, database: str, size: int) -> None:
         self._size = size
         self._threads = ThreadPoolExecutor(size)
-        self._children = [_Child([*python_command("worker"), root, database]) for _ in range(size)]
+        command = jobs.python_command(f"{__package__}.worker:main", root, database)
+        self._children = [_Child(command) for _ in range(size)]
         self._idle: SimpleQueue[_Child] = SimpleQueue()
         for child in self._children:
             self._idle.put(child)

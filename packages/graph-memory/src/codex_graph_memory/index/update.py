@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import sys
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 # Below both of these, starting a worker takes longer than the work.
 _FEW_FILES = 40
 _FEW_BYTES = 300_000
+
+_CHILD_LOCK_WAIT = 600
 
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_BUSY")
 
@@ -69,6 +72,17 @@ def update(
     storage.collect_vanished()
     report.seconds = time.monotonic() - started
     return report
+
+
+def main() -> int:
+    """What `Index.update_command` runs."""
+    root, *limit = sys.argv[1:]
+    try:
+        Index(root).update(wait=_CHILD_LOCK_WAIT, max_files=int(limit[0]) if limit else None)
+    except HooklineError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
 
 
 def _update_or_repair(

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._hookline.core.sqlite import connect_read_only
 from ..languages import language_name
 from ..resolver import interface
 from ..resolver.edges import FileEdges, symbol_id
 from ..resolver.tables import Tables
-from . import connect_read_only
 from .parsing import Parsed, is_test, parse
 
 _RECURSION_LIMIT = 3000
