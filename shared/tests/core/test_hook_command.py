@@ -37,7 +37,7 @@ def test_captured_events_with_nothing_to_say_print_nothing(sample, captures):
     "content",
     [
         b"",
-        b'{"hook_event_name": "PreToolUse", "tool_inp',
+        b'{"hook_event_name": "PostToolUse", "tool_inp',
         b"[]",
         b"null",
         b"\xff\xfe\x00",
@@ -71,15 +71,21 @@ def test_context_stays_under_the_size_that_codex_cuts(sample):
 
 
 @pytest.mark.parametrize("line", [f"crash {SECRET}", "exit"], ids=["exception", "exit"])
-def test_fault_fails_open_is_told_once_and_is_logged_without_secrets(sample, line):
+def test_guard_fails_closed_is_told_once_and_is_logged_without_secrets(sample, line):
     first = sample.shell(line)
-    assert list(first) == ["systemMessage"]
-    assert sample.shell(line) is None
+    assert "fails closed" in reason(first)
+    assert "a hook failed" in first["systemMessage"]
+    assert list(sample.shell(line)) == ["hookSpecificOutput"]
     assert sample.shell(line, session_id="s2") == first
     errors = sample.status()["errors"]
     assert len(errors) == 3
     logged = (sample.data / "sample/errors.jsonl").read_text()
     assert "f3Kq9" not in logged + json.dumps(first)
+
+
+def test_guard_denies_a_call_that_it_cannot_read(sample):
+    payload = b'{"hook_event_name": "PreToolUse", "tool_input": ' + b"[" * 1_000_000
+    assert b"deny" in sample.send(payload).stdout
 
 
 def test_reply_that_codex_would_reject_is_never_sent(sample):
@@ -149,12 +155,36 @@ def test_awkward_state_folder_stays_text(sample, folder):
     assert not sample.hooks_file.exists()
 
 
-def test_removed_package_blocks_nothing_and_is_told_once(sample):
+@pytest.mark.parametrize(
+    "spoil", [shutil.rmtree, lambda package: (package / "__main__.py").write_text("import gone")]
+)
+def test_package_that_cannot_start_blocks_nothing_and_is_told_once_a_session(sample, spoil):
     sample.run("install")
+    spoil(sample.package)
+    for session in ("s1", "s2"):
+        call = {"command": registered(sample), "session_id": session}
+        output = json.loads(send_call(sample, **call).stdout)
+        assert "cannot start" in output["systemMessage"]
+        assert "install.py sample" in output["hookSpecificOutput"]["additionalContext"]
+        assert send_call(sample, **call).stdout == b""
+
+
+def test_strict_guard_that_cannot_start_denies_with_the_fix(sample):
+    sample.run("install", "--strict")
     shutil.rmtree(sample.package)
-    command = f"exec {registered(sample)}"  # As under Codex, the hooks have one parent.
-    assert "package is gone" in sample.shell("forbidden fruit", command=command)["systemMessage"]
-    assert sample.shell("forbidden fruit", command=command) is None
+    done = send_call(sample, registered(sample))
+    assert done.returncode == 2
+    assert b"install.py sample" in done.stderr
+
+
+def test_guard_that_is_killed_denies_the_call(sample):
+    sample.run("install")
+    assert "crashed" in reason(json.loads(send_call(sample, registered(sample), "die").stdout))
+
+
+def send_call(sample, command, line="forbidden fruit", session_id="s1"):
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
+    return sample.send(json.dumps({"session_id": session_id, **call}).encode(), command)
 
 
 @pytest.mark.parametrize("old_libc", [False, True])

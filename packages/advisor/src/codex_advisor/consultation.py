@@ -8,19 +8,17 @@ from collections.abc import Callable
 
 from . import config as configuration
 from ._hookline.core import marks
+from .budget import Budget
+from .cache import CachedAdvice
 from .config import Config
 from .failures import Code, Failure
+from .fallback import Advice, FallbackChain
 from .names import ADVICE_HEADING, FOLLOW_UP, NAME
-from .panel import Advice, Panel
 from .prompt import Prompt
-from .reuse import StoredAdvice
-from .reviewer.credentials import known_secrets
 from .reviewer.isolation import DEPTH_VARIABLE
-from .reviewer.provider import UserCodex
+from .reviewer.provider import UserCodex, codex_command_line, known_secrets
 from .reviewer.scratch import Deadline
-from .tally import Tally
-from .transcript.locate import Caller
-from .transcript.session import Session
+from .transcript.session import Caller, Session
 
 _REUSED = "Reused: nothing has happened since this review."
 
@@ -33,16 +31,19 @@ def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
     session = _open_session(config, caller)
     deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
     prompt = Prompt(config, session, mode)
-    panel = Panel(config, {"thread": caller.thread, "turn": caller.turn, "mode": mode})
+    user = UserCodex(session.provider, codex_command_line())
+    chain = FallbackChain(
+        config, {"thread": caller.thread, "turn": caller.turn, "mode": mode}, user
+    )
 
     settings = [*map(str, config.reviewers), config.max_chars, config.answer_words]
-    stored = StoredAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
+    stored = CachedAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
     if result := stored.load():
-        panel.log_reuse()
+        chain.log_reuse()
         return f"{result}\n{_REUSED}"
 
     marks.prune(NAME)
-    advice = panel.ask(prompt, deadline, lambda: Tally(caller.session, caller.turn).spend(config))
+    advice = chain.ask(prompt, deadline, lambda: Budget(caller.session, caller.turn).spend(config))
     unchecked = prompt.findings.unchecked_by(advice.text) if mode == "completion" else []
     result = _result(advice, mode, unchecked, config)
     stored.save(result)
@@ -58,6 +59,8 @@ def _refuse_recursion() -> None:
 
 
 def require_model(config: Config) -> None:
+    if config.errors:
+        raise Failure(Code.BAD_CONFIG, f"In advisor.json, {config.errors[0]}. Nothing was sent.")
     if not config.reviewers:
         raise Failure(
             Code.NO_MODEL,
@@ -66,11 +69,11 @@ def require_model(config: Config) -> None:
 
 
 def _open_session(config: Config, caller: Caller) -> Session:
-    user = UserCodex()
+    user = UserCodex(command_line=codex_command_line())
     try:
         session = Session(caller, known_secrets(user))
     except Failure:
-        # A blocked executor should hear that, and not be sent to mend something else.
+        # A blocked executor should hear that, and not be sent to fix something else.
         _refuse_blocked(config, caller, user.default_provider)
         raise
     _refuse_blocked(config, caller, session.provider or user.default_provider)
@@ -91,7 +94,7 @@ def _result(advice: Advice, mode: str, unchecked: list[int], config: Config) -> 
     if unchecked:
         numbers = ", ".join(map(str, unchecked))
         notes.append(f"Earlier findings that were not checked, and stay open: {numbers}.")
-    notes += [f"Passed over {reviewer}: {code}." for reviewer, code in advice.passed_over]
+    notes += [f"Skipped {reviewer}: {code}." for reviewer, code in advice.skipped]
     notes += [f"In advisor.json, {warning}." for warning in config.warnings[:5]]
     heading = (
         f"{ADVICE_HEADING} ({mode or 'automatic'}) by {advice.reviewer},"

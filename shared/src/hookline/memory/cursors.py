@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from .origin import known_project
+from ..core.project import recorded_project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .store import Store
 
 _KEEP_TURNS = 20
-_SWEEP_DAYS = 90
 
 
 class Cursor:
@@ -40,11 +39,11 @@ class Cursor:
     def last_project(self) -> Project | None:
         query = "SELECT project, root FROM cursors WHERE package = ? AND path = ?"
         row = self._store.db.execute(query, self._key).fetchone()
-        return known_project(*row) if row else None
+        return recorded_project(*row) if row else None
 
     def unread_move(self) -> tuple[int, Project] | None:
         """Where the next unread bytes end, and whose they are, if the thread has moved since."""
-        return next(((end, known_project(id, root)) for end, id, root in self.moves), None)
+        return next(((end, recorded_project(id, root)) for end, id, root in self.moves), None)
 
     def is_overtaken(self) -> bool:
         """Whether another process has moved it since it was loaded."""
@@ -69,12 +68,11 @@ class Cursor:
 def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
     """The path, session and project of each rollout that has grown since it was read."""
     rows = store.db.execute(
-        "SELECT path, size, session, project, root FROM cursors"
-        " WHERE package = ? AND touched > ? ORDER BY touched",
-        (package, time.time() - _SWEEP_DAYS * 86400),
+        "SELECT path, size, session, project, root FROM cursors WHERE package = ? ORDER BY touched",
+        (package,),
     ).fetchall()
     return [
-        (path, id, known_project(project, root))
+        (path, id, recorded_project(project, root))
         for path, size, id, project, root in rows
         if _size(path) not in (None, size)
     ]

@@ -27,13 +27,20 @@ def on_prompt(event):
 
 
 def before_tool(event):
+    if "forbidden" in (event.patch or ""):
+        return Deny("no such patch")
     match (event.command or "").partition(" "):
         case "forbidden", _, text:
             print("a stray line")
             os.system("echo from a child")
             return Deny(f"no {text}")
+        case "true", _, path:
+            with open(path, "a") as file:
+                file.write("checked\n")
         case "crash", _, text:
             raise RuntimeError(text)
+        case "die", _, _:
+            os._exit(137)
         case "exit", _, _:
             sys.exit(2)
     return None
@@ -43,6 +50,10 @@ def after_tool(event):
     if "where" not in (event.command or ""):
         return None
     return Context(f"project={event.project.root} subagent={event.in_subagent}")
+
+
+def count_call(event):
+    return Context("counted")
 
 
 def on_end(event):

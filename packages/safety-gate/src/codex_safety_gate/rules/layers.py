@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import os
 
-from .. import __version__
-from .._hookline.core import dirs, files
-from .._hookline.core.errors import HooklineError
+from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
-from ..analysis.paths import has_glob, matches
+from ..analysis.paths import has_glob, matcher
+from . import stored, trust
+from .stored import LOOSENING, NAME, PROJECT_FILE, TIGHTENING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from ..policy.places import Places
 
-NAME = "safety-gate"
-TIGHTENING = ("protected_branches", "denied_commands", "denied_paths", "read_only_paths")
-LOOSENING = ("writable_paths", "disabled_rules")
-BUILT_IN = "the defaults"
+    PathTest = tuple["Entry", Callable[[str], object]]
 
-_MAX_BYTES = 256 * 1024
+BUILT_IN = "the defaults"
 
 
 class Entry:
@@ -44,6 +42,7 @@ class Rules:
         self.entries["protected_branches"] += [Entry("main", BUILT_IN), Entry("master", BUILT_IN)]
         self.is_trusted = False
         self.problems: list[str] = []
+        self._folders: dict[tuple[str, str], tuple[Entry | None, list[PathTest]]] = {}
 
     def add(self, table: dict[str, Any], source: str, kinds: tuple[str, ...]) -> None:
         for kind in kinds:
@@ -57,20 +56,34 @@ class Rules:
 
     def covering(self, kind: str, path: str, places: Places) -> Entry | None:
         """The entry of a list of paths that names `path` or a folder around it."""
+        if not self.entries[kind]:
+            return None
+        # What holds for a folder is worked out once for all its files.
+        folder = path.rpartition(os.sep)[0] or os.sep
+        if (kind, folder) not in self._folders:
+            around = self.covering(kind, folder, places) if len(folder) < len(path) else None
+            self._folders[kind, folder] = around, self._tests(kind, folder, places)
+        around, tests = self._folders[kind, folder]
+        return around or next((entry for entry, is_named in tests if is_named(path)), None)
+
+    def _tests(self, kind: str, folder: str, places: Places) -> list[PathTest]:
+        """For each entry, whether it names a path that lies directly in `folder`."""
+        root = places.worktree_of(folder) or places.project.root
+        tests: list[PathTest] = []
         for entry in self.entries[kind]:
-            pattern = _anchored(entry.value, path, places)
-            if matches(path, pattern) or matches(path, os.path.join(pattern, "*")):
-                return entry
-        return None
+            if not _is_bare(entry.value):
+                tests.append((entry, matcher(_anchored(entry.value, root, places))))
+            elif is_within(folder, root):
+                tests.append((entry, _by_name(entry.value)))
+        return tests
 
     def below(self, kind: str, folder: str, places: Places, lenient: bool) -> Entry | None:
         """An entry that names something in `folder`. If `lenient`, a whole project has none."""
         if lenient and folder == places.worktree_of(folder):
             return None
         for entry in self.entries[kind]:
-            pattern = _anchored(entry.value, folder, places)
-            if _is_bare(entry.value):
-                pattern = os.path.join(folder, os.path.basename(pattern))
+            root = places.worktree_of(folder) or places.project.root
+            pattern = _anchored(entry.value, folder if _is_bare(entry.value) else root, places)
             if is_within(pattern, folder) and _exists(pattern):
                 return entry
         return None
@@ -89,15 +102,17 @@ def _is_bare(value: str) -> bool:
     return "/" not in name and name not in ("", ".", "..", "~")
 
 
-def _anchored(value: str, path: str, places: Places) -> str:
-    """As in .gitignore: a bare name counts at any depth, any other path from the root."""
+def _anchored(value: str, folder: str, places: Places) -> str:
     name = os.path.expanduser(value.replace("\\", "/")).rstrip("/") or "/"
-    root = places.worktree_of(path) or places.project.root
     if _is_bare(value):
-        name = name.removeprefix("**/")
-        is_on_top = matches(path[len(root) + 1 :].partition(os.sep)[0], name)
-        return os.path.join(root, name) if is_on_top else os.path.join(root, "*", name)
-    return places.real(os.path.normpath(os.path.join(root, name)), follow=True)
+        return os.path.join(folder, name.removeprefix("**/"))
+    return places.real(os.path.normpath(os.path.join(folder, name)), follow=True)
+
+
+def _by_name(value: str) -> Callable[[str], object]:
+    """As in .gitignore: a bare name counts at any depth, any other path from the root."""
+    is_named = matcher(value.replace("\\", "/").rstrip("/").removeprefix("**/"))
+    return lambda path: is_named(path.rpartition(os.sep)[2])
 
 
 def _exists(pattern: str) -> bool:
@@ -113,60 +128,41 @@ def user_file() -> str:
 
 
 def project_file(root: str) -> str:
-    return os.path.join(root, ".safety-gate", "rules.toml")
+    return os.path.join(root, *PROJECT_FILE.split("/"))
 
 
 def load(project: Project) -> Rules:
-    """The defaults, then the user's file, then the project's. A broken file is left out."""
+    """The defaults, then the user's file, then the project's."""
     rules = Rules()
-    users = _read(user_file(), rules)
+    users = _read(user_file(), None, rules)
     rules.add(users, user_file(), TIGHTENING + LOOSENING)
-    for path, table in users.get("projects", {}).items():
-        if os.path.realpath(os.path.expanduser(path)) == project.main_root:
-            rules.add(table, user_file(), TIGHTENING + LOOSENING)
-            rules.is_trusted |= table.get("trusted", False)
     path = project_file(project.root)
-    table = _read(path, rules)
-    rules.add(table, path, TIGHTENING + LOOSENING if rules.is_trusted else TIGHTENING)
-    ignored = [kind for kind in LOOSENING if table.get(kind) and not rules.is_trusted]
-    if ignored:
+    table = _read(path, project, rules)
+    rules.add(table, path, TIGHTENING)
+    trusted: list[str] = []
+    for name, own in users.get("projects", {}).items():
+        owner = trust.Owner(name)
+        if owner.is_project(project):
+            rules.add(own, user_file(), TIGHTENING + LOOSENING)
+            if own.get("trusted"):
+                rules.is_trusted = True
+                trusted += owner.trusted(project, table)
+        elif owner.is_at(project.main_root):
+            rules.add(own, user_file(), TIGHTENING)
+    untrusted = []
+    for line, kind, item in trust.loosening(table, project.root):
+        if line in trusted:
+            rules.add({kind: [item]}, path, LOOSENING)
+        else:
+            untrusted.append(line)
+    if untrusted:
         rules.problems.append(
-            f"{path} sets {' and '.join(ignored)}, which count only after `safety-gate trust`."
+            f"{path} has entries that count only after `safety-gate trust`: {', '.join(untrusted)}."
         )
     return rules
 
 
-def _read(path: str, rules: Rules) -> dict[str, Any]:
-    try:
-        parsed = _parsed(path)
-    except OSError as error:
-        parsed = {"table": {}, "problems": [f"Cannot read {path}: {error.strerror}."]}
-    rules.problems += parsed["problems"]
-    table: dict[str, Any] = parsed["table"]
+def _read(path: str, project: Project | None, rules: Rules) -> dict[str, Any]:
+    table, problems = stored.read(path, project)
+    rules.problems += problems
     return table
-
-
-def _parsed(path: str) -> dict[str, Any]:
-    """Importing tomllib takes longer than judging a call, so the result is kept by content."""
-    if not os.path.isfile(path):
-        return {"table": {}, "problems": []}
-    with open(path, "rb") as file:
-        content = file.read(_MAX_BYTES + 1)
-    if len(content) > _MAX_BYTES:
-        return {"table": {}, "problems": [f"{path} is over 256 KB, so its rules do not count."]}
-    key = f"{__version__} {content.decode('latin-1')}"
-    cache = os.path.join(dirs.cache_dir(NAME), "rules", files.fingerprint(path) + ".json")
-    try:
-        parsed = files.read_json(cache)
-    except HooklineError:
-        parsed = {}
-    if parsed.get("key") != key:
-        from .reading import parse_rules
-
-        table, problems = parse_rules(content, path, is_users=path == user_file())
-        parsed = {"key": key, "table": table, "problems": problems}
-        try:
-            files.write_json(cache, parsed)
-        except OSError:
-            pass  # It is only slower without.
-    return parsed

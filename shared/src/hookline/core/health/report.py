@@ -52,6 +52,11 @@ class Survey:
         found = [problem for state in self.states for problem in state.problems]
         if self.integration.settings:
             found += self.integration.settings.load().problems
+        found += filter(None, [Pauses(self.integration.name, recover=True).problem])
+        if self.receipt.problem:
+            found.append(
+                f"{self.receipt.problem}; run `{self.integration.command} install` in each place."
+            )
         version = self.receipt.stored.get("version")
         if self.states and version and version != self.integration.version:
             found.append(
@@ -81,8 +86,9 @@ class Survey:
         try:
             own = self.extension.status(self.project)
         except HooklineError as error:
-            own, problems = {}, [*problems, str(error)]
-        pauses = Pauses(name)
+            own = {"backend": None, "backlog": None}
+            problems.append(str(error))
+        pauses = Pauses(name, recover=True)
         return {
             "name": name,
             "version": self.integration.version,
@@ -131,7 +137,7 @@ def _hidden_guidance(scope: Scope) -> Iterator[str]:
 
 
 def _install(state: ScopeState) -> dict[str, Any]:
-    transports = {entry.event: entry.handler["type"] for entry in state.entries}
+    transports = {entry.key: entry.handler["type"] for entry in state.entries}
     return {
         "scope": "repo" if state.scope.repo else "home",
         "path": str(state.scope.codex_dir),
@@ -141,12 +147,13 @@ def _install(state: ScopeState) -> dict[str, Any]:
         "server": state.server is not None and state.server.get("enabled") is not False,
         "hooks": [
             {
-                "event": event,
-                "transport": transports.get(event),
+                "event": key.partition(":")[0],
+                "name": key.partition(":")[2] or None,
+                "transport": transports.get(key),
                 "will_run": verdict.will_run,
                 "reason": verdict.reason,
             }
-            for event, verdict in state.verdicts.items()
+            for key, verdict in state.verdicts.items()
         ],
     }
 
