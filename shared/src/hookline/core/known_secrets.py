@@ -13,7 +13,7 @@ import os
 import re
 import time
 
-from . import dirs, files
+from . import dirs, files, git
 from .errors import HooklineError
 from .redaction import digests
 from .redaction.digests import Digest, Secrets
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
     from .events import Event
     from .project import Project
-
-__all__ = ["Secrets", "is_env_file", "learn", "learn_from", "secrets_in_variable", "variables_in"]
 
 PRIVATE = "<private>"
 
@@ -72,6 +70,13 @@ def learn_from(event: Event) -> Secrets:
     """`learn` with all that a hook's event holds."""
     prompt = getattr(event, "prompt", "")  # The rollout gets it only after the hook.
     return learn(event.project, event.transcript_path, text=prompt, folders=[event.cwd])
+
+
+def learn_in_thread(project: Project, thread_id: str, text: str = "") -> Secrets:
+    """`learn` for an MCP tool or a command, which is told its thread but not the rollout."""
+    from .rollout import find_live
+
+    return learn(project, find_live(dirs.codex_home(), thread_id) if thread_id else None, text=text)
 
 
 def learn(
@@ -134,22 +139,16 @@ def _spellings(value: str) -> set[str]:
 
 
 def _committed(project: Project, values: list[str]) -> set[str]:
-    """If git cannot tell in time, none is. The values reach it by a pipe, never by a file."""
-    import subprocess
-
-    from . import processes
-    from .project import QUIET_GIT
-
+    """If git cannot tell in time, none is. The values reach it by a pipe, not as arguments."""
     if not project.git_dir:
         return set()
-    command = [*QUIET_GIT, "grep", "--no-color", "-IhoF", "-f", "-", "HEAD", "--"]
-    patterns = "".join(f"{value}\n" for value in values)
+    search = ["grep", "--no-color", "-IhoF", "-f", "-", "HEAD", "--"]
+    patterns = "".join(f"{value}\n" for value in values).encode(errors="replace")
     try:
-        with processes.started(command, cwd=project.root) as git:
-            output, _ = git.communicate(patterns, timeout=_GIT_SECONDS)
-    except (processes.ProgramError, subprocess.TimeoutExpired):
+        found = git.output(project.root, *search, input=patterns, timeout=_GIT_SECONDS)
+    except git.GitError:
         return set()
-    return {value for value in values if value in output}
+    return {value for value in values if value in found}
 
 
 class _Progress:

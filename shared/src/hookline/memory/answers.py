@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from ..core import known_secrets
 from ..core.errors import HooklineError
 from . import forgetting
 from .excerpts import excerpt
@@ -38,6 +39,7 @@ class Answers:
         self._arguments = call.arguments
         self._project = call.project
         self._session = session_in(self._project, call.session_id or NO_SESSION)
+        known_secrets.learn_in_thread(self._project, call.thread_id)
 
     def save(self) -> str:
         refuse_if_off(self._project, self._profile.name)

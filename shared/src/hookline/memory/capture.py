@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 
+from ..core import known_secrets
 from ..core.exclusion import Rules
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
@@ -63,6 +64,7 @@ class Capture:
         self._rules = Rules()
 
     def read(self, path: str, session_id: str, project: Project) -> None:
+        known_secrets.learn(project, path)
         while self._read_batch(path, session_id, project):
             if time.monotonic() > self._deadline:
                 self.unfinished = True

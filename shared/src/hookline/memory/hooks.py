@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from ..core.events import PostToolUse
+from ..core import known_secrets
+from ..core.events import PostToolUse, UserPromptSubmit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,6 +36,8 @@ def _handle_now(profile: Profile, event: Event) -> Context | None:
 
     from .visit import visit
 
+    if isinstance(event, UserPromptSubmit):  # Capture learns the rest as it reads the rollout.
+        known_secrets.learn_from(event)
     return visit(profile, profile.backend(), event)
 
 

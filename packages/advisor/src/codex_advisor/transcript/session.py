@@ -6,6 +6,8 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .._hookline.core.known_secrets import learn
+from .._hookline.core.project import find_project
 from .._hookline.core.redaction import MASK
 from .._hookline.core.rollout import FileChange, McpCall, Record, Rollout, ShellCall, TurnEnded
 from .._hookline.core.rollout.fields import table
@@ -29,6 +31,7 @@ class Session:
         self._read_to = self._index.offset
         self._interrupted = False
         self.thread = self._index.rollout.thread
+        learn(find_project(self.thread.cwd or "."), self._index.rollout.path)
         self.provider = self._index.provider
         self.entries = self._index.entries
         if asking := in_flight(self._index, caller):

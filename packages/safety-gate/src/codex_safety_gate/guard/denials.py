@@ -7,7 +7,7 @@ import os
 import re
 import time
 
-from .._hookline.core import dirs, files
+from .._hookline.core import dirs, files, known_secrets
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.replies import Deny
@@ -42,6 +42,7 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     if allowances.use(event, text):
         return None
     key = files.fingerprint(allowances.call_of(event, text))
+    known_secrets.learn_from(event)
     finding.subject = redact(finding.subject)
     code = allowances.code_of(key)
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from .._hookline.core import git
+from .._hookline.core import git, known_secrets
 from .._hookline.core.pause import Pauses
 from .._hookline.core.project import Project
 from .._hookline.core.redaction import redact
@@ -23,6 +23,7 @@ _MAX_PATHS = 500
 def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
     try:
         if os.path.exists(rollout):
+            known_secrets.learn(project, rollout)
             _leave_handoff(project, session, _records(project, rollout), ended=ended)
         Worklog(project).add("ended" if ended else "closed by the next session", session)
     finally:
@@ -45,8 +46,8 @@ def _leave_handoff(project: Project, session: str, records: list[Record], *, end
         "prompts": [_brief(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
         "answer": _brief(answers[-1], 700) if answers else "",
         "commands": [f"`{_brief(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
-        "edited": Worklog(project).edited_by(session)[:_MAX_PATHS],
-        "uncommitted": _uncommitted(project)[:_MAX_PATHS],
+        "edited": [*map(redact, Worklog(project).edited_by(session)[:_MAX_PATHS])],
+        "uncommitted": [*map(redact, _uncommitted(project)[:_MAX_PATHS])],
     }
     handoff.store(project, summary)
 

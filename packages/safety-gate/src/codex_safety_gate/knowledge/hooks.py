@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .._hookline.core import known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.patch import parse_patch
 from .._hookline.core.project import is_within
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 def on_session_start(event: SessionStart) -> Context:
     from . import handoff
 
+    known_secrets.learn_from(event)  # The MCP server does not get Codex's environment.
     try:
         if event.transcript_path:  # An --ephemeral session leaves no trace.
             _open(event)
@@ -35,7 +37,8 @@ def on_edit(event: PostToolUse) -> None:
     changes = parse_patch(event.patch or "") if event.transcript_path else []
     paths = [_shown(event, path) for change in changes for path in change.paths]
     if paths and event.session_marks.first(f"edit {event.occurrence or os.getpid()}"):
-        Worklog(event.project).add("edited", event.session_id, paths=paths)
+        secrets = known_secrets.learn_from(event)
+        Worklog(event.project).add("edited", event.session_id, paths=[*map(secrets.mask, paths)])
 
 
 def on_session_end(event: SessionEnd) -> None:

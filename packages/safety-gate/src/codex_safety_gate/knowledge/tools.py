@@ -1,5 +1,6 @@
 """The MCP tools. None of them can loosen a rule or delete an entry."""
 
+from .._hookline.core import known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.mcp.tools import Call, Tool
 from .._hookline.core.redaction import redact
@@ -40,6 +41,7 @@ def search(call: Call) -> str:
 
 
 def save(call: Call) -> str:
+    known_secrets.learn_in_thread(call.project, call.thread_id)
     given, base = call.arguments, KnowledgeBase(call.project.root)
     with base.locked():
         entry = _existing(base, given["id"]) if "id" in given else _blank(base, call)
@@ -57,6 +59,7 @@ def save(call: Call) -> str:
 
 
 def archive(call: Call) -> str:
+    known_secrets.learn_in_thread(call.project, call.thread_id)
     given, base = call.arguments, KnowledgeBase(call.project.root)
     with base.locked():
         entry = _existing(base, given["id"])
@@ -73,6 +76,7 @@ def archive(call: Call) -> str:
 def tighten(call: Call) -> str:
     from ..rules.editing import add_rule
 
+    known_secrets.learn_in_thread(call.project, call.thread_id)
     given, root = call.arguments, call.project.root
     if redact(given["value"]) != given["value"]:
         raise HooklineError("The value holds a secret, and rules get committed; give less of it.")

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import click
 
+from ...core import known_secrets
 from ...core.errors import HooklineError
 from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
@@ -33,6 +34,7 @@ def save(text: str, project: Project) -> None:
     refuse_if_off(project, profile.name)
     in_codex = os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID")
     session = session_in(project, in_codex or NO_SESSION)
+    known_secrets.learn_in_thread(project, os.environ.get("CODEX_THREAD_ID", ""))
     note = make_note(session, sys.stdin.read() if text == "-" else text)
     if not in_codex or not _is_sandboxed():
         with Store() as store:
@@ -98,6 +100,7 @@ def import_(file: BinaryIO, project: str | None) -> None:
     Without --project, a record goes to the project that it names, or else to the current one.
     """
     profile = current_profile()
+    known_secrets.learn(optional_project(project) or find_project())
     records = read_records(file.read(), getattr(file, "name", "The input"))
     target = optional_project(project)
     if homeless := [record for record in records if target or not record.project]:
