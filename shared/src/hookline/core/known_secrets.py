@@ -1,7 +1,8 @@
 """Learns a session's secret values, which `redaction.redact` then masks in every process.
 
-They are what stands in `<private>`, and the secret-like values of the project's env files and of
-Codex's environment. A value that is short, a common word or already committed is none.
+They are what stands in `<private>`, the secret-like values of the project's env files and of
+Codex's environment, and credentials that commands have printed. A value that is short, a common
+word or already committed is none.
 
 An MCP server does not get Codex's environment. It knows those values once a command hook has
 called `learn`.
@@ -17,6 +18,10 @@ from . import dirs, files, git
 from .errors import HooklineError
 from .redaction import digests
 from .redaction.digests import Digest, Secrets
+from .redaction.hints import NAMES
+from .redaction.keys import redact_keys
+from .redaction.names import is_public, kind_of
+from .redaction.values import is_placeholder, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +31,9 @@ if TYPE_CHECKING:
     from .events import Event
     from .project import Project
 
+# The sources of values that come from no variable.
 PRIVATE = "<private>"
+PRINTED = "<output>"
 
 _SHORTEST = 8
 _SHORTEST_PRIVATE = 6
@@ -97,8 +104,9 @@ def learn(
     found |= _in_variables(os.environ.items(), is_env_file=False)
     for path in _env_files(project, progress, folders):
         found |= _in_variables(variables_in(_read(path)), is_env_file=True)
-    for prompt in [text, *_new_prompts(rollout, progress)]:
-        found |= dict.fromkeys(_in_private_blocks(prompt), PRIVATE)
+    found = (
+        _in_rollout(rollout, progress) | dict.fromkeys(_in_private_blocks(text), PRIVATE) | found
+    )
     if _record(project, found):
         progress.save()
     return Secrets(digest for digest in _digests_of(project) if digest.source)
@@ -253,11 +261,6 @@ def _in_variables(variables: Iterable[tuple[str, str]], *, is_env_file: bool) ->
 
 def secrets_in_variable(name: str, value: str, *, is_env_file: bool = False) -> list[str]:
     """The parts of a value that are secret. In an env file, a random one is under most names."""
-    from .redaction.hints import NAMES
-    from .redaction.keys import redact_keys
-    from .redaction.names import is_public, kind_of
-    from .redaction.values import is_placeholder, looks_random
-
     if len(value) < _SHORTEST or name in _NOT_SECRET:
         return []
     lowered = name.lower()
@@ -272,7 +275,7 @@ def secrets_in_variable(name: str, value: str, *, is_env_file: bool = False) -> 
     if "\n" in value:
         lines = value.split() if kind or "PRIVATE KEY" in value else []
         parts += [line for line in lines if len(line) >= 16 and looks_random(line)]
-    elif redact_keys(value) != value:
+    elif redact_keys(value, by_build=False) != value:
         parts.append(value)
     elif (kind or is_env_file) and not is_public(name):
         if re.match(_PATH_OR_URL, value):
@@ -282,11 +285,11 @@ def secrets_in_variable(name: str, value: str, *, is_env_file: bool = False) -> 
             parts.append(value)
         elif len(value) >= (12 if kind else 20) and " " not in value and looks_random(value):
             parts += [value] if kind or re.fullmatch(r"[\w+/=-]+", value) else []
-    return [
-        part
-        for part in parts
-        if len(part) >= _SHORTEST and not is_placeholder(part) and not _is_common(part)
-    ]
+    return list(filter(_is_distinctive, parts))
+
+
+def _is_distinctive(value: str) -> bool:
+    return len(value) >= _SHORTEST and not is_placeholder(value) and not _is_common(value)
 
 
 def _is_common(value: str) -> bool:
@@ -322,26 +325,24 @@ def _is_no_prose(word: str) -> bool:
     return re.search(r"\d|\w[A-Z]|[@#$%^&*+_~]|!\w|-\w+-|-[A-Z]", word) is not None
 
 
-def _new_prompts(path: str | None, progress: _Progress) -> list[str]:
-    """The prompts with `<private>` that a rollout has gained, or has taken over from others."""
+def _in_rollout(path: str | None, progress: _Progress) -> dict[str, str]:
+    """From what a rollout has gained since the last call, or has taken over from others."""
     if not path or not os.path.isfile(path):
-        return []
-    from .rollout.lines import read_lines
-
+        return {}
     name = os.path.basename(path)
     saved = progress.get(name, digests.KEEP_SECONDS / 2)
     offset = saved if saved and saved <= os.path.getsize(path) else 0
-    prompts: list[str] = []
+    found: dict[str, str] = {}
     try:
         earlier = [] if offset else _ancestors(path)
         for ancestor in earlier:
-            prompts += _prompts_in(ancestor, read_lines(ancestor))[0]
-        own, end = _prompts_in(path, read_lines(path, offset))
+            _scan(ancestor, 0, found)
+        end = _scan(path, offset, found)
     except OSError:  # An archived rollout has moved.
-        return prompts
-    if own or earlier or end - offset > _UNSAVED_BYTES:
+        return found
+    if found or earlier or end - offset > _UNSAVED_BYTES:
         progress.set(name, end, renew=not offset)
-    return prompts + own
+    return found
 
 
 def _ancestors(path: str) -> list[str]:
@@ -355,13 +356,24 @@ def _ancestors(path: str) -> list[str]:
     return paths
 
 
-def _prompts_in(path: str, lines: Iterable[tuple[int, int, bytes]]) -> tuple[list[str], int]:
-    from .rollout import Rollout, Task, UserText
+def _scan(path: str, offset: int, found: dict[str, str]) -> int:
+    """Add to `found`, and return the offset to go on from. Few lines are worth parsing."""
+    from .redaction.outputs import HINTS, credentials_in_output
+    from .rollout import Rollout, ShellCall, Task, UserText
+    from .rollout.lines import read_lines
 
-    prompts, end = [], 0
-    for start, end, line in lines:
-        is_prompt = b'"UserMessage"' in line[:1000] or b'"user_message"' in line[:1000]
-        if is_prompt and b"<private" in line.lower():
-            records = Rollout(path).read(start, end)
-            prompts += [each.text for each in records if isinstance(each, UserText | Task)]
-    return prompts, end
+    end, hints = offset, [hint.encode() for hint in HINTS]
+    for start, end, line in read_lines(path, offset):
+        head = line[:1500]
+        if b'"UserMessage"' in head or b'"user_message"' in head:
+            is_wanted = b"<private" in line.lower()
+        else:
+            command = head.partition(b'"CommandExecution"')[2].partition(b'"cwd"')[0].lower()
+            is_wanted = bool(command) and any(hint in command for hint in hints)
+        for record in Rollout(path).read(start, end) if is_wanted else ():
+            if isinstance(record, UserText | Task):
+                found |= dict.fromkeys(_in_private_blocks(record.text), PRIVATE)
+            elif isinstance(record, ShellCall):
+                printed = credentials_in_output(record.command, record.output)
+                found |= {value: PRINTED for value in printed if _is_distinctive(value)}
+    return end

@@ -26,10 +26,13 @@ def redact(text: str) -> str:
     if not hints.found:
         return redact_keys(text)
 
-    from . import assignments, blocks, neighbours, places  # Most prompts need none of these.
+    # Most prompts need none of these.
+    from . import assignments, blocks, neighbours, places, structures
 
     text = blocks.redact_blocks(text, hints)
+    text = structures.redact_structures(text, hints)
     text = redact_keys(text)
     text = places.redact_places(text, hints)
     text = assignments.redact_assignments(text, hints)
-    return neighbours.redact_neighbours(text, hints)
+    text = neighbours.redact_neighbours(text, hints)
+    return assignments.redact_remainders(text)

@@ -7,11 +7,25 @@ TRANSLATIONS = (
     *("passwort", "kennwort", "passe", "contraseña", "contrasena", "senha", "wachtwoord"),
     *("lösenord", "hasło", "пароль", "密码", "密碼", "密钥", "パスワード", "비밀번호"),
 )
+_RARE_NAMES = ("creds", "salt", "pepper", "hmac", "jwt", "_pat", "_sas", "_cookie")
 # The parts of a name that promise a secret.
-NAMES = ("pass", "pw", "psk", "secret", "token", "key", "credential", "auth", *TRANSLATIONS)
+NAMES = (
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "credential",
+    "auth",
+    *_RARE_NAMES,
+    *TRANSLATIONS,
+)
 _OTHERS = (
     *("private", "@", "cookie", "curl", "sql", "mariadb", "mongo", "login", "redis-cli"),
     *("identified", "bearer", "hooks", "sig=", "signature=", ":5432:", ":*:", "%40"),
+    *("sensitive", "secure", "masked", "concealed", "encrypted", "= data =", "_headers=", "sudo"),
+    *("mnemonic", "phrase", "log in", "sign in", "ldap", "smbclient"),
 )
 _ALL = NAMES + _OTHERS
 
@@ -25,9 +39,13 @@ class Hints:
         self.lowered = lowered = text.lower()
         self.found = {hint for hint in _ALL if hint in lowered}
 
+    @property
+    def has_name(self) -> bool:
+        return not self.found.isdisjoint(NAMES)
+
     def name_positions(self, text: str) -> list[int]:
         """Trying a pattern at these is many times faster than letting it search, ignoring case."""
-        if self.found.isdisjoint(NAMES):
+        if not self.has_name:
             return []
         lowered = text.replace("İ", "I").lower()  # the one letter that lower() makes longer
         positions = []

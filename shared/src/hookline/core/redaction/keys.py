@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .values import MASK, has_digit, looks_random
+from .values import MASK, has_digit, looks_random, word_set
 
 _WORD = r"[A-Za-z\d]"
 _URL_SAFE = r"[A-Za-z\d_-]"
@@ -18,6 +18,9 @@ _FORMATS = (
     # Code hosts and package registries
     ("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"[A-Za-z\d_]{20,}"),
     ("glpat- gldt- glrt- glptt- glcbt- gloas-", _URL_SAFE + r"{20,}(?:\.[a-z\d]{2}\.[a-z\d]+)?"),
+    ("glffct- glft- glimt- glagent- glsoat- GR1348941 _gitlab_session=", _URL_SAFE + "{20,}"),
+    ("CLOJARS_ rdme_ sgp_", r"[a-z\d_]{40,}"),
+    ("API-", r"[A-Z\d]{26,}"),
     ("npm_ rubygems_ AKCp", _WORD + "{30,}"),
     ("pypi-Ag dckr_pat_ ATATT ATBB CCIPAT_", r"[A-Za-z\d_=-]{24,}"),
     # Clouds
@@ -29,11 +32,20 @@ _FORMATS = (
     ("hvs. hvb. dp.pt. dp.st. ops_eyJ", r"[A-Za-z\d_.-]{23,}[A-Za-z\d_-]"),
     ("eyJhdXRocyI6", r"[A-Za-z\d+/]{20,}=*"),  # Docker's logins, in base64
     ("AGE-SECRET-KEY-1", _WORD + "{50,}"),
+    ("A3T", r"[A-Z\d]{17}(?![A-Za-z\d])"),
+    ("LTAI", _WORD + "{12,24}(?![A-Za-z\\d])"),
+    ("ABSK bedrock-api-key- cmVmd eyJrIjoi ZXlKaGJHY2lPaU", r"[A-Za-z\d+/]{50,}=*"),
+    ("sm_aat_ sm_pat_ sm_sat_", _WORD + "{16,}"),
+    ("v1.0-", r"[\da-f]{24}-[\da-f]{100,}"),
+    ("fo1_ pnu_ ico- tk-us- pscale_oauth_ api_org_ p8e- fio-u- s-s4t2ud-", _URL_SAFE + "{32,}"),
+    ("dt0c01. pat. sc_", r"[A-Za-z\d]{5,30}\.[\w.-]{30,}"),
     # Payments and shops
+    ("FLWSECK- FLWSECK_TEST-", r"[\da-f]{12,32}(?:-X)?"),
+    ("EZAK EZTK EAAA EAAC", _URL_SAFE + "{54,}+(?![+/=])"),
     ("sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z\d+/]{10,}=*"),
     ("shpat_ shpss_ shpca_ shppa_ sq0atp- sq0csp-", _URL_SAFE + "{20,}"),
     # Messages, documents and monitoring
-    ("xoxa- xoxb- xoxc- xoxe- xoxp- xoxr- xoxs- xapp-", r"[A-Za-z\d-]{10,}"),
+    ("xoxa- xoxb- xoxc- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-", r"[A-Za-z\d-]{10,}"),
     ("SG.", _URL_SAFE + r"{16,32}\." + _URL_SAFE + "{16,}"),
     ("SK key-", r"[\da-f]{32}(?![A-Za-z\d])"),
     ("xkeysib- lin_api_ ntn_ figd_ PMAK- NRAK- phx_", _URL_SAFE + "{24,}"),
@@ -50,14 +62,32 @@ _MARKED_INSIDE = (
     ("-us", r"[\da-f]{32}-us\d\d?(?!\d)"),  # Mailchimp
     ("Q~", _START + r"[A-Za-z\d_.~-]{3}\dQ~[A-Za-z\d_.~-]{31,34}"),  # Azure
     ("MT", _START + r"MT[\w-]{22,25}\.[\w-]{6}\.[A-Za-z\d_-]{27,}"),  # Discord
+    (".atlasv1.", _START + r"[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}"),  # Terraform Cloud
+    ("_mmk", _START + r"[A-Za-z\d]{6}_[A-Za-z\d]{29}_mmk"),  # MaxMind
+    ("A3-", _START + r"A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}"),  # 1Password
+    ("pat", _START + r"pat[A-Za-z\d]{14}\.[\da-f]{64}"),  # Airtable
+    ("|", r"(?<!\d)\d{15,16}\|[\w-]{27,40}"),  # Facebook
+)
+
+# New issuers appear every month, so a key is also known by its build alone.
+_STANDS_ALONE = r"(?<![^\s\"'`=(\[])[A-Za-z\d][A-Za-z\d_.~-]{19,600}+(?![^\s\"'`,;)\]\\])"
+_KEY_WORDS = word_set("pat sat aat sk ak key apikey api token secret oauth live test prod")
+# Prefixes and labels of what is as random as a key, but no secret.
+_ID_WORDS = word_set(
+    "id ids uid uuid guid cid sid hash sha md checksum digest integrity etag fingerprint commit rev"
+    " revision version build nonce cursor page next continuation pk pub public publishable address"
+    " account user org call resp msg chatcmpl cmpl toolu req request run thread asst file batch rs"
+    " fc trace span job task evt event dpl prj cs pi price sub signature sig cache tmp blob ssh"
+    " image container layer snapshot transaction tx base data"
 )
 
 # Turns each character that a key may hold into `a`. `?` stands in for all that is not ASCII.
-_SHAPES = bytes(97 if chr(n).isalnum() or chr(n) in "_-+/=.:~?" else 32 for n in range(256))
+_SHAPES = bytes(97 if chr(n).isalnum() or chr(n) in "_-+/=.:~?|" else 32 for n in range(256))
 _SHORTEST_KEY = b"a" * 14
 
 
-def redact_keys(text: str) -> str:
+def redact_keys(text: str, *, by_build: bool = True) -> str:
+    """Without `by_build`, only the formats of known issuers count."""
     words = _long_words(text)
     if "csk_" in text:  # the one format that may be shorter
         words += " csk_"
@@ -70,7 +100,45 @@ def redact_keys(text: str) -> str:
     for mark, pattern in _MARKED_INSIDE:
         if mark in words:
             text = re.sub(pattern, MASK, text)
+    if by_build and any(len(word) >= 20 and has_digit(word) for word in words.split()):
+        text = re.sub(_STANDS_ALONE, _mask_unknown_key, text)
     return text
+
+
+def _mask_unknown_key(match: re.Match[str]) -> str:
+    word = match[0].rstrip(".")
+    if not _is_built_like_a_key(word):
+        return match[0]
+    before = match.string[max(match.start() - 40, 0) : match.start()]
+    label = re.findall(r"[a-z]+|[A-Z][a-z]+|[A-Z]+", before.rpartition("\n")[2])[-3:]
+    return (
+        match[0] if _ID_WORDS.intersection(map(str.lower, label)) else MASK + match[0][len(word) :]
+    )
+
+
+def _is_built_like_a_key(word: str) -> bool:
+    """A long random run, which may be the shorter and plainer the more its prefix says."""
+    parts = re.split(r"[_.~-]", word)
+    run = max(parts, key=len)
+    prefix = [part.lower().rstrip("0123456789") for part in parts[: parts.index(run)]]
+    if len(run) < 16 or not _is_noise(run) or _ID_WORDS.intersection(prefix):
+        return False
+    if re.search(r"\.[a-z]{1,5}\d?$", word) or run.startswith(("AAAA", "Qm", "0x", "bafy", "MI")):
+        return False  # a file, a public key, or the address of content or a wallet
+    if _KEY_WORDS.intersection(prefix):
+        return True
+    has_both_cases = run not in (run.lower(), run.upper())
+    if prefix and len("".join(prefix)) <= 12:
+        return len(run) >= (24 if has_both_cases else 32)
+    # Lines of base64 are 64 or 76 long, and anything in one case may be a hash.
+    return not prefix and has_both_cases and len(run) >= 32 and len(run) not in (64, 76)
+
+
+def _is_noise(run: str) -> bool:
+    if re.fullmatch(r"[\da-f]+|[\dA-F]+", run):
+        return not run.isdigit()
+    in_words = sum(map(len, re.findall(r"[A-Z][a-z]{3,}", run)))
+    return has_digit(run) and in_words < 0.45 * len(run) and looks_random(run)
 
 
 def _long_words(text: str) -> str:

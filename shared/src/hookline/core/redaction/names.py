@@ -10,18 +10,22 @@ from .values import word_set
 _PASSWORDS = word_set("password passwd passphrase passcode pwd pw psk pass secret").union(
     TRANSLATIONS
 )
-_TOKENS = frozenset({"token", "credential", "credentials", "auth", "authorization"})
+_TOKENS = frozenset({"token", "credential", "credentials", "creds", "auth", "authorization"})
 _SHORT = frozenset({"pass", "pw"})
 _SURE = frozenset({"password", "secret", "token"})
-_LESS_SURE = word_set("keys tokens secrets passwords storepass keypass requirepass masterauth")
+_LESS_SURE = word_set(
+    "keys tokens secrets passwords storepass keypass requirepass masterauth"
+    " salt pepper hmac jwt pat sas cookie"
+)
 _JOINED_ENDINGS = (
-    *("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey"),
+    *("password", "passwd", "secret", "token", "apikey", "secretkey", "accesskey", "privkey"),
     *TRANSLATIONS,
 )
 _NOT_ASCII = "|".join(word for word in TRANSLATIONS if not word.isascii())
 _WORD = rf"(?i:{_NOT_ASCII})|[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
 _SECRET_KEY_KINDS = word_set(
-    "api secret private access signing encryption master license account auth app client"
+    "api secret private access signing encryption master license account auth app client unseal"
+    " recovery"
 )
 # Words that make a name harmless, when they come before or after the word that drew attention.
 _HARMLESS_BEFORE = word_set(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from .hints import TRANSLATIONS
+from .names import kind_of
 from .values import (
     IN_WORD,
     has_digit,
@@ -38,6 +39,8 @@ _IS_TRANSLATED = (
     rf"(?i)(?:{'|'.join(TRANSLATIONS)})(?: (?:ist|lautet|est?|é|is|är|to|-|—):? |[は은는] ?)"
     rf"(?=[!-~]){_STATED}"
 )
+_READS_PASSWORD = r"(?:sudo +(?:-\w+ +){0,3}-[a-z]?S|(?:sudo +)?(?:chpasswd|passwd|kinit)\b)"
+_ACCOUNT = r"[\w.+@-]{2,60}"
 _NAMES = "pass secret token key"
 
 # Each row has the hints, one of which the text must hold, a lower-case substring that it must hold
@@ -86,6 +89,33 @@ _ALWAYS_SECRET = (
         "auth",
         rf"(?:\bauth ?= ?|BasicAuth)\([^\n,()]{{1,100}}, ?(?P<quote>[\"'])(?P<secret>{_QUOTED}).\)",
     ),
+    (
+        "sudo pass",
+        "echo ",
+        rf"\becho +(?:-[ne] +)?{_ARGUMENT}[\"']? *\| *{_READS_PASSWORD}",
+    ),
+    (
+        "sudo pass",
+        "printf ",
+        rf"\bprintf +(?:[\"']%s(?:\\n)?[\"'] +)?{_ARGUMENT}[\"']? *\| *{_READS_PASSWORD}",
+    ),
+    ("sudo pass", "<<<", rf"\b{_READS_PASSWORD}[^\n|;&<]{{0,200}}<<< *{_ARGUMENT}"),
+    ("pass", "htpasswd", rf"\bhtpasswd +-[ac-zA-Z]*b[a-mo-zA-Z]* +\S+ +\S+ +{_ARGUMENT}"),
+    ("pass", "pass:", rf"-pass(?:in|out|word)? +pass:{_ARGUMENT}"),
+    ("ldap", "-w ", rf"\bldap[a-z]{{3,8}}{_SAME_COMMAND}-w +{_ARGUMENT}"),
+    ("smbclient", "%", rf"\bsmbclient{_SAME_COMMAND}-U *[\w.\\/-]+%{_ARGUMENT}"),
+    (
+        "@",
+        "/",
+        r"(?i)\b(?:sql(?:plus|ldr|cl)?|(?:exp|imp)(?:dp)?|rman|dgmgrl|conn(?:ect)?) +"
+        r"(?:-\w+ +|target +|userid=){0,3}[\"']?\w{1,60}/(?P<secret>[^\s/]{1,100})@[\w/(]",
+    ),
+    (
+        "mnemonic phrase",
+        "",
+        r"(?i:mnemonic|(?:seed|recovery|secret|backup)[ _-]?phrase)\w{0,20}\W{1,6}"
+        r"(?P<secret>[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b",
+    ),
     ("pass", "sshpass", rf"\bsshpass +-p *{_ARGUMENT}"),
     ("login", "-p", rf"\b(?:docker|podman|az|oc|registry) login{_SAME_COMMAND}-p +{_ARGUMENT}"),
     ("redis-cli", "-a", rf"\bredis-cli{_SAME_COMMAND}-a +{_ARGUMENT}"),
@@ -116,6 +146,12 @@ _SECRET_UNLESS_A_WORD = (
     ("secret", "secret ", rf"(?i)\bsecret{_IS}"),
     ("token", "token ", rf"(?i)\btoken{_IS}"),
     ("key", "api key", rf"(?i)\bapi key{_IS}"),
+    (
+        ("log in", "sign in", "login", "creds", "credential"),
+        "",
+        rf"(?i)(?:log ?in|sign in|cred(?:ential)?s)(?:(?::| with| as| are) {_ACCOUNT}"
+        rf"(?: / | with | and )|=[a-z][\w.@-]{{1,60}}:(?!/|\d+\b)){_STATED}",
+    ),
 )
 _SECRET_IF_RANDOM = (
     (
@@ -124,8 +160,24 @@ _SECRET_IF_RANDOM = (
         rf"(?i)authorization{_QUOTE}: *{_QUOTE}[a-z-]{{2,20}}\s{{1,10}}"
         r"(?P<secret>[\w.~+/-]{16,}+=*)",
     ),
+    ("_headers=", "", r"_HEADERS=[\"']?(?:\S{0,200}?,)??[\w-]+=(?P<secret>[\w%+/.-]{16,}=*)"),
+    ("hooks @", "/incomingwebhook/", r"/IncomingWebhook/(?P<secret>[\da-f]{32})"),
+    ("key", " key ", r"(?:Unseal|Recovery) Key \d+: (?P<secret>[\w+/=]{20,})"),
     ("@", "://", r"://(?P<secret>[\w-]{20,200})@"),
     ("sig= signature=", "=", r"(?i)[?&; ](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
+)
+_SECRET_IF_SCRAMBLED = (
+    (
+        "@",
+        "://",
+        r"://[\w.%-]{0,100}+:(?!\d+[/?#])(?P<secret>\S{1,128})@(?=[\w.-]+(?:[:/\s\"']|$))",
+    ),
+    ("salt key", "define", r"define\( ?'\w+_(?:SALT|KEY)', *'(?P<secret>[^'\n]{32,128})'"),
+)
+# A plan or diff gives the new value after the old one.
+_CHANGE = (
+    r"(?<![\w-])(?P<name>[\w-]{2,80}+)(?:\"? *+[=:] (?:\"[^\"\n]{0,500}+\"|\S{1,500}+) [-=]> \""
+    r"|\s++├─ \[-\] [^\n]{0,500}+\s++└─ \[\+\] )(?P<secret>[^\"\n]++)"
 )
 
 
@@ -133,7 +185,17 @@ def redact_places(text: str, hints: Hints) -> str:
     for wanted, mark, pattern, mask in _RULES:
         if not wanted.isdisjoint(hints.found) and mark in hints.lowered:
             text = re.sub(pattern, mask, text)
+    if hints.has_name and ('> "' in text or "└─ [+]" in text):
+        text = re.sub(_CHANGE, _mask_if_named, text)
     return text
+
+
+def _mask_if_named(match: re.Match[str]) -> str:
+    return _mask(match) if kind_of(match["name"]) in ("password", "token") else match[0]
+
+
+def _mask_if_scrambled(match: re.Match[str]) -> str:
+    return _mask(match) if is_scrambled(match["secret"].replace(" ", "")) else match[0]
 
 
 def _mask(match: re.Match[str]) -> str:
@@ -158,8 +220,9 @@ def _mask_if_random(match: re.Match[str]) -> str:
 
 
 _RULES = [
-    (word_set(hints), mark, pattern, mask)
+    (word_set(hints) if isinstance(hints, str) else frozenset(hints), mark, pattern, mask)
     for rows, mask in (
+        (_SECRET_IF_SCRAMBLED, _mask_if_scrambled),
         (_ALWAYS_SECRET, _mask),
         (_SECRET_UNLESS_A_WORD, _mask_unless_a_word),
         (_SECRET_IF_RANDOM, _mask_if_random),

@@ -50,6 +50,8 @@ def looks_random(value: str) -> bool:
         pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", run)
         if len(pieces) >= 4 and len(run) < 3.5 * len(pieces):
             return True
+        if len(run) >= 24 and len(re.findall(r"\d[A-Za-z]", run)) >= 3:
+            return True  # In one case, the pieces are longer.
     return re.search(r"(?<![\da-f])[\da-f]{24}", value[:400]) is not None
 
 
