@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from . import server
-from ._hookline.memory.origin import known_project
+from ._hookline.core.project import recorded_project
 from ._hookline.memory.records import TOOL
 from ._hookline.memory.replica.addresses import shown
 from ._hookline.memory.replica.backend import Replica
@@ -45,7 +45,7 @@ class AgentmemoryReplica(Replica):
         """
         if name := self._settings.text("projectName"):
             return name
-        folder = known_project(session.project, session.root).main_root or session.project
+        folder = recorded_project(session.project, session.root).main_root or session.project
         return os.path.basename(folder) or folder
 
     def add(self, outbox: Outbox, session: Session, label: str, record: Record) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from ...core.project import recorded_project
 from ..exclusion import is_excluded
-from ..origin import known_project
 from ..store import Store
 from .api import Api
 from .backend import Replica
@@ -50,7 +50,7 @@ class Sender:
             return False
         if in_doubt:
             self._settle(items)
-        elif is_excluded(known_project(items[0].session.project, items[0].session.root)):
+        elif is_excluded(recorded_project(items[0].session.project, items[0].session.root)):
             self._put_aside(items, "The project is excluded.")
         else:
             self._send(items)
