@@ -49,6 +49,8 @@ jobs:
       CONTAINER_ENGINE: docker
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The upgrade test builds the last release from history.
       - uses: actions/setup-python@v6
         with:
           python-version: |

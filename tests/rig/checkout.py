@@ -10,6 +10,8 @@ from .processes import run
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = sorted(path.parent.name for path in ROOT.glob("packages/*/pyproject.toml"))
+# The last release, from which an upgrade must work.
+RELEASE = "e0425cf5e1d4d55ce722fb32c5e69a445122bb90"
 
 
 def project(folder):

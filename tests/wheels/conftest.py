@@ -2,11 +2,12 @@
 
 import os
 import sys
+import tomllib
 
 import pytest
 from filelock import FileLock
 
-from rig.checkout import PACKAGES, ROOT, project, snapshot
+from rig.checkout import PACKAGES, RELEASE, ROOT, git, project, snapshot
 from rig.processes import run
 
 # Taken before any test moves HOME, so that pip finds the developer's index and cache.
@@ -19,6 +20,9 @@ def offline():
     folder = ROOT / ".cache" / "wheelhouse"
     folder.mkdir(parents=True, exist_ok=True)
     wanted = {item for name in PACKAGES for item in project(f"packages/{name}")["dependencies"]}
+    for path in git(ROOT, "ls-tree", "--name-only", RELEASE, "packages/").split():
+        released = tomllib.loads(git(ROOT, "show", f"{RELEASE}:{path}/pyproject.toml"))
+        wanted.update(released["project"]["dependencies"])
     argv = [sys.executable, "-m", "pip", "download", "-c", "constraints.txt", "--dest", folder]
     with FileLock(folder.with_suffix(".lock")):
         run([*argv, "hatchling", "pip", *wanted], cwd=ROOT, env=ENVIRONMENT)
