@@ -123,3 +123,11 @@ def test_a_cancelled_program_is_ended():
     cancelled.set()
     with pytest.raises(processes.ProgramTimeout, match="cancelled"):
         processes.run(["sleep", "600"], timeout=600, cancelled=cancelled)
+
+
+def test_a_setting_is_read_through_includes_and_the_repository_wins(tmp_path, home):
+    (home / ".gitconfig").write_text("[include]\n\tpath = who\n")
+    (home / "who").write_text('[User]\n\tName = "Ann Lee" # at home\n[include]\npath = who\n')
+    assert git.read_setting(None, "user.name") == "Ann Lee"
+    (tmp_path / "config").write_text("[user]\nname = A. Lee\n")
+    assert git.read_setting(str(tmp_path), "user.name") == "A. Lee"

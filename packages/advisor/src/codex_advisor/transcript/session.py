@@ -9,7 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+<<<<<<< HEAD
 from .._hookline.core import dirs
+=======
+from .._hookline.core.known_secrets import learn
+from .._hookline.core.project import find_project
+>>>>>>> safe
 from .._hookline.core.redaction import MASK
 from .._hookline.core.rollout import (
     FileChange,
@@ -164,6 +169,7 @@ class Session:
         self._read_to = self._index.offset
         self._interrupted = False
         self.thread = self._index.rollout.thread
+        learn(find_project(self.thread.cwd or "."), self._index.rollout.path)
         self.provider = self._index.provider
         self.entries = self._index.entries
         if asking := in_flight(self._index, caller):
