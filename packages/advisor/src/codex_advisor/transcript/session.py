@@ -9,12 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-<<<<<<< HEAD
 from .._hookline.core import dirs
-=======
 from .._hookline.core.known_secrets import learn
 from .._hookline.core.project import find_project
->>>>>>> safe
 from .._hookline.core.redaction import MASK
 from .._hookline.core.rollout import (
     FileChange,
