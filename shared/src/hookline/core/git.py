@@ -1,4 +1,4 @@
-"""The one way to run git.
+"""The one way to run git, and readers of its files for hooks that have no time to run it.
 
 A repository's config can name programs: a file system monitor, hooks, filters, diff drivers. The
 model can write such a config from inside Codex's sandbox, and we run outside it, so none of them
@@ -115,6 +115,71 @@ def ask(folder: str | os.PathLike[str], *arguments: str, timeout: float = TIMEOU
         return output(folder, *arguments, timeout=timeout)
     except GitError:
         return None
+
+
+def find_git_dir(folder: str) -> str | None:
+    """The real path of the git folder, if `folder` is the top of a worktree."""
+    dot_git = os.path.join(folder, ".git")
+    if os.path.isfile(dot_git):
+        return read_pointer(folder, ".git")
+    # Codex's sandbox leaves empty `.git` folders behind, and they are no repositories.
+    return os.path.realpath(dot_git) if os.path.lexists(os.path.join(dot_git, "HEAD")) else None
+
+
+def read_pointer(folder: str, name: str) -> str | None:
+    """The real path that a file such as `.git`, `commondir` or `gitdir` holds."""
+    target = _read(os.path.join(folder, name)).removeprefix("gitdir: ")
+    return os.path.realpath(os.path.join(folder, target)) if target else None
+
+
+def read_branch(root: str, git_dir: str) -> str | None:
+    branch = _read(os.path.join(git_dir, "HEAD")).partition("ref: refs/heads/")[2]
+    if branch == ".invalid":  # Refs are kept in a reftable, which only git can read.
+        branch = (ask(root, "branch", "--show-current", timeout=2) or "").strip()
+    return branch or None
+
+
+def read_remote(common_dir: str) -> str | None:
+    """The address of `origin`, else of the first remote."""
+    entries = _read_config(os.path.join(common_dir, "config"), includes=0)
+    urls = [(key, url) for key, url in entries if key.startswith("remote.") and key[-4:] == ".url"]
+    origins = [url for key, url in urls if key == "remote.origin.url"]
+    return next(filter(None, [*origins, *(url for _, url in urls)]), None)
+
+
+def read_setting(common_dir: str | None, name: str) -> str:
+    """A value such as `user.name`, from the repository's config or the user's."""
+    xdg = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    paths = [os.path.join(xdg, "git", "config"), "~/.gitconfig"]
+    paths += [os.path.join(common_dir, "config")] if common_dir else []
+    entries = (entry for path in paths for entry in _read_config(os.path.expanduser(path)))
+    return dict(entries).get(name, "")
+
+
+def _read_config(path: str, includes: int = 3) -> list[tuple[str, str]]:
+    """The keys and values of a config file, with `[include]` followed that many levels deep."""
+    entries, section = [], ""
+    for line in map(str.strip, _read(path).removeprefix("\ufeff").splitlines()):
+        if line.startswith("["):
+            name, _, subsection = line[1:].partition("]")[0].partition(" ")
+            section = ".".join(filter(None, [name.lower(), subsection.strip(' "')]))
+            continue
+        name, _, written = line.partition("=")
+        key = f"{section}.{name.strip().lower()}"
+        value = written.partition(" #")[0].strip().strip('"')
+        entries.append((key, value))
+        if key == "include.path" and includes:
+            included = os.path.join(os.path.dirname(path), os.path.expanduser(value))
+            entries += _read_config(included, includes - 1)
+    return entries
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode(errors="surrogateescape").strip()
+    except OSError:
+        return ""
 
 
 class _Runner:

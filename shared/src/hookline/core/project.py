@@ -1,4 +1,4 @@
-"""Which project a folder belongs to. Git's files are read directly: running git is too slow."""
+"""Which project a folder belongs to."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Project:
     def __init__(self, root: str, git_dir: str | None = None) -> None:
         self.root = root
         self.git_dir = git_dir
-        self.common_dir = git_dir and (_follow(git_dir, "commondir") or git_dir)
+        self.common_dir = git_dir and (git.read_pointer(git_dir, "commondir") or git_dir)
         self._checkout: Checkout | None = None
 
     @property
@@ -64,21 +64,18 @@ class Project:
     @property
     def remote(self) -> str | None:
         """The address of `origin`, else of the first remote. It may hold a password."""
-        remotes = _remotes(_read(self.common_dir, "config")) if self.common_dir else {}
-        return remotes.get("origin") or next(iter(remotes.values()), None)
+        return git.read_remote(self.common_dir) if self.common_dir else None
 
     @property
     def branch(self) -> str | None:
         """None when HEAD is detached."""
-        head = _read(self.git_dir, "HEAD") if self.git_dir else ""
-        branch = head.partition("ref: refs/heads/")[2]
-        return (_reftable_branch(self.root) if branch == ".invalid" else branch) or None
+        return git.read_branch(self.root, self.git_dir) if self.git_dir else None
 
     def worktrees(self) -> list[str]:
         """The roots of all worktrees, this one first."""
         roots = [self.root, self.main_root]
         if self.common_dir and os.path.isdir(folder := os.path.join(self.common_dir, "worktrees")):
-            links = (_follow(entry.path, "gitdir") for entry in os.scandir(folder))
+            links = (git.read_pointer(entry.path, "gitdir") for entry in os.scandir(folder))
             roots += sorted(os.path.dirname(link) for link in links if link)
         return list(dict.fromkeys(roots))
 
@@ -93,7 +90,7 @@ class Project:
         while (parent := os.path.dirname(folder)) != folder:
             folder = parent
             if known.has_plain_folder(folder):
-                found.append(Project(folder, _git_dir(folder)))
+                found.append(Project(folder, git.find_git_dir(folder)))
         return found
 
     @property
@@ -111,7 +108,7 @@ def find_project(folder: str | os.PathLike[str] = ".") -> Project:
     """The repository that holds `folder`, else that folder as a project of its own."""
     start = here = os.path.realpath(folder)
     while True:
-        if git_dir := _git_dir(here):
+        if git_dir := git.find_git_dir(here):
             return Project(here, git_dir)
         if (parent := os.path.dirname(here)) == here:
             return Project(start)
@@ -167,42 +164,3 @@ def normalise_remote(url: str, base: str = ".") -> str:
 def _is_scp_form(url: str) -> bool:
     host, colon, _ = url.partition(":")
     return bool(colon) and "/" not in host and len(host) > 1  # One letter is a Windows drive.
-
-
-def _reftable_branch(root: str) -> str:
-    """Where refs are kept in a reftable, HEAD is a dummy and only git can tell."""
-    return (git.ask(root, "branch", "--show-current", timeout=2) or "").strip()
-
-
-def _git_dir(folder: str) -> str | None:
-    dot_git = os.path.join(folder, ".git")
-    if os.path.isfile(dot_git):
-        return _follow(folder, ".git", prefix="gitdir: ")
-    # Codex's sandbox leaves empty `.git` folders behind, and they are no repositories.
-    return os.path.realpath(dot_git) if os.path.lexists(os.path.join(dot_git, "HEAD")) else None
-
-
-def _follow(folder: str, name: str, prefix: str = "") -> str | None:
-    """The path that one of git's pointer files holds."""
-    target = _read(folder, name).removeprefix(prefix)
-    return os.path.realpath(os.path.join(folder, target)) if target else None
-
-
-def _read(folder: str, name: str) -> str:
-    try:
-        with open(os.path.join(folder, name), "rb") as file:
-            return os.fsdecode(file.read()).strip()
-    except OSError:
-        return ""
-
-
-def _remotes(config: str) -> dict[str, str]:
-    remotes: dict[str, str] = {}
-    name = ""
-    for line in map(str.strip, config.splitlines()):
-        key, _, value = line.partition("=")
-        if line.startswith("["):
-            name = line.split('"')[1] if line.lower().startswith('[remote "') else ""
-        elif name and key.strip().lower() == "url":
-            remotes.setdefault(name, value.partition(" #")[0].strip().strip('"'))
-    return remotes
