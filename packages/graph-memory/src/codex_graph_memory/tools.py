@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ._hookline.core import jobs
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.mcp.tools import Tool
 from .catalog import QUERIES
@@ -118,10 +119,9 @@ def _index_of(folder: str, call: Call) -> Index:
 
 def _build(index: Index, max_files: int) -> None:
     """A build that takes too long for one call carries on alone."""
-    from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
+    from subprocess import PIPE, TimeoutExpired
 
-    command = index.update_command(max_files)
-    child = Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, start_new_session=True)
+    child = jobs.spawn(index.update_command(max_files), stderr=PIPE)
     try:
         complaint = child.communicate(timeout=_BUILD_SECONDS)[1].decode(errors="replace")
     except TimeoutExpired:

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack
 
-from filelock import FileLock, Timeout
-
-from .._hookline.core import dirs
+from .._hookline.core import files
 
 _LONGEST_WAIT = 1800
 
@@ -17,15 +16,11 @@ def run_coalesced(
 
     No edit is dropped: the one that waits has not looked at the files yet.
     """
-    dirs.make_private(folder)
-    waiting, running = (FileLock(os.path.join(folder, name)) for name in ("waiting", "running"))
-    try:
-        with waiting.acquire(0):
-            running.acquire(_LONGEST_WAIT, poll_interval=0.02)
-            pause()
-    except Timeout:
-        return
-    try:
+    with ExitStack() as running:
+        try:
+            with files.locked(os.path.join(folder, "waiting"), 0):
+                running.enter_context(files.locked(os.path.join(folder, "running"), _LONGEST_WAIT))
+                pause()
+        except files.Busy:
+            return
         refresh()
-    finally:
-        running.release()

@@ -5,23 +5,18 @@ from __future__ import annotations
 import os
 
 from .._hookline.core import shell
+from .._hookline.core.shell.argv import GIT_VALUED, Options, program_name, unwrap
 from ..actions import Actions, Edit, Search, names_in
 from . import programs
-from .arguments import Arguments, unwrap
 
 _MOST_MATCHES = 200
-_SEARCH_VALUED = (
-    *("-e", "-f", "-m", "-A", "-B", "-C", "--regexp", "--file", "--max-count", "--context"),
-    *("--after-context", "--before-context", "--max-depth"),
-)
-_GREP_VALUED = (*_SEARCH_VALUED, "-d", "-D", "--include", "--exclude", "--exclude-dir")
-_RG_VALUED = (
-    *_SEARCH_VALUED,
-    *("-g", "-t", "-T", "-r", "-d", "-j", "-E", "-M", "--glob", "--iglob", "--type", "--type-not"),
-    *("--type-add", "--replace", "--color", "--colors", "--sort", "--sortr", "--max-columns"),
-    *("--max-filesize", "--threads", "--encoding", "--engine", "--ignore-file"),
-)
-_SCRIPT_VALUED = ("-e", "-f", "-v", "-F", "--expression", "--file")
+_SEARCH_VALUED = """-e -f -m -A -B -C -d --regexp --file --max-count --context --after-context
+    --before-context --max-depth"""
+_GREP_VALUED = f"{_SEARCH_VALUED} -D --include --exclude --exclude-dir"
+_RG_VALUED = f"""{_SEARCH_VALUED} -g -t -T -r -j -E -M --glob --iglob --type --type-not --type-add
+    --replace --color --colors --sort --sortr --max-columns --max-filesize --threads --encoding
+    --engine --ignore-file"""
+_SCRIPT_VALUED = "-e -f -v -F --expression --file"
 
 
 def actions_of(command: str, cwd: str) -> Actions:
@@ -38,12 +33,18 @@ def actions_of(command: str, cwd: str) -> Actions:
 class _Command:
     def __init__(self, call: shell.Call) -> None:
         self.call = call
-        self.wrappers, argv = unwrap(call.argv)
-        self.program = argv[0].rpartition("/")[2] if argv else ""
+        wrappers, argv = unwrap(call.argv)
+        self.is_given_files = any(wrapper.name == "xargs" for wrapper in wrappers)
+        folders = [wrapper.folder for wrapper in wrappers if wrapper.folder]
+        if argv and program_name(argv[0]) == "find" and "-exec" in argv:
+            argv, self.is_given_files = unwrap(argv[argv.index("-exec") + 1 :])[1], True
+        self.in_git = bool(argv) and program_name(argv[0]) == "git"
+        if self.in_git:
+            options = Options(argv[1:], GIT_VALUED, stop=True)
+            argv, folders = options.operands, folders + options.values("-C")
+        self.program = program_name(argv[0]) if argv else ""
         self.words = argv[1:]
-        self.in_git = "git" in self.wrappers
-        self.is_given_files = "xargs" in self.wrappers or "-exec" in self.wrappers
-        self.folder = os.path.join("", *Arguments(self.wrappers, ["-C"]).values("-C"))
+        self.folder = os.path.join("", *folders)
 
     def add_to(self, actions: Actions) -> None:
         self._redirects(actions)
@@ -75,10 +76,10 @@ class _Command:
                 actions.edits.append(Edit(self._path(redirect.target.text), "replace", content))
 
     def _search(self, actions: Actions) -> None:
-        given = Arguments(self.words, _RG_VALUED if self.program == "rg" else _GREP_VALUED)
-        if given.values("--files", "--type-list", "-f", "--file"):
+        given = Options(self.words, _RG_VALUED if self.program == "rg" else _GREP_VALUED)
+        if given.has("--files --type-list -f --file"):
             return
-        patterns, places = given.values("-e", "--regexp"), given.operands
+        patterns, places = given.values("-e --regexp"), given.operands
         if not patterns:
             patterns, places = places[:1], places[1:]
         if self.is_given_files or self.in_git:  # git's operands may be revisions
@@ -99,22 +100,22 @@ class _Command:
     def _edits_in_place(self) -> bool:
         if self.program.endswith("awk"):
             return "inplace" in self.words
-        valued = ("-e", "-f", "-M", "-I") if self.program == "perl" else ("-e", "-f")
-        return bool(Arguments(self.words, valued).values("-i", "--in-place"))
+        valued = "-e -f -M -I" if self.program == "perl" else "-e -f"
+        return Options(self.words, valued).has("-i --in-place")
 
     def _script(self, actions: Actions) -> None:
         # What follows `-i` in the same word is a backup's suffix, and not more options.
         words = [word for word in self.words if word not in ("", "inplace") and word[:2] != "-i"]
-        given = Arguments(words, _SCRIPT_VALUED)
-        scripts, files = given.values("-e", "--expression"), given.operands
-        if not scripts and not given.values("-f", "--file"):
+        given = Options(words, _SCRIPT_VALUED)
+        scripts, files = given.values("-e --expression"), given.operands
+        if not scripts and not given.has("-f --file"):
             scripts, files = files[:1], files[1:]
         paths = [None] if self.is_given_files else self._paths(files)
         actions.edits += [Edit(path, "script", "\n".join(scripts)) for path in paths]
 
     def _copy(self, actions: Actions) -> None:
-        given = Arguments(self.words, ("-t", "--target-directory"))
-        operands = [*given.operands, *given.values("-t", "--target-directory")]
+        given = Options(self.words, "-t --target-directory")
+        operands = [*given.operands, *given.values("-t --target-directory")]
         if self.is_given_files or len(operands) < 2:
             actions.edits.append(Edit(None, "replace"))
             return
@@ -150,11 +151,11 @@ class _Command:
     def _piped_files(self) -> list[str]:
         feeder = self.call.piped_from
         if feeder and feeder.program in ("cat", "nl"):
-            return Arguments(feeder.argv[1:]).operands
+            return Options(feeder.argv[1:]).operands
         return self.call.reads
 
     def _targets(self) -> list[str | None]:
-        operands = Arguments(self.words, ["-s"] if self.program == "truncate" else []).operands
+        operands = Options(self.words, "-s" if self.program == "truncate" else "").operands
         return [None] if self.is_given_files else self._paths(operands)
 
     def _path(self, word: str) -> str | None:
