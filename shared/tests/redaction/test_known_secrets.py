@@ -177,6 +177,16 @@ def test_a_subagent_or_fork_knows_what_its_parent_was_told(root, header):
     assert VALUE in learn(root, rollout("b", "go on", **header))
 
 
+def test_a_credential_that_a_command_printed_is_known_from_then_on(root):
+    path = rollout("a")
+    with open(path, "a") as file:
+        for command, output in [("pass show shop", VALUE), ("cat REVISION", "release-2026-b")]:
+            item = {"type": "CommandExecution", "command": command, "aggregated_output": output}
+            payload = {"type": "item_completed", "item": item}
+            file.write(json.dumps({"type": "event_msg", "payload": payload}) + "\n")
+    assert learn(root, path).mask(f"{VALUE} release-2026-b") == f"{MASK} release-2026-b"
+
+
 def test_a_value_expires_unless_it_is_still_in_use(root, monkeypatch):
     (root / ".env").write_text(f"API_TOKEN={RANDOM}")
     learn(root, text=f"<private>{VALUE}</private>")

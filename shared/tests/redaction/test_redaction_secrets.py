@@ -313,6 +313,22 @@ def test_a_generated_password_is_masked_whatever_marks_it_holds(place, without):
     assert [text for text in redacted if "2v" in text or "kL" in text] == []
 
 
+@pytest.mark.parametrize("mark", ["\\n", '""', ";name=", "&Abc=", "'.'", '\\"', "/<"])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "run it with --password={} today",
+        "cd app && DB_PASSWORD={} make",
+        "the password is {} for now",
+        "use password: {} there",
+        "postgres://ann:{}@db/shop",
+    ],
+)
+def test_a_password_is_masked_past_what_would_end_a_string_or_a_setting(place, mark):
+    for password in (f"q7Z%2v{mark}T9^kL", f"q7{mark}Z%2vT9^kL"):
+        assert redact(place.format(password)) == place.format(MASK)
+
+
 @pytest.mark.parametrize("kind", ["", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "])
 @pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\n+", "\n  12\t", " "])
 def test_a_private_key_is_masked_whole_or_cut_short(kind, line_break):
@@ -337,7 +353,15 @@ def test_a_service_account_file_keeps_all_but_its_key():
         *("a", "sk-", "-eyJ", "://a:", "token=", "key", "password: ", 'secret="', "<private>"),
         *("curl ", "bearer ", "--", "token is ", "cookie: a=b; ", "api_key=a.", "token=a(", "A\n"),
         *("key ", "key Key1.", "token for a ", "a:", "echo ", "mongo -u "),
-        *("pw=a'", "\npw=(", "senha é ", "a:'"),
+        *(
+            "pw=a'",
+            "\npw=(",
+            "senha é ",
+            "a:'",
+            "a,password\n",
+            '"kind":"secret","data":{',
+            "eyJ1a ",
+        ),
         "-" * 5 + "BEGIN PRIVATE KEY" + "-" * 5,
     ],
 )

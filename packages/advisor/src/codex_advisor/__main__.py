@@ -1,7 +1,7 @@
 """The integration's declaration, and the `codex-advisor` command."""
 
 from . import __version__
-from ._hookline.core.events import PostToolUse, PreToolUse, Stop
+from ._hookline.core.events import PostToolUse, PreToolUse, SessionStart, Stop
 from ._hookline.core.integration import Hook, Integration
 from ._hookline.core.main import run
 from .names import NAME
@@ -16,6 +16,7 @@ INTEGRATION = Integration(
         Hook(PreToolUse, "checkpoints:before_edit", matcher="apply_patch"),
         Hook(PostToolUse, "checkpoints:after_call", matcher="Bash|mcp__advisor__advisor"),
         Hook(Stop, "checkpoints:before_stop"),
+        Hook(SessionStart, "checkpoints:learn_secrets", name="secrets"),
     ],
     tools="tool:TOOLS",
     env_vars=(

@@ -14,11 +14,18 @@ from .tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._hookline.core.events import Event, PostToolUse, PreToolUse, Stop
+    from ._hookline.core.events import Event, PostToolUse, PreToolUse, SessionStart, Stop
     from .turn import Turn
 
 _SWITCH = "`advisor-config checkpoints off` switches checkpoints off."
 _SHOWN_CHARS = 3000
+
+
+def learn_secrets(event: SessionStart) -> None:
+    """The tool runs in the MCP server, which does not get Codex's environment."""
+    from ._hookline.core.known_secrets import learn_from
+
+    learn_from(event)
 
 
 def before_edit(event: PreToolUse) -> Deny | None:

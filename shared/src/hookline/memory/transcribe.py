@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from ..core.redaction.outputs import mask_output
 from ..core.rollout import records as rollout
 from .frame import without_frames
 from .notes import LONGEST_NOTE, make_note
@@ -57,6 +58,7 @@ class Transcriber:
         details: dict[str, Any]
         if isinstance(item, rollout.ShellCall):
             given, details = item.command, {"tool": "Bash", "exit_code": item.exit_code}
+            item.output = mask_output(item.command, item.output)
         elif isinstance(item, rollout.FileChange):
             paths = [clean(change.moved_to or change.path) for change in item.changes]
             given, details = _describe_patch(item), {"tool": "apply_patch", "files": paths}

@@ -82,6 +82,7 @@ def purge_paths(integration: Integration) -> list[Path]:
     if not other_receipts(integration):
         paths += folders_of([checkouts.FOLDER, digests.FOLDER])
         paths.append(originals.notes_file())  # It can hold a copy of config.toml, with its keys.
+        paths += folders_of(["secrets"])
     if integration.settings:
         paths.append(Path(integration.settings.path))
     return [

@@ -31,7 +31,7 @@ _LOOK_BEHIND = 300
 
 
 def redact_assignments(text: str, hints: Hints) -> str:
-    if "=" not in text and ":" not in text and "：" not in text:
+    if not any(sign in text for sign in ("=", ":", "：", "<-")):
         return text
     kept = []
     position = judged = 0
@@ -96,7 +96,9 @@ def redact_remainders(text: str) -> str:
 def _mask_remainder(match: re.Match[str]) -> str:
     rest, line = match["rest"], _line_before(match.string, match.start())
     if rest[0] in "&,;":
-        is_listed = re.search(r"[?&,;] ?[\w .-]+=$", line) or re.fullmatch(_PLAIN_SETTINGS, rest)
+        is_listed = re.search(r"(?:\?|=\S*[&,;] ?)[\w .-]+=$", line) or re.fullmatch(
+            _PLAIN_SETTINGS, rest
+        )
         return match[0] if is_listed or _is_in_string(line) else MASK
     return match[0] if _is_in_string(line) or not re.search(r"\w", rest[2:]) else MASK
 

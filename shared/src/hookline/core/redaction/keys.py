@@ -35,6 +35,10 @@ _FORMATS = (
     ("A3T", r"[A-Z\d]{17}(?![A-Za-z\d])"),
     ("LTAI", _WORD + "{12,24}(?![A-Za-z\\d])"),
     ("ABSK bedrock-api-key- cmVmd eyJrIjoi ZXlKaGJHY2lPaU", r"[A-Za-z\d+/]{50,}=*"),
+    ("access_token$production$", r"[a-z\d]{16}\$[\da-f]{32}"),
+    ("NRAA- NRII- NRIQ-", _URL_SAFE + "{25,}"),
+    ("oy2", r"[a-z\d]{43}"),
+    ("pk1_ sk1_", r"[\da-f]{64}"),
     ("sm_aat_ sm_pat_ sm_sat_", _WORD + "{16,}"),
     ("v1.0-", r"[\da-f]{24}-[\da-f]{100,}"),
     ("fo1_ pnu_ ico- tk-us- pscale_oauth_ api_org_ p8e- fio-u- s-s4t2ud-", _URL_SAFE + "{32,}"),
@@ -64,6 +68,7 @@ _MARKED_INSIDE = (
     ("MT", _START + r"MT[\w-]{22,25}\.[\w-]{6}\.[A-Za-z\d_-]{27,}"),  # Discord
     (".atlasv1.", _START + r"[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}"),  # Terraform Cloud
     ("_mmk", _START + r"[A-Za-z\d]{6}_[A-Za-z\d]{29}_mmk"),  # MaxMind
+    ("/", r"\b[12]/\d{16}(?:/\d{16})?:[\da-f]{32}"),  # Asana
     ("A3-", _START + r"A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}"),  # 1Password
     ("pat", _START + r"pat[A-Za-z\d]{14}\.[\da-f]{64}"),  # Airtable
     ("|", r"(?<!\d)\d{15,16}\|[\w-]{27,40}"),  # Facebook
@@ -82,7 +87,7 @@ _ID_WORDS = word_set(
 )
 
 # Turns each character that a key may hold into `a`. `?` stands in for all that is not ASCII.
-_SHAPES = bytes(97 if chr(n).isalnum() or chr(n) in "_-+/=.:~?|" else 32 for n in range(256))
+_SHAPES = bytes(97 if chr(n).isalnum() or chr(n) in "_-+/=.:~?|$" else 32 for n in range(256))
 _SHORTEST_KEY = b"a" * 14
 
 
@@ -129,7 +134,7 @@ def _is_built_like_a_key(word: str) -> bool:
         return True
     has_both_cases = run not in (run.lower(), run.upper())
     if prefix and len("".join(prefix)) <= 12:
-        return len(run) >= (24 if has_both_cases else 32)
+        return len(run) >= (20 if has_both_cases else 32)
     # Lines of base64 are 64 or 76 long, and anything in one case may be a hash.
     return not prefix and has_both_cases and len(run) >= 32 and len(run) not in (64, 76)
 
@@ -138,7 +143,7 @@ def _is_noise(run: str) -> bool:
     if re.fullmatch(r"[\da-f]+|[\dA-F]+", run):
         return not run.isdigit()
     in_words = sum(map(len, re.findall(r"[A-Z][a-z]{3,}", run)))
-    return has_digit(run) and in_words < 0.45 * len(run) and looks_random(run)
+    return in_words < (0.6 if has_digit(run) else 0.35) * len(run) and looks_random(run)
 
 
 def _long_words(text: str) -> str:

@@ -44,6 +44,8 @@ _HARMLESS_AFTER = word_set(
 def name_before(text: str, end: int) -> str:
     backwards = text[max(end - 80, 0) : end][::-1]
     name = re.split(r"n\\|m[\d;]{0,12}\[\x1b|[^\w-]", backwards, maxsplit=1)[0][::-1]
+    if name == "secret" and re.match(r":\d{12}:", backwards[len(name) :]):
+        return ""  # inside an ARN
     is_api_key = backwards[len(name) :].lower().startswith(" ipa")
     return f"api_{name}" if is_api_key else name
 

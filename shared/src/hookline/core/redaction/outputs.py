@@ -7,7 +7,20 @@ import re
 from .values import MASK, has_digit, is_placeholder, looks_random
 
 # Every command below holds one of these, in lower case.
-HINTS = ("token", "secret", "pass", "key", "cred", "cookie", "vault", "op ", "bao ", "ssm", "psk")
+HINTS = (
+    "token",
+    "secret",
+    "pass",
+    "key",
+    "cred",
+    "cookie",
+    "vault",
+    "op ",
+    "bao ",
+    "ssm",
+    "psk",
+    "whoami",
+)
 
 _REST = r"[^\n;&|]{0,300}?"
 _NAME = r"(?:token|secret|passw(?:or)?d|pass\b|(?:api|access|private|master)[-_]?key|credential)"

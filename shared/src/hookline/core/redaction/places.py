@@ -167,6 +167,7 @@ _SECRET_IF_RANDOM = (
     ("sig= signature=", "=", r"(?i)[?&; ](?:sig|[a-z-]{0,10}signature)=(?P<secret>[\w%+/=-]{16,})"),
 )
 _SECRET_IF_SCRAMBLED = (
+    ("pass", "password is ", r"(?i)password is (?P<secret>\w\S{8,127}\w)(?=\s|$)"),
     (
         "@",
         "://",
