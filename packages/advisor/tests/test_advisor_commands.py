@@ -152,7 +152,7 @@ def test_preview_prints_what_the_reviewer_gets(cli, advisor, log):
     log.shell("env", "\x1b[31mPAY_TOKEN=abcd1234efgh\x1b[0m")
     shown = cli("codex-advisor preview --mode plan")
     advisor.ask("plan")
-    assert shown.endswith(advisor.calls[0]["prompt"])
+    assert shown.endswith(advisor.calls[0]["prompt"].replace("\x1b", r"\x1b"))
     assert shown.startswith("You advise a coding agent")
     assert "abcd1234efgh" not in shown
 

@@ -137,6 +137,7 @@ def test_rules_outlast_a_conflict_and_trust_does_not_grow(codex, work):
     rules = ".safety-gate/rules.toml"
     codex.commit({rules: 'denied_commands = ["touch"]\n'})
     codex.command("safety-gate", "trust")
+    work.write_text("unsaved again\n")
     codex.write({rules: 'denied_commands = ["touch"]\ndisabled_rules = ["git-discard"]\n'})
     assert BLOCKED in codex.run(shell("git checkout app.py")).outputs[0]
     codex.write({rules: "<<<<<<< HEAD\n"})

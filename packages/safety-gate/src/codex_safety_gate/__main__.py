@@ -19,6 +19,7 @@ INTEGRATION = Integration(
         Hook(SessionEnd, "knowledge.hooks:on_session_end", timeout=3),
     ],
     tools="knowledge.tools:TOOLS",
+    jobs={"forget": "knowledge.forgetting:forget"},
     programs=("git", "gh"),
     commands={
         "check": "commands.checking:check",

@@ -7,10 +7,7 @@ import os
 import re
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
+_COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 # Control characters, and those that reorder a line.
 _UNSAFE = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|\r(?!\n)"
 # Stands for the escapes of our own colours. No outside text can know it.
@@ -27,13 +24,12 @@ def _spelled(match: re.Match[str]) -> str:
     return f"\\x{number:02x}" if number < 32 else f"\\u{number:04x}"
 
 
-def style(text: str, **look: Any) -> str:
-    """`click.style`, for a stream that lets no other escape sequence through."""
-    import click
-
+def style(text: str, *, fg: str | None = None, bold: bool = False) -> str:
+    """As `click.style`, for a stream that lets no other escape sequence through."""
     if not (isinstance(sys.stdout, _Printable) and sys.stdout.isatty() and os.name == "posix"):
         return text
-    return click.style("{}", **look).replace("\x1b", _OWN_ESCAPE).format(text)  # noqa: TID251
+    codes = ["1"] * bold + ([str(30 + _COLOURS.index(fg))] if fg else [])
+    return f"{_OWN_ESCAPE}[{';'.join(codes)}m{text}{_OWN_ESCAPE}[0m"
 
 
 def protect_streams() -> None:

@@ -76,6 +76,7 @@ def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
         "time": int(time.time()),
         "code": allowances.code_of(key),
         "key": key,
+        "session": event.session_id,
         "call": event.tool_use_id,
         "rule": finding.rule,
         "subject": finding.subject,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from .._hookline.core import git, known_secrets
+from .._hookline.core import erasure, git, known_secrets
 from .._hookline.core.pause import Pauses
 from .._hookline.core.project import Project
 from .._hookline.core.redaction import redact
@@ -22,9 +22,9 @@ _MAX_PATHS = 500
 
 def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
     try:
-        if os.path.exists(rollout):
+        if os.path.exists(rollout) and not erasure.is_excluded(project):
             known_secrets.learn(project, rollout)
-            _leave_handoff(project, session, _records(project, rollout), ended=ended)
+            _leave_handoff(project, session, _records(project, session, rollout), ended=ended)
         Worklog(project).add("ended" if ended else "closed by the next session", session)
     finally:
         # Left open, a session that we cannot read would fail the start of every later one.
@@ -40,6 +40,7 @@ def _leave_handoff(project: Project, session: str, records: list[Record], *, end
     calls = [record for record in records if isinstance(record, ShellCall)]
     summary = {
         "session": session,
+        "project": project.id,
         "time": records[-1].time,
         "ended": ended,
         "branch": project.branch,
@@ -52,12 +53,21 @@ def _leave_handoff(project: Project, session: str, records: list[Record], *, end
     handoff.store(project, summary)
 
 
-def _records(project: Project, path: str) -> list[Record]:
+def _records(project: Project, session: str, path: str) -> list[Record]:
     rollout = Rollout(path)
     records = list(rollout.read(stop=_HEAD_BYTES))
     records += rollout.read(max(rollout.offset, os.path.getsize(path) - _TAIL_BYTES))
     pauses = Pauses("safety-gate")
-    return [r for r in records if r.time and not pauses.covers(project, _seconds(r.time), r.turn)]
+    records = [
+        r for r in records if r.time and not pauses.covers(project, _seconds(r.time), r.turn)
+    ]
+    starts = {record.turn: _seconds(record.time) for record in reversed(records)}
+    hidden = {
+        turn
+        for turn, start in starts.items()
+        if erasure.is_forgotten(session, turn) or erasure.is_excluded(project, start)
+    }
+    return [record for record in records if record.turn not in hidden]
 
 
 def _seconds(time: str) -> float:

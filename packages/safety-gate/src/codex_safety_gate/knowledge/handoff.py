@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .._hookline.core import files
+from .._hookline.core import erasure, files
 from .worklog import private_folder, read_folder
 
 TYPE_CHECKING = False
@@ -31,7 +31,8 @@ def recent(project: Project) -> list[Handoff]:
 
 
 def latest(project: Project) -> Handoff | None:
-    return next(iter(recent(project)), None)
+    """What a new session is told."""
+    return None if erasure.is_excluded(project) else next(iter(recent(project)), None)
 
 
 def render(handoff: Handoff) -> str:
