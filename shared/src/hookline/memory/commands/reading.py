@@ -93,7 +93,9 @@ def export(file: str, project: str | None) -> None:
     """Write all records as JSON Lines, to FILE or to standard output."""
     only = optional_project(project)
     with open_for_reading() as store:
-        lines = [f"{line}\n" for line in export_lines(store, only and stored_id(store, only))]
+        lines = [
+            f"{line}\n" for line in export_lines(store, stored_id(store, only) if only else None)
+        ]
     if file == "-":
         sys.stdout.writelines(lines)
         return
