@@ -62,7 +62,7 @@ def check_upgrade(codex, sample, *flags):
     assert "no such patch" in run.outputs[1]
     assert "PreToolUse:all: a plain event" in sample.run("doctor")
     sample.run("uninstall", *scope)
-    assert "sample" not in (folder / "hooks.json").read_text()
+    assert "--entry" not in (folder / "hooks.json").read_text()
 
 
 @pytest.mark.real_codex

@@ -48,9 +48,7 @@ def test_status_and_doctor_follow_codex_on_approval(codex, sample):
     assert "changed since its approval" in now["PreToolUse"]
 
 
-def test_removal_keeps_other_integrations_approved_and_names_a_users_hook_that_moves(
-    codex, sample, make_sample
-):
+def test_removal_keeps_the_users_and_other_integrations_hooks_approved(codex, sample, make_sample):
     other = make_sample("other")
     other.env = codex.env
     codex.write_hooks({"PreToolUse": [users_group("before")]})
@@ -63,8 +61,8 @@ def test_removal_keeps_other_integrations_approved_and_names_a_users_hook_that_m
     assert "approve" not in sample.run("uninstall")
     assert list(trust(codex).values()) == ["trusted"] * 3
     assert codex.list_hooks()["warnings"] == []
-    assert "`true after` has moved" in other.run("uninstall")
-    assert trust(codex) == {"true before": "trusted", "true after": "modified"}
+    assert "approve" not in other.run("uninstall")
+    assert trust(codex) == {"true before": "trusted", "true after": "trusted"}
 
 
 @pytest.mark.parametrize("transport", ["auto", "command", "mcp"])

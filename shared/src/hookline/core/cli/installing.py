@@ -46,7 +46,7 @@ def install(integration: Integration) -> click.Command:
         "--force",
         is_flag=True,
         help="Back up and replace what is in the way: a hooks.json that is not JSON, "
-        "or another server, skill or agent of the same name.",
+        "a hook of ours that you have edited, or another server, skill or agent of the same name.",
     )
     @click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
     @_yes
@@ -78,7 +78,7 @@ def uninstall(integration: Integration) -> click.Command:
     @_home
     @_repo
     @click.option("--all", "everywhere", is_flag=True, help="Every recorded install.")
-    @click.option("--purge", is_flag=True, help="Also list and remove your data and settings.")
+    @click.option("--purge", is_flag=True, help="Also delete your data and settings, for good.")
     @_yes
     def command(
         home: bool, repo: Path | None, everywhere: bool, purge: bool, yes: bool, **options: Any

@@ -1,15 +1,15 @@
 """Our entries in hooks.json.
 
 Codex keys a hook's approval by its position, and to its content, so ours are appended once
-and then left alone. When one goes, an empty group holds its place for any Hookline hook after it.
+and then left alone. When one goes, an empty group holds its place for any hook after it.
 """
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..entries import Entry, entries, hook_owner, is_ours, ours, parse
-from ..integration import HOOK_TOOL, Integration
+from ..entries import Entry, entries, is_ours, ours, parse
+from ..integration import Integration
 from . import jsontext
 
 Group = dict[str, Any]
@@ -101,20 +101,14 @@ def _remove(text: str, entry: Entry, integration: Integration) -> str:
 
 
 def _drop_placeholders(text: str, event: str) -> str:
-    """Drop those that no Hookline hook follows, and the event if that empties it."""
+    """Drop those that no hook follows, and the event if that empties it."""
     for index, group in reversed(list(enumerate(parse(text)[event]))):
-        if any(map(_is_hooklines, group.get("hooks", []))):
+        if group.get("hooks"):
             return text
-        if not group.get("hooks") and str(group.get("description")).startswith(_PLACEHOLDER):
+        if str(group.get("description")).startswith(_PLACEHOLDER):
             text = jsontext.remove(text, ["hooks", event, index])
     return text if parse(text)[event] else jsontext.remove(text, ["hooks", event])
 
 
 def _placeholder(integration: Integration) -> Group:
     return {"description": f"{_PLACEHOLDER}{integration.name}.", "hooks": []}
-
-
-def _is_hooklines(handler: Mapping[str, Any]) -> bool:
-    if handler.get("type") == "mcp_tool":
-        return handler.get("tool") == HOOK_TOOL
-    return "commandWindows" in handler and bool(hook_owner(str(handler.get("command"))))
