@@ -17,11 +17,9 @@ import time
 from . import dirs, files, git
 from .errors import HooklineError
 from .redaction import digests
+from .redaction.classify import NAMES, is_placeholder, is_public, kind_of, looks_random
 from .redaction.digests import Digest, Secrets
-from .redaction.hints import NAMES
 from .redaction.keys import redact_keys
-from .redaction.names import is_public, kind_of
-from .redaction.values import is_placeholder, looks_random
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -302,7 +300,7 @@ def _in_private_blocks(text: str) -> Iterator[str]:
     """A block holds prose as well, so it yields its phrases, and the words that are no prose."""
     if "<private" not in text.lower():
         return
-    from .redaction.blocks import private_blocks
+    from .redaction.structures import private_blocks
 
     for _, _, content in private_blocks(text):
         lines = content[:_MAX_ENV_BYTES].splitlines()

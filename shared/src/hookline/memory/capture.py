@@ -13,8 +13,8 @@ from ..core import known_secrets
 from ..core.exclusion import Rules
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
+from ..core.rollout import Thread, read_thread
 from ..core.rollout import records as items
-from ..core.rollout.thread import Thread, read_thread
 from .context import READ, ModelContext
 from .cursors import Cursor, behind
 from .frame import ids_in

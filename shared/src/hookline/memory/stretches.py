@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..core.rollout.reader import Rollout
+from ..core.rollout import Rollout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

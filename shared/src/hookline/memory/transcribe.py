@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..core.rollout.thread import Thread
+    from ..core.rollout import Thread
     from .profile import Options
     from .records import Session
 

@@ -8,9 +8,8 @@ which keeps the time linear whatever the text.
 from __future__ import annotations
 
 from . import digests
-from .hints import Hints
+from .classify import MASK, Hints
 from .keys import redact_keys
-from .values import MASK
 
 __all__ = ["MASK", "redact"]
 
@@ -27,12 +26,12 @@ def redact(text: str) -> str:
         return redact_keys(text)
 
     # Most prompts need none of these.
-    from . import assignments, blocks, neighbours, places, structures
+    from . import assignments, contexts, structures
 
-    text = blocks.redact_blocks(text, hints)
+    text = structures.redact_blocks(text, hints)
     text = structures.redact_structures(text, hints)
     text = redact_keys(text)
-    text = places.redact_places(text, hints)
+    text = contexts.redact_contexts(text, hints)
     text = assignments.redact_assignments(text, hints)
-    text = neighbours.redact_neighbours(text, hints)
+    text = assignments.redact_nearby(text, hints)
     return assignments.redact_remainders(text)

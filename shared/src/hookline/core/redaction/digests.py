@@ -14,7 +14,7 @@ import os
 import time
 
 from .. import dirs, files
-from .values import MASK
+from .classify import MASK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

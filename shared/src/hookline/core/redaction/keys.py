@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .values import MASK, has_digit, looks_random, word_set
+from .classify import MASK, has_digit, looks_random, word_set
 
 _WORD = r"[A-Za-z\d]"
 _URL_SAFE = r"[A-Za-z\d_-]"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .values import MASK, has_digit, is_placeholder, looks_random
+from .classify import MASK, has_digit, is_placeholder, looks_random
 
 # Every command below holds one of these, in lower case.
 HINTS = (

@@ -7,8 +7,7 @@ for record in rollout.read(saved_offset):
 saved_offset = rollout.offset
 """
 
-from .files import find_live
-from .reader import Rollout, Segment
+from .reader import Rollout, Segment, find_live, read_thread
 from .records import (
     Answer,
     Change,
@@ -19,11 +18,11 @@ from .records import (
     Record,
     ShellCall,
     Task,
+    Thread,
     TurnEnded,
     TurnStarted,
     UserText,
 )
-from .thread import Thread
 
 __all__ = [
     "Answer",
@@ -42,4 +41,5 @@ __all__ = [
     "TurnStarted",
     "UserText",
     "find_live",
+    "read_thread",
 ]

@@ -28,7 +28,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .thread import Thread
+    from .records import Thread
 
 # The IDE extension and the desktop app put open files and selections in front of the request.
 _CLIENT_PREFIXES = ("# Context from my IDE setup:", "# Files mentioned by the user:")

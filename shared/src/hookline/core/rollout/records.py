@@ -2,7 +2,52 @@
 
 from __future__ import annotations
 
-from .files import file_id
+import os
+
+from .fields import integer, string, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ID_LENGTH = 36
+
+
+class Thread:
+    """A rollout's header. Its strings are empty while Codex has not written that line."""
+
+    __slots__ = (
+        "base_end",
+        "base_id",
+        "branch",
+        "by_user",
+        "cwd",
+        "first_own_ordinal",
+        "id",
+        "is_subagent",
+        "provider",
+        "session_id",
+        "time",
+    )
+
+    def __init__(self, header: dict[str, Any]) -> None:
+        self.id = string(header.get("id"))
+        self.session_id = string(header.get("session_id")) or self.id  # the root thread
+        self.time = string(header.get("timestamp"))
+        self.cwd = string(header.get("cwd"))
+        self.provider = string(header.get("model_provider"))
+        self.branch = string(table(header.get("git")).get("branch"))
+
+        source, started_by = table(header.get("source")), header.get("thread_source") or "user"
+        self.is_subagent: bool = started_by == "subagent" or "subagent" in source
+        # False for a subagent and for the background threads that apps start.
+        self.by_user: bool = started_by == "user" and not {"subagent", "internal"} & source.keys()
+        # A subagent's file may open with a copy of its parent's history.
+        self.first_own_ordinal = integer(header.get("subagent_history_start_ordinal")) or 0
+
+        base = table(header.get("history_base"))
+        self.base_id = string(base.get("thread_id"))
+        self.base_end = integer(base.get("end_byte_offset")) or 0
 
 
 class Record:
@@ -23,7 +68,8 @@ class Record:
     @property
     def key(self) -> str:
         """Unique, and the same when the record is reached through a fork or in the archive."""
-        return f"{file_id(self.path)}:{self.start}"
+        file_id = self.path.removesuffix(".jsonl")[-_ID_LENGTH:]  # No other file has it.
+        return f"{os.path.basename(file_id)}:{self.start}"
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)})"

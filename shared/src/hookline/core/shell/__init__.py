@@ -4,14 +4,6 @@
 `parse(source)` gives the whole tree, whose classes are described in `nodes`.
 """
 
-from .errors import (
-    MAX_BYTES,
-    MAX_DEPTH,
-    ShellBudgetError,
-    ShellError,
-    ShellLimitError,
-    ShellSyntaxError,
-)
 from .nodes import (
     Arithmetic,
     Array,
@@ -27,9 +19,19 @@ from .nodes import (
     Text,
     Word,
 )
-from .parser import comments, parse, pipeline_at
+from .parser import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    ShellBudgetError,
+    ShellError,
+    ShellLimitError,
+    ShellSyntaxError,
+    comments,
+    parse,
+    pipeline_at,
+    unescape,
+)
 from .walk import Call, calls, substitutions
-from .words import unescape
 
 __all__ = [
     "MAX_BYTES",

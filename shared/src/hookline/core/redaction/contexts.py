@@ -1,24 +1,21 @@
-"""Secrets that are known by where they stand: in URLs, headers, commands and sentences."""
+"""Secrets that are known by their context: URLs, headers, commands and sentences."""
 
 from __future__ import annotations
 
 import re
 
-from .hints import TRANSLATIONS
-from .names import kind_of
-from .values import (
+from .classify import (
     IN_WORD,
+    TRANSLATIONS,
+    Hints,
     has_digit,
     is_placeholder,
     is_scrambled,
+    kind_of,
     looks_random,
     mask_group,
     word_set,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .hints import Hints
 
 _QUOTE = r"\\?[\"']?"
 _OPENING = r"(?P<quote>[\"'])?"
@@ -182,7 +179,7 @@ _CHANGE = (
 )
 
 
-def redact_places(text: str, hints: Hints) -> str:
+def redact_contexts(text: str, hints: Hints) -> str:
     for wanted, mark, pattern, mask in _RULES:
         if not wanted.isdisjoint(hints.found) and mark in hints.lowered:
             text = re.sub(pattern, mask, text)
