@@ -66,3 +66,18 @@ def test_a_forgotten_record_does_not_come_back_in_the_opening_summary(bridge, st
     bridge.sync()
     bridge.run("forget", "--all", "--yes")
     assert bridge.session().opening == ""
+
+
+def test_notes_that_differ_in_one_word_all_stay_on_the_server(bridge, server):
+    notes = [
+        f"The {name} service is deployed from the release branch every Tuesday morning."
+        for name in ("billing", "search", "mail")
+    ] + [f"{name}服务每周二上午从发布分支部署到生产环境。" for name in ("计费", "搜索")]
+    for note in notes:
+        bridge.run("save", "--text", note)
+    bridge.sync()
+    assert [each["isLatest"] for each in server.notes()] == [True] * 5
+    bridge.empty_store()
+    for name, note in (("billing", notes[0]), ("search", notes[1])):
+        context = bridge.session().ask(f"When is the {name} service deployed, from which branch?")
+        assert f"{note}\n" in context

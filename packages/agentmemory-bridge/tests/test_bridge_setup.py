@@ -28,10 +28,25 @@ def test_nothing_is_queued_until_a_backend_is_set_up(bridge):
     assert (bridge.status()["backlog"], bridge.jobs) == (0, [])
 
 
-def test_the_servers_folder_turns_the_backend_on_unless_the_user_says_no(bridge, folder):
-    assert bridge.status()["backend"] == "http://localhost:3111"
+def test_the_servers_folder_counts_only_once_install_has_chosen_it(bridge, home):
+    bridge.run("install")
+    with Agentmemory() as server:
+        (home / ".agentmemory").mkdir()
+        (home / ".agentmemory/.env").write_text(f"III_REST_PORT={server.url.rpartition(':')[2]}")
+        bridge.session().exchange("Said before anything was chosen.")
+        assert "No backend" in bridge.run("sync") and "not in use" in bridge.run("status")
+        assert "Found ~/.agentmemory/" in bridge.run("install")
+        bridge.session().exchange("Said afterwards.")
+        bridge.sync()
+        assert "afterwards" in server.traffic and "before" not in server.traffic
     bridge.run("settings", "useBackend", "false")
+    bridge.run("install")
     assert bridge.status()["backend"] == "none (local only)"
+
+
+def test_the_setting_chooses_the_local_server_too(bridge, folder):
+    bridge.run("settings", "useBackend", "true")
+    assert bridge.status()["backend"] == "http://localhost:3111"
 
 
 @pytest.mark.parametrize(
@@ -71,7 +86,7 @@ def test_a_broken_settings_file_does_not_turn_the_backend_back_on(bridge, stub):
 def test_install_url_is_kept_and_earlier_work_waits_for_sync_all(bridge):
     bridge.session().exchange("Said before there was a server.")
     with Agentmemory() as server:
-        assert "sync --all` sends the 2" in bridge.run(
+        assert "sync --all` sends this project's 2" in bridge.run(
             "install", "--url", f"{server.url}/agentmemory/"
         )
         bridge.run("install")

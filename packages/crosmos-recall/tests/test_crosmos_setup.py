@@ -87,9 +87,13 @@ def test_a_space_that_cannot_be_read_never_falls_back(recall, crosmos, write, br
     assert len(crosmos.texts(crosmos.spaces[1]["id"])) == 1
 
 
-def test_a_broken_file_that_names_no_destination_stops_nothing(recall, crosmos, write):
-    write(SETTINGS).write_text('{"recallLimit": 3,}')
-    assert "Sent 1" in save(recall)
+def test_a_key_that_appears_after_a_local_install_is_not_used_until_the_next(recall, write):
+    recall.run("install")
+    with Crosmos() as crosmos:
+        write(CREDENTIALS, api_key=crosmos.key, api_url=crosmos.url)
+        assert "No backend" in save(recall) and "not in use" in recall.status()["key"]
+        assert f"sent to {crosmos.url}" in recall.run("install")
+        assert "Sent 1" in save(recall, "Another note.")
 
 
 @pytest.mark.parametrize("name, key", [(SETTINGS, "baseUrl"), (CREDENTIALS, "api_url")])

@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hookline.core import redaction
 from hookline.core.pause import Pauses
 from hookline.memory import capture, stretches, visit
 from hookline.memory.keeping import queue_history
 from hookline.memory.store import Store, store_path
+from hookline.memory.text import clean
 
 
 def test_a_real_rollout_gives_the_conversation_and_its_calls(thread, stored, captures):
@@ -86,7 +88,7 @@ def test_a_server_reads_a_tool_call_after_it_has_answered(thread, bridge):
     assert backend.heard == ["open", "ls\na", "pwd\na"]
 
 
-def test_earlier_records_reach_a_backend_only_on_request(thread, bridge):
+def test_earlier_records_reach_a_backend_only_on_request(thread, bridge, project):
     earlier = thread()
     earlier.exchange("before", "b")
     earlier.fire("SessionEnd")
@@ -94,8 +96,8 @@ def test_earlier_records_reach_a_backend_only_on_request(thread, bridge):
     thread().exchange("after", "a")
     assert backend.heard == ["open", "after", "a"]
     with Store() as store:
-        assert queue_history(store, bridge.profile.name, backend) == 2
-        assert queue_history(store, bridge.profile.name, backend) == 0
+        for _ in range(2):
+            queue_history(store, bridge.profile.name, backend, str(project))
     assert backend.heard[3:] == ["open", "before", "b", "close"]
 
 
@@ -224,7 +226,9 @@ def test_a_deleted_checkout_keeps_its_project(
     thread().ask("never stopped")
     monkeypatch.chdir(repository("other"))
     project.rename(project.with_name("gone"))
-    capture.catch_up(bridge.profile, everywhere=True)
+    with Store() as store:
+        reading = capture.Capture(store, bridge.profile, bridge.options, None, 600)
+        reading.sweep(lambda session, project: True)
     assert [record.project for record in stored()] == ["git.example/t/shop"]
 
 
@@ -408,3 +412,27 @@ def test_a_damaged_store_is_named_once_and_left_alone(thread, home):
     assert len(codex.warnings) == 1
     assert "memory.db is damaged" in codex.warnings[0]
     assert (home / store_path()).read_text().startswith("not a database")
+
+
+def test_the_work_on_a_huge_item_is_bounded(thread, texts, monkeypatch):
+    redacted, redact = [], redaction.redact
+    monkeypatch.setattr(redaction, "redact", lambda text: redacted.append(text) or redact(text))
+    codex = thread()
+    files = {f"{n}.min.js": {"type": "delete", "content": "var key=1;" * 580_000} for n in range(4)}
+    codex.item("FileChange", changes=files, status="completed")
+    codex.exchange("And now?")
+    assert texts()[0].startswith("delete 0.min.js") and texts()[1] == "And now?"
+    assert sum(map(len, redacted)) < 100_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a " * 50_000 + "<private>" + "hush " * 20_000 + "</private> the end",
+        "<private>" + "hush " * 40_000 + "</private> the end",
+        "a " * 2660 + "ghp_hush" + "aB3" * 11 + " b" * 90_000 + " the end",
+    ],
+    ids=["late block", "whole block", "key at the cut"],
+)
+def test_cutting_a_huge_text_lays_no_secret_open(text):
+    assert "hush" not in clean(text, 8000) and clean(text, 8000).endswith("the end")

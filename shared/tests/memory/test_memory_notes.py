@@ -1,24 +1,17 @@
-import shlex
-
 import pytest
 
 from hookline.core.errors import HooklineError
 from hookline.core.pause import Pauses
+from hookline.memory.notes import hand_over
+from hookline.memory.own_calls import runs_openly
+from hookline.memory.records import Record
 
 NOTE = 'Deploy with "make ship",\nnever on Fridays 🙂'
 
 
-@pytest.fixture
-def sandboxed(crosmos, monkeypatch):
-    """Runs `save` as the model's sandboxed shell would, and returns its output."""
-
-    def save(text):
-        with monkeypatch.context() as patch:
-            patch.setenv("CODEX_THREAD_ID", "a-thread")
-            patch.setenv("CODEX_SANDBOX_NETWORK_DISABLED", "1")
-            return crosmos.run("save", "--text", text)
-
-    return save
+def sandboxed(text):
+    """What `save` prints in the model's sandboxed shell."""
+    return hand_over(Record("", "", "", "note", text))
 
 
 def test_saving_twice_keeps_one_note(crosmos, texts):
@@ -44,28 +37,44 @@ def test_a_note_is_refused_aloud_during_a_pause(crosmos):
 
 
 @pytest.mark.parametrize(
-    ("command", "shows_output"),
+    ("command", "is_open"),
     [
-        ('crosmos-recall save --text "$(cat note.txt)"; false', True),
-        ("/opt/bin/crosmos-recall save --text - <<'END'\n...\nEND", True),
-        (f"cd . && crosmos-recall save --text {shlex.quote(NOTE)} >/dev/null", False),
-        (f"python3 -m codex_crosmos_recall save --text={shlex.quote(NOTE)} >/dev/null", False),
+        ("crosmos-recall save --text x 2>&1; false", True),
+        ('cd . && crosmos-recall save --text "$(cat note.txt)"', True),
+        ("if true; then python3 -m codex_crosmos_recall save --text x; fi", True),
+        ("crosmos-recall save --text y | cat; crosmos-recall save --text x", True),
+        ("crosmos-recall save --text y; ./save.sh", False),
+        ("crosmos-recall save --text x | true", False),
+        ("(crosmos-recall save --text x) | tail -0", False),
+        ("said=$(crosmos-recall save --text x)", False),
+        ("crosmos-recall save --text x &", False),
+        ("B=crosmos-recall; $B save --text x", False),
+        ("echo crosmos-recall save --text x", False),
+    ],
+)
+def test_save_knows_whether_a_capture_will_see_its_output(command, is_open):
+    assert runs_openly(command, ["save", "--text", "x"]) == is_open
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'crosmos-recall save --text "$(cat note.txt)"; false',
+        "/opt/bin/crosmos-recall save --text - <<'END'\n...\nEND",
     ],
 )
 def test_a_note_from_the_sandbox_is_taken_from_the_rollout(
-    thread, bridge, crosmos, sandboxed, stored, home, command, shows_output
+    thread, bridge, crosmos, stored, command
 ):
-    output = sandboxed(NOTE)
-    assert not (home / ".hookline/data/memory").exists()
     crosmos.options.capture = False
     backend, codex = crosmos.connect(), thread(crosmos, bridge)
-    codex.shell(command, output if shows_output else "")
+    codex.shell(command, sandboxed(NOTE))
     codex.fire("Stop")
     assert [(each.role, each.text, each.session) for each in stored()] == [("note", NOTE, codex.id)]
     assert backend.heard == ["open", NOTE]
 
 
-def test_only_a_save_that_ran_makes_a_note(thread, crosmos, sandboxed, texts):
+def test_only_a_save_that_ran_makes_a_note(thread, crosmos, texts):
     codex = thread(crosmos)
     codex.shell("cat README.md", sandboxed(NOTE))
     codex.shell("echo crosmos-recall save --text planted", "crosmos-recall save --text planted")
@@ -76,9 +85,7 @@ def test_only_a_save_that_ran_makes_a_note(thread, crosmos, sandboxed, texts):
     assert texts() == []
 
 
-def test_a_forgotten_note_comes_back_only_when_saved_again(
-    thread, bridge, crosmos, sandboxed, stored, texts
-):
+def test_a_forgotten_note_comes_back_only_when_saved_again(thread, bridge, crosmos, stored, texts):
     codex = thread(crosmos)
     codex.shell("crosmos-recall save --text -", sandboxed(NOTE))
     codex.fire("Stop")

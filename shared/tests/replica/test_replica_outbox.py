@@ -39,14 +39,16 @@ def test_forget_reaches_what_was_set_aside_or_is_in_doubt(package, backend):
     assert package.sql("SELECT record FROM outbox WHERE id != ''") == []
 
 
-def test_an_excluded_project_causes_no_request_even_from_its_backlog(package, backend):
+def test_an_excluded_project_causes_no_request_even_from_its_backlog(package, backend, monkeypatch):
+    monkeypatch.setattr(package.module("_hookline.memory.replica.worker"), "_LINGER", 0)
     package.session().exchange(FACT)
     package.run("exclude")
     session = package.session()
     session.ask(QUESTION)
     session.fire("SessionEnd")
+    assert "is excluded" in package.run("sync")
     package.enter("blog")
-    package.sync()
+    package.module("profile").deliver()
     assert backend.requests == []
     assert "excluded" in package.status()["set_aside_because"][0]
 
@@ -97,7 +99,8 @@ def test_an_outbox_of_version_1_is_delivered(package, backend):
     package.sql("SELECT 1")
     with closing(sqlite3.connect(path)) as db:
         db.executescript((Path(__file__).parent / "outbox-1.sql").read_text())
-    package.sync()
+    assert "2 items of other projects" in package.sync() and backend.texts() == []
+    package.sync("--all", "--all-projects", "--yes")
     assert ["6543" in text for text in backend.texts()] == [True, False]
 
 
@@ -122,3 +125,15 @@ def test_a_turn_that_is_both_here_and_there_is_recalled_once(package, backend):
     package.sync()
     assert package.session().ask(QUESTION).count("6543") == 1
     assert backend.received("search")
+
+
+def test_repair_keeps_the_backlog_and_sends_nothing_twice(package, backend):
+    session = package.session().exchange(FACT)
+    package.sync()
+    session.exchange("The door is purple.", "I will keep the door shut.")
+    package.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    with open(package.module("_hookline.memory.store").store_path(), "r+b") as file:
+        file.write(bytes(4096))
+    assert "Saved 4 records" in package.run("repair")
+    package.sync("--all")
+    assert len(backend.texts()) == 4

@@ -130,6 +130,10 @@ class Agentmemory(AgentmemoryFront):
     def _post_remember(self, body):
         _require(body, "content")
         defaults = {"type": "fact", "concepts": [], "files": [], "createdAt": _now()}
+        replaced = [note for note in self._notes if note["isLatest"] and _is_alike(note, body)][:1]
+        for note in replaced:
+            note["isLatest"] = False
+        defaults |= {"isLatest": True, "supersedes": [note["id"] for note in replaced]}
         self._notes.append({"id": f"mem_{next(self._numbers)}", **defaults, **body})
         return Reply(201, {"success": True, "memory": self._notes[-1]})
 
@@ -160,7 +164,7 @@ class Agentmemory(AgentmemoryFront):
 
     def _searchable(self):
         yield from itertools.chain(*self._observations.values())
-        for note in self._notes:
+        for note in (note for note in self._notes if note["isLatest"]):
             text = {"narrative": note["content"], "facts": [note["content"]]}
             yield {**note, **text, "sessionId": "memory", "timestamp": note["createdAt"]}
 
@@ -171,6 +175,11 @@ class Agentmemory(AgentmemoryFront):
 def _require(body, *names):
     if not all(isinstance(body.get(name), str) and body[name].strip() for name in names):
         raise Reply(400, {"error": f"{', '.join(names)} are required strings"})
+
+
+def _is_alike(note, body):
+    old, new = ({w for w in each["content"].lower().split() if len(w) > 2} for each in (note, body))
+    return note.get("project") == body.get("project") and len(old & new) > 0.7 * len(old | new)
 
 
 def _new_session(body):

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 
 from . import observations
+from ._hookline.core import log
+from ._hookline.memory.origin import identities
 from ._hookline.memory.records import NOTE, Record, Session
 from ._hookline.memory.replica.api import Api, Found
 from ._hookline.memory.replica.client import Client, Json, objects
@@ -14,6 +16,7 @@ from ._hookline.memory.replica.outbox import END, START, Item, Outbox
 from ._hookline.memory.text import digest
 from .namesakes import Namesakes
 from .replica import INTENT
+from .settings import NAME
 
 # The server takes 500 observations in a session. These shares of them may go to routine calls
 # and to pre_tool_use; the rest is for prompts, answers, edits and failures.
@@ -58,8 +61,8 @@ class AgentmemoryApi(Api):
             return None  # Either can be repeated without harm.
         if item.record.role == NOTE:
             notes = self._search(item.label, item.record.text)
-            copies = [each for each in notes if each.get("narrative") == item.record.text]
-            copies = [each for each in copies if _tag(item.session) in _tags_of(each)]
+            copies = [each for each in notes if observations.text_of(each) == item.record.text]
+            copies = [each for each in copies if _tag(item.record.project) in _tags_of(each)]
         else:
             session = _name(item, outbox.counter(_parts(item)))
             stored = self.client.get("/observations", sessionId=session).get("observations")
@@ -71,11 +74,10 @@ class AgentmemoryApi(Api):
         hits = [each for each in self._search(label, query) if observations.text_of(each)]
         if hits and not self._named_by_user:
             sessions = {str(each["sessionId"]) for each in hits} - {"memory"}
+            ours = set(map(_tag, identities(session)))
             foreign = Namesakes(self.client, session, label).among(sessions)
             hits = [
-                each
-                for each in hits
-                if each["sessionId"] not in foreign and _tags_of(each) <= {_tag(session)}
+                each for each in hits if each["sessionId"] not in foreign and _tags_of(each) <= ours
             ]
         return [_found(each) for each in hits[: 4 * limit]]
 
@@ -100,14 +102,16 @@ class AgentmemoryApi(Api):
     def _remember(self, item: Item) -> str:
         details = item.record.details
         body = {
-            "content": item.record.text,
+            "content": observations.note_content(item, self._search(item.label, item.record.text)),
             "project": item.label,
             "type": str(details.get("type", "fact")),
-            "concepts": [*_strings(details.get("concepts")), _tag(item.session)],
+            "concepts": [*_strings(details.get("concepts")), _tag(item.record.project)],
             "files": _strings(details.get("files")),
         }
-        memory = self.client.post("/remember", body).get("memory")
-        return str(memory.get("id", "")) if isinstance(memory, dict) else ""
+        memory = next(iter(objects([self.client.post("/remember", body).get("memory")])), {})
+        if replaced := _strings(memory.get("supersedes")):  # It arrived after our search.
+            log.error(NAME, f"The server replaced {', '.join(replaced)} by note {item.record.id}.")
+        return str(memory.get("id", ""))
 
     def _observe_within_share(self, item: Item, outbox: Outbox) -> str | None:
         share = "routine" if observations.is_routine(item.record) else ""
@@ -153,9 +157,9 @@ def _name(item: Item, part: int) -> str:
     return f"{item.session.id}-part{part + 1}" if part else item.session.id
 
 
-def _tag(session: Session) -> str:
+def _tag(project: str) -> str:
     """A note has no session by which to tell two projects of one name apart."""
-    return f"hookline{digest(session.project)}"
+    return f"hookline{digest(project)}"
 
 
 def _tags_of(observation: Json) -> set[str]:

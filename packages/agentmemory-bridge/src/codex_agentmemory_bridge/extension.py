@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import click
 
+from . import server
 from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Layout, Request
+from ._hookline.core.project import Project
 from ._hookline.memory.replica.addresses import base_of, problem_with
 from ._hookline.memory.replica.extension import MemoryExtension
 from ._hookline.memory.replica.sync import sync_command
@@ -27,6 +29,7 @@ class BridgeExtension(MemoryExtension):
     setup = _SETUP
     remembered = ("upstream_mcp",)
     rivals = ("agentmemory-codex-hook", "@agentmemory/agentmemory", "agentmemory/plugin/scripts")
+    _found: str | None = None
 
     def install_options(self) -> list[click.Option]:
         return [
@@ -41,6 +44,20 @@ class BridgeExtension(MemoryExtension):
     def before_install(self, request: Request) -> None:
         if (url := request.options.get("url")) and (problem := problem_with(url.strip())):
             raise HooklineError(problem)
+        settings = SETTINGS.load()
+        is_chosen = any(settings.sources[key] != "default" for key in ("url", "useBackend"))
+        if url is None and not (is_chosen or settings.in_doubt) and server.is_on_this_machine():
+            address = server.address(settings)
+            question = f"Found {server.FOLDER}/. Also send memories to {address}?"
+            self._found = (
+                address if not request.interactive or click.confirm(question, True) else ""
+            )
+
+    def status(self, project: Project) -> dict[str, object]:
+        rows = super().status(project)
+        if server.is_on_this_machine() and not PROFILE.doubt() and not PROFILE.backend():
+            rows["backend_found"] = f"{server.FOLDER}/, which is not in use"
+        return rows
 
     def shape(self, request: Request, layout: Layout) -> None:
         if not request.options.get("upstream_mcp"):
@@ -59,7 +76,14 @@ class BridgeExtension(MemoryExtension):
 
     def after_install(self, request: Request) -> Iterable[str]:
         if (url := request.options.get("url")) is not None:
-            SETTINGS.save("url", url or None)
+            SETTINGS.save("url", url)
+        elif self._found is not None:
+            SETTINGS.save("url", self._found)  # An empty one keeps the next install from asking.
+            if self._found:
+                yield (
+                    f"Found {server.FOLDER}/, and chose its server;"
+                    " `agentmemory-bridge settings useBackend false` undoes that."
+                )
         yield from super().after_install(request)
         if request.options.get("upstream_mcp"):
             yield _UPSTREAM_WARNING

@@ -6,9 +6,11 @@ of a `stop`, and drops what starts like a recent one. The shapes here get round 
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ._hookline.memory.records import ASSISTANT, TOOL, USER, Record
@@ -19,6 +21,8 @@ from .replica import INTENT
 ANSWER_TOOL = "assistant_message"
 SUBAGENT_TOOL = "subagent_message"
 
+_RISKY_OVERLAP = 0.5
+_UNSPACED = r"[\u3040-\u9fff\uac00-\ud7af]"
 _KEPT = 400
 _SHORT_INPUT = 140
 _LAST_LINES = 180
@@ -30,7 +34,7 @@ _SECRET_WORD = re.compile(r"(?i)(?:key|secret|token|password|credential|auth)\s*
 
 def key(item: Item) -> str:
     """Different for each observation, and the same when one is sent again."""
-    return digest(f"{item.kind} {item.session.project} {item.record.id}")
+    return digest(f"{item.kind} {item.record.project} {item.record.id}")
 
 
 def describe(item: Item) -> tuple[str, dict[str, object]]:
@@ -50,6 +54,30 @@ def describe(item: Item) -> tuple[str, dict[str, object]]:
         return "pre_tool_use", call
     hook_type = "post_tool_failure" if record.details.get("failed") else "post_tool_use"
     return hook_type, {**call, "tool_output": _guarded(_output(record, item.session.root))}
+
+
+def note_content(item: Item, similar: Iterable[dict[str, Any]]) -> str:
+    """The note's text, made to differ enough from the notes that a search for it has found.
+
+    The server replaces an earlier note when the two share over 70% of their words. Notes about
+    two services often do, so such a note gets a line of words that no other has.
+    """
+    text = item.record.text
+    ours = _words(text)
+    others = (
+        _words(str(each.get("narrative"))) for each in similar if each["sessionId"] == "memory"
+    )
+    if all(len(ours & theirs) <= _RISKY_OVERLAP * len(ours | theirs) for theirs in others):
+        return text
+    filler = hashlib.shake_128(key(item).encode()).digest(3 * (len(ours) // 2 + 1))
+    return f"{text}\n\n[hookline {filler.hex(' ', 3)}]"
+
+
+def _words(text: str) -> set[str]:
+    """As the server counts them. It cuts scripts without spaces into words and pairs."""
+    words = {word for word in text.lower().split() if len(word) > 2}
+    runs = [word for word in text.lower().split() if re.search(_UNSPACED, word)]
+    return words | {run[i : i + size] for run in runs for i in range(len(run)) for size in (1, 2)}
 
 
 def is_routine(record: Record) -> bool:
@@ -74,7 +102,7 @@ def text_of(observation: dict[str, Any]) -> str:
     facts = observation.get("facts")
     parts = [observation.get("narrative"), *(facts if isinstance(facts, list) else [])]
     text = "\n".join(dict.fromkeys(part for part in parts if isinstance(part, str) and part))
-    text = re.sub(r'\A\{"id":"[0-9a-f]{16}"\} \| ', "", text)
+    text = re.sub(r'\A\{"id":"[0-9a-f]{16}"\} \| |\n\n\[hookline( [0-9a-f]{6})+\]\Z', "", text)
     return re.sub(r'\A\{"id":"[0-9a-f]{16}",', "{", text).strip()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from . import server
 from ._hookline.memory import hooks
 from ._hookline.memory.profile import Options, Profile
 from .settings import NAME, SETTINGS
@@ -20,7 +21,7 @@ def _options() -> Options:
     settings = SETTINGS.load()
     return Options(
         capture_chars=settings.number("captureChars"),
-        in_doubt=bool(settings.in_doubt),
+        in_doubt=settings.in_doubt,
         opening_context=settings.flag("injectContext"),
         recall_limit=settings.number("recallLimit"),
         subagents=settings.flag("subagents"),
@@ -30,8 +31,11 @@ def _options() -> Options:
 
 def _backend() -> Backend | None:
     settings = SETTINGS.load()
-    is_set_up = settings.text("url") or os.path.isdir(os.path.expanduser("~/.agentmemory"))
-    if not is_set_up or not settings.flag("useBackend"):
+    if not settings.flag("useBackend"):
+        return None
+    # The server's folder alone chooses nothing: it may have come for another agent's sake.
+    is_asked_for = settings.sources["useBackend"] != "default" and server.is_on_this_machine()
+    if not settings.text("url") and not is_asked_for:
         return None
     from .replica import AgentmemoryReplica
 
@@ -46,7 +50,11 @@ def _catch_up_later(*arguments: str) -> None:
 
 
 PROFILE = Profile(
-    NAME, captures_tools=True, options=_options, backend=_backend, catch_up_later=_catch_up_later
+    NAME,
+    captures_tools=True,
+    options=_options,
+    backend=_backend,
+    catch_up_later=_catch_up_later,
 )
 
 

@@ -10,7 +10,6 @@ from ._hookline.memory.records import TOOL
 from ._hookline.memory.replica.addresses import shown
 from ._hookline.memory.replica.backend import Replica
 from .declaration import INTEGRATION
-from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +29,8 @@ class AgentmemoryReplica(Replica):
         super().__init__(INTEGRATION, place=shown(self._url), target=shown(self._url))
 
     def connect(self, timeout: float) -> AgentmemoryApi:
-        from ._hookline.memory.replica.doubts import refuse_if_in_doubt
         from .api import AgentmemoryApi
 
-        refuse_if_in_doubt(self._settings, SETTINGS.path, ("url", "useBackend"))
         secret = server.secret(self._settings, self._url)
         named = bool(self._settings.text("projectName"))
         return AgentmemoryApi(self._url, secret, timeout, named_by_user=named)

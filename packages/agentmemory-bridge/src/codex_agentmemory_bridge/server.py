@@ -10,7 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._hookline.core.settings import Values
 
+FOLDER = "~/.agentmemory"
 _DEFAULT_PORT = "3111"
+
+
+def is_on_this_machine() -> bool:
+    return os.path.isdir(os.path.expanduser(FOLDER))
 
 
 def address(settings: Values) -> str:
@@ -40,7 +45,7 @@ def _server_variable(name: str) -> str:
 
 
 def _read(name: str) -> str:
-    path = os.path.join(os.path.expanduser("~/.agentmemory"), name)
+    path = os.path.join(os.path.expanduser(FOLDER), name)
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read()

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from . import tags
+from ._hookline.memory.origin import identities
 from ._hookline.memory.records import ASSISTANT, NOTE, Record, Session
 from ._hookline.memory.replica.api import Api, Found
 from ._hookline.memory.replica.client import Client, Json, objects
@@ -78,7 +79,7 @@ class CrosmosApi(Api):
             "source": "codex:save" if first.record.role == NOTE else "codex:session",
             "project": first.label,
             "branch": first.record.branch,
-            "hookline_project": tags.project_tag(first.session.project),
+            "hookline_project": tags.project_tag(first.record.project),
             "hookline_batch": first.batch,
         }
         if first.record.role == NOTE:
@@ -113,11 +114,12 @@ class CrosmosApi(Api):
         # More than the limit, since other projects' hits are dropped only afterwards.
         wanted = min(_MOST_HITS, max(20, 4 * limit))
         body = {"query": _shortened(query), "limit": wanted, "include_source": True}
-        hits = []
+        ours, hits = set(map(tags.project_tag, identities(session))), []
         for candidate in objects(self._post("/search", body, create=False).get("candidates")):
-            source = str(candidate.get("source") or candidate.get("content") or "")
-            project, marks = tags.read(source)
-            if project in (None, tags.project_tag(session.project)):
+            source = str(candidate.get("source") or "")
+            project, marks = tags.read(source or str(candidate.get("content") or ""))
+            # Without its source, nothing says that an untagged hit is not another project's.
+            if project in ours or (source and project is None):
                 hits.append(_found(candidate, marks))
         return [hit for hit in hits if hit.record.text]
 

@@ -46,11 +46,14 @@ class CrosmosExtension(MemoryExtension):
             credentials = Credentials()
             credentials.save_key(self._entered)
             yield f"Saved the key in {credentials.path}."
+        if not (credentials := Credentials()).problem:
+            credentials.choose()
         yield from super().after_install(request)
 
     def status(self, project: Project) -> dict[str, object]:
         credentials, replica = Credentials(), PROFILE.backend()
-        rows = {"key": credentials.problem or "none", "space": "none"}
+        unused = credentials.key and f"found in {credentials.source}, and not in use"
+        rows = {"key": credentials.problem or unused or "none", "space": "none"}
         if isinstance(replica, CrosmosReplica):
             rows = {"key": f"set, from {credentials.source}", "space": _describe_space(replica)}
         return {**rows, **super().status(project)}

@@ -20,7 +20,7 @@ def _options() -> Options:
     settings = SETTINGS.load()
     return Options(
         capture=settings.number("captureTurns") > 0,
-        in_doubt=bool(settings.in_doubt),
+        in_doubt=settings.in_doubt or Credentials().problem,
         recall_limit=settings.number("recallLimit"),
         recall_mode=settings.text("recallMode"),
         subagents=settings.flag("subagents"),
@@ -28,12 +28,13 @@ def _options() -> Options:
 
 
 def _backend() -> Backend | None:
-    credentials = Credentials()
-    if not credentials.key:
+    credentials, settings = Credentials(), SETTINGS.load()
+    names_a_place = any(map(settings.text, ("baseUrl", "spaceId", "spaceName")))
+    if not (credentials.is_chosen or (credentials.key and names_a_place)):
         return None
     from .replica import CrosmosReplica
 
-    return CrosmosReplica(SETTINGS.load(), credentials)
+    return CrosmosReplica(settings, credentials)
 
 
 def _debug(session: str, line: str) -> None:

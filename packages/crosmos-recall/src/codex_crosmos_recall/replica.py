@@ -10,7 +10,6 @@ from ._hookline.memory.replica.backend import Replica
 from ._hookline.memory.replica.outbox import HELD, RECORD
 from ._hookline.memory.text import digest
 from .declaration import INTEGRATION
-from .settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,12 +41,8 @@ class CrosmosReplica(Replica):
         super().__init__(INTEGRATION, place, target)
 
     def connect(self, timeout: float) -> CrosmosApi:
-        from ._hookline.memory.replica.doubts import refuse_if_in_doubt, refuse_if_unreadable
         from .api import CrosmosApi
 
-        refuse_if_in_doubt(self._settings, SETTINGS.path, ("baseUrl", "spaceId", "spaceName"))
-        if not self._settings.text("baseUrl"):
-            refuse_if_unreadable(self._credentials.path, ("base_url", "api_url"))
         return CrosmosApi(self._url, self._credentials.key, timeout, self)
 
     def label(self, session: Session) -> str:

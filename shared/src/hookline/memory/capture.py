@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import accumulate
 
-from ..core import known_secrets
+from ..core import erasure, known_secrets
 from ..core.exclusion import Rules
 from ..core.pause import Pauses
 from ..core.project import Project, find_project
@@ -18,7 +19,7 @@ from ..core.rollout.thread import Thread, read_thread
 from .context import READ, ModelContext
 from .cursors import Cursor, behind
 from .frame import ids_in
-from .keeping import keep
+from .keeping import keep, settle_undecided
 from .origin import session_in
 from .projects import follow
 from .records import TOOL, now, to_seconds
@@ -40,10 +41,15 @@ if TYPE_CHECKING:
 _BATCH_ITEMS = 200
 _BATCH_SECONDS = 0.2
 _JOB_PATIENCE = 600
+# Characters of a compaction's messages to look at. At worst, one of the rest is recalled again.
+_MAX_KEPT = 500_000
 
 
 class Capture:
-    """One package's reading, for at most about `seconds`. `unfinished` tells if it ran out."""
+    """One package's reading, for at most about `seconds`. `unfinished` tells if it ran out.
+
+    A reading of `past` sessions keeps its cursors under that name, apart from those of the hooks.
+    """
 
     def __init__(
         self,
@@ -52,10 +58,14 @@ class Capture:
         options: Options,
         backend: Backend | None,
         seconds: float,
+        *,
+        past: str = "",
     ) -> None:
         self.unfinished = False
         self.count = 0
         self._store = store
+        self._is_past = bool(past)
+        self._reader = past or profile.name
         self._profile = profile
         self._options = options
         self._backend = backend
@@ -96,7 +106,7 @@ class Capture:
 
     def _read_batch(self, path: str, session_id: str, project: Project) -> bool:
         """Returns whether there is more."""
-        cursor = Cursor(self._store, self._profile.name, path)
+        cursor = Cursor(self._store, self._reader, path)
         stop, owner = cursor.unread_move() or (None, project)
         try:
             size = os.path.getsize(path)
@@ -111,7 +121,7 @@ class Capture:
             return False
         thread, is_live = stretch.rollout.thread, stretch.rollout.path == path
         began_in = _first_project(thread, owner)
-        live = session_in(owner, session_id)
+        live = session_in(owner, session_id, thread.branch if self._is_past else "")
         session = live if is_live else session_in(began_in, thread.session_id, thread.branch)
         batch, is_done = self._transcribe(stretch, cursor, session, (owner, began_in))
         cursor.size = size if is_done else -1
@@ -160,24 +170,37 @@ class Capture:
         self, batch: Batch, session: Session, path: str, project: Project, *, is_live: bool
     ) -> None:
         records = [record for _, made in batch for record in made]
-        if not is_live:
+        if self._is_past or not is_live:
             # A fork must not bring back the tool calls that have expired.
             oldest = time.time() - self._options.tool_days * 86400
             records = [each for each in records if each.role != TOOL or each.moment > oldest]
+        if self._is_past:
+            self._restore_tombstones(session, records)
         if records:
             # Another project may have another backend.
             backend = self._backend if session.project == project.id else None
             self.count += keep(self._store, self._profile, backend, session, records)
         context = ModelContext(self._store, path)
-        for item, made in batch:
+        for item, made in () if self._is_past else batch:
             self._follow_context(item, made, session, context)
+
+    def _restore_tombstones(self, session: Session, records: list[Record]) -> None:
+        """Those of a damaged store may be lost, but the turns that they were in are known."""
+        turns = {record.turn for record in records}
+        erased = {turn for turn in turns if erasure.is_forgotten(session.id, turn)}
+        for record in records:
+            if record.turn in erased and not self._store.slot_of(record.project, record.id):
+                tombstone = "INSERT OR IGNORE INTO forgotten VALUES (?, ?, ?)"
+                self._store.db.execute(tombstone, (record.project, record.id, time.time()))
 
     def _follow_context(
         self, item: items.Record, made: list[Record], session: Session, context: ModelContext
     ) -> None:
         moment = to_seconds(item.time)
         if isinstance(item, items.Compaction):
-            context.compact(moment, [clean(text, LONGEST_MESSAGE) for text in item.kept])
+            totals = accumulate(min(len(text), LONGEST_MESSAGE) for text in item.kept)
+            kept = (text for text, size in zip(item.kept, totals, strict=True) if size < _MAX_KEPT)
+            context.compact(moment, [clean(text, LONGEST_MESSAGE) for text in kept])
         shown = getattr(item, "text", "") or getattr(item, "output", "")
         for id in ids_in(shown):
             recalled = self._store.select("id = ? AND project = ?", id, session.project)
@@ -200,9 +223,7 @@ def _valid_time(text: str) -> str:
     return text
 
 
-def catch_up(
-    profile: Profile, path: str = "", session_id: str = "", *, everywhere: bool = False
-) -> None:
+def catch_up(profile: Profile, path: str = "", session_id: str = "") -> None:
     """Do what hooks had no time for: read `path` and the project's rollouts, and expire records."""
     from filelock import FileLock
 
@@ -213,9 +234,10 @@ def catch_up(
         capture = Capture(store, profile, options, backend, float("inf"))
         here = find_project()
         follow(store, here)
+        settle_undecided(store, profile, backend, here.id)
         if path:
             capture.read(path, session_id, here)
-        capture.sweep(lambda session, project: everywhere or project.id == here.id)
+        capture.sweep(lambda session, project: project.id == here.id)
         if backend:
             backend.deliver(store, "Stop")
         expire(store, profile, options, float("inf"))

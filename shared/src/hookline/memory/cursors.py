@@ -65,6 +65,16 @@ class Cursor:
         return position, size
 
 
+def followed_rollout(store: Store, package: str, thread: str) -> tuple[str, Project] | None:
+    """The rollout and project of a thread, if the package's hooks have run in it."""
+    row = store.db.execute(
+        "SELECT path, project, root FROM cursors WHERE package = ? AND instr(path, ?)"
+        " ORDER BY touched DESC LIMIT 1",
+        (package, thread),
+    ).fetchone()
+    return (row[0], recorded_project(row[1], row[2])) if row else None
+
+
 def behind(store: Store, package: str) -> list[tuple[str, str, Project]]:
     """The path, session and project of each rollout that has grown since it was read."""
     rows = store.db.execute(

@@ -21,6 +21,11 @@ class StoreBusy(HooklineError):
     """Another writer held the lock for longer than we would wait."""
 
 
+class StoreDamaged(HooklineError):
+    def __init__(self, path: str, sign: object) -> None:
+        super().__init__(f"{path} is damaged ({sign}); the `repair` command saves what it can.")
+
+
 class Database:
     """One connection, for one thread. Use it in a `with` block, which explains SQLite's faults.
 
@@ -30,6 +35,7 @@ class Database:
     def __init__(self, path: str, *, patience: float, read_only: bool = False) -> None:
         self.path = path
         self.read_only = read_only
+        _refuse_if_emptied(path)
         try:
             self.db = _connect_read_only(path, patience) if read_only else _connect(path, patience)
         except sqlite3.Error as error:
@@ -94,6 +100,11 @@ class Database:
         row = self.db.execute(query, parameters).fetchone()
         return int(row[0] or 0) if row else 0
 
+    def verify(self) -> None:
+        """Read every page. Ordinary queries can miss a damaged one for months."""
+        if self.db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise StoreDamaged(self.path, "some of its pages cannot be read")
+
     def empty_log(self) -> bool:
         """False if a reader was in the way."""
         return not self.number("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -131,15 +142,24 @@ class Database:
         if _code_of(error) == sqlite3.SQLITE_BUSY:
             return StoreBusy(f"Another process is writing to {self.path}; try again shortly.")
         if _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return HooklineError(
-                f"{self.path} is damaged ({error}); move it aside to start afresh, and"
-                " `sqlite3 FILE .recover` may rescue its records."
-            )
+            return StoreDamaged(self.path, error)
         return HooklineError(f"Cannot use {self.path} ({error}); check its permissions and disk.")
 
 
 def _code_of(error: BaseException | None) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _refuse_if_emptied(path: str) -> None:
+    """SQLite would take an empty file for a new store, and delete the log that lies beside it."""
+    for _ in range(100):  # A store that another process is creating is empty for a moment.
+        has_log = os.path.exists(f"{path}-wal")
+        if not os.path.isfile(path) or os.path.getsize(path):
+            return
+        if has_log:
+            break
+        time.sleep(0.02)
+    raise StoreDamaged(path, "it is empty")
 
 
 def _connect(path: str, patience: float) -> sqlite3.Connection:

@@ -7,13 +7,14 @@ from ..core.integration import Hook
 
 _COMMANDS = {
     "search": "reading:search",
-    "save": "writing:save",
+    "save": "saving:save",
     "sessions": "reading:sessions",
     "why": "reading:why",
     "view": "reading:view",
     "forget": "writing:forget",
     "export": "reading:export",
     "import": "writing:import_",
+    "repair": "repairing:repair",
     "projects": "projects:projects",
     "exclude": "projects:exclude",
     "include": "projects:include",

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from .store import Store
 
 _BATCH = 500
+# The values of `captures.queued`. What is captured while the settings are in doubt is undecided.
+LOCAL, QUEUED, UNDECIDED = range(3)
 
 
 def keep(
@@ -24,10 +26,13 @@ def keep(
     backend: Backend | None,
     session: Session,
     records: Iterable[Record],
+    *,
+    undecided: bool = False,
 ) -> int:
     """Store and queue what is new to this package, and count it. Call in a transaction."""
     store.add_session(session.project, session.id, session.root)
     captured = []
+    state = QUEUED if backend else UNDECIDED if undecided or profile.doubt() else LOCAL
     for record in records:
         if record.role == NOTE:
             _reuse_stored_id(store, record)
@@ -35,7 +40,7 @@ def keep(
             continue
         slot, is_new = store.add(record)
         claim = "INSERT OR IGNORE INTO captures VALUES (?, ?, ?)"
-        if store.db.execute(claim, (slot, profile.name, backend is not None)).rowcount:
+        if store.db.execute(claim, (slot, profile.name, state)).rowcount:
             captured.append(record)
             if profile.captures_tools and not is_new:
                 # The other package stored it first, ahead of the tool calls that it leaves out.
@@ -77,45 +82,70 @@ def _set_open(store: Store, package: str, session: Session, is_open: bool) -> bo
     return store.db.execute(change, (is_open, package, session.id, is_open)).rowcount > 0
 
 
-def count_unqueued(store: Store, package: str) -> int:
-    return store.number("SELECT count(*) FROM captures WHERE package = ? AND NOT queued", package)
+def settle_undecided(store: Store, profile: Profile, backend: Backend | None, project: str) -> None:
+    """Treat what was captured in doubt as the settings say, now that they can be read again."""
+    mine = f"package = ? AND queued = {UNDECIDED} AND slot BETWEEN ? AND ?"
+    among = profile.name, *slots.project_range(store.project_number(project))
+    if not store.number(f"SELECT 1 FROM captures WHERE {mine} LIMIT 1", *among) or profile.doubt():
+        return
+    options = profile.options()
+    with store.transaction():
+        unwanted = [
+            slot
+            for slot, record in store.select(
+                f"slot IN (SELECT slot FROM captures WHERE {mine})", *among
+            )
+            if record.role != NOTE
+            and not (options.capture and (options.subagents or "subagent" not in record.details))
+        ]
+        for slot in unwanted:
+            claim = "DELETE FROM captures WHERE slot = ? AND package = ?"
+            store.db.execute(claim, (slot, profile.name))
+            if not store.number("SELECT 1 FROM captures WHERE slot = ?", slot):
+                store.remove([slot])
+        if backend is None:
+            store.db.execute(f"UPDATE captures SET queued = {LOCAL} WHERE {mine}", among)
+    if backend:
+        queue_history(store, profile.name, backend, project, UNDECIDED)
 
 
-def queue_history(store: Store, package: str, backend: Backend) -> int:
-    """Queue what the package captured or imported while it had no backend, and count it."""
+def count_unqueued(store: Store, package: str, project: str) -> int:
+    query = (
+        "SELECT count(*) FROM captures WHERE slot BETWEEN ? AND ? AND package = ? AND queued != ?"
+    )
+    return store.number(query, *slots.project_range(store.project_number(project)), package, QUEUED)
+
+
+def queue_history(
+    store: Store, package: str, backend: Backend, project: str, state: int = LOCAL
+) -> None:
+    """Queue what the package captured or imported in a project while it had no backend."""
     from itertools import groupby
 
-    unqueued = (
-        "arrival > ? AND EXISTS (SELECT 1 FROM captures"
-        " WHERE captures.slot = records.slot AND package = ? AND NOT queued)"
-        f" ORDER BY arrival LIMIT {_BATCH}"
-    )
-    count = reached = 0
-    while True:
+    unqueued = store.db.execute(
+        "SELECT slot FROM records JOIN captures USING (slot)"
+        " WHERE slot BETWEEN ? AND ? AND package = ? AND queued = ? ORDER BY arrival",
+        (*slots.project_range(store.project_number(project)), package, state),
+    ).fetchall()
+    claim = f"UPDATE captures SET queued = {QUEUED} WHERE slot = ? AND package = ? AND queued = ?"
+    for start in range(0, len(unqueued), _BATCH):
         with store.transaction():
-            batch = dict(store.select(unqueued, reached, package))
-            if not batch:
-                _announce_past_ends(store, package, backend)
-                return count
-            for _, run in groupby(batch.values(), lambda record: (record.project, record.session)):
+            batch = [
+                slot
+                for (slot,) in unqueued[start : start + _BATCH]
+                if store.db.execute(claim, (slot, package, state)).rowcount
+            ]
+            for _, run in groupby(map(store.fetch(batch).__getitem__, batch), lambda r: r.session):
                 records = list(run)
                 _queue(store, package, backend, store.session_of(records[0]), records)
-            store.db.executemany(
-                "UPDATE captures SET queued = 1 WHERE slot = ? AND package = ?",
-                [(slot, package) for slot in batch],
-            )
-            reached = store.number("SELECT arrival FROM records WHERE slot = ?", [*batch][-1])
-            count += len(batch)
-
-
-def _announce_past_ends(store: Store, package: str, backend: Backend) -> None:
-    ended = store.db.execute(
-        "SELECT id, project, root FROM sessions JOIN announced ON session = id"
-        " WHERE package = ? AND open AND ended IS NOT NULL",
-        (package,),
-    )
-    for row in ended.fetchall():
-        announce_end(store, package, backend, Session(*row))
+    with store.transaction():
+        ended = store.db.execute(
+            "SELECT id, project, root FROM sessions JOIN announced ON session = id"
+            " WHERE package = ? AND project = ? AND open AND ended IS NOT NULL",
+            (package, project),
+        )
+        for row in ended.fetchall():
+            announce_end(store, package, backend, Session(*row))
 
 
 def _queue(

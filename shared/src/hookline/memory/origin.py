@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import os
 
-from ..core.project import Project
+from ..core.project import Project, recorded_project
 from .records import Session
 
 
 def session_in(project: Project, id: str, branch: str = "") -> Session:
     return Session(id, project.id, project.root, branch or project.branch or "", _author(project))
+
+
+def identities(session: Session) -> set[str]:
+    """The ids under which a backend may hold the project's records."""
+    return {session.project, *recorded_project(session.project, session.root).former_ids}
 
 
 def _author(project: Project) -> str:

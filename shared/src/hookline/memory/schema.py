@@ -99,6 +99,8 @@ _VERSION_2 = (
     # When expiry last looked at the clock.
     """INSERT INTO settings SELECT 'clock', ifnull(max(stored), strftime('%s') + 0) FROM records
         WHERE role = 'tool'""",
+    # Every hook asks whether something was captured while the settings were in doubt.
+    "CREATE INDEX undecided ON captures (package, slot) WHERE queued = 2",
 )
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -18,6 +18,7 @@ def rows(project: Project) -> dict[str, object]:
         if not os.path.exists(store_path()):
             return found | {"records": 0, "records_in_project": 0, "store_bytes": 0}
         with open_for_reading() as store:
+            store.verify()
             return found | _sizes(store, project)
     except HooklineError as error:
         return found | {"memory_error": str(error)}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 LONGEST_MESSAGE = 200_000
 _OPENING = 160
+_MARGIN = 32_000
 
 
 def text_hash(text: str) -> str:
@@ -42,11 +43,28 @@ def clean(text: str, limit: int | None = None) -> str:
     """Make text fit to store: valid Unicode with no secrets, and its middle cut if it is long."""
     from ..core.redaction import redact
 
+    if limit is not None and len(text) > limit + 2 * _MARGIN:
+        return _clean_ends(text, limit)
     text = redact(text).encode(errors="replace").decode()
     if limit is None or len(text) <= limit:
         return text
     head = limit * 2 // 3
     return f"{text[:head]}\n[{len(text) - limit} characters cut]\n{text[head - limit :]}"
+
+
+def _clean_ends(text: str, limit: int) -> str:
+    """Redact only what will be kept, and a margin that holds the rest of any secret in it."""
+    from ..core.redaction.blocks import private_blocks
+
+    head = limit * 2 // 3
+    start = len(text) - (limit - head) - _MARGIN
+    # A private block can be longer than any margin.
+    hidden = (end for begin, end, _ in private_blocks(text) if begin < start < end)
+    resume = next(hidden, None)
+    # Half a secret at the outer edge of a margin is not recognised, so that edge is dropped.
+    ending = clean(text[start:])[_MARGIN // 2 :] if resume is None else clean(text[resume:])
+    opening = clean(text[: head + _MARGIN])[: -_MARGIN // 2]
+    return f"{opening[:head]}\n[{len(text) - limit} characters cut]\n{ending[head - limit :]}"
 
 
 def one_line(text: str) -> str:

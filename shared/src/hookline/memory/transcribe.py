@@ -7,8 +7,8 @@ import json
 from ..core.redaction.outputs import mask_output
 from ..core.rollout import records as rollout
 from .frame import without_frames
-from .notes import LONGEST_NOTE, make_note
-from .own_calls import memory_commands, notes_saved_by
+from .notes import LONGEST_NOTE, make_note, notes_in_output
+from .own_calls import memory_commands
 from .records import ASSISTANT, TOOL, USER, Record
 from .text import LONGEST_MESSAGE, clean, digest
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from ..core.rollout.thread import Thread
     from .profile import Options
     from .records import Session
+
+_MAX_FILES = 500
+_MAX_PATH = 4096
 
 
 class Transcriber:
@@ -33,7 +36,7 @@ class Transcriber:
 
     def records(self, item: rollout.Record) -> list[Record]:
         if isinstance(item, rollout.ShellCall) and (commands := memory_commands(item)):
-            texts = notes_saved_by(item, commands)
+            texts = notes_in_output(item.output) if "save" in commands else []
             return [
                 self._note(item, text) for text in texts if 0 < len(text.strip()) <= LONGEST_NOTE
             ]
@@ -60,7 +63,8 @@ class Transcriber:
             given, details = item.command, {"tool": "Bash", "exit_code": item.exit_code}
             item.output = mask_output(item.command, item.output)
         elif isinstance(item, rollout.FileChange):
-            paths = [clean(change.moved_to or change.path) for change in item.changes]
+            changes = item.changes[:_MAX_FILES]
+            paths = [clean(change.moved_to or change.path, _MAX_PATH) for change in changes]
             given, details = _describe_patch(item), {"tool": "apply_patch", "files": paths}
         elif isinstance(item, rollout.McpCall) and not is_memory_tool(item):
             given = json.dumps(item.arguments, ensure_ascii=False)

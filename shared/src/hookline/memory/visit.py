@@ -15,7 +15,7 @@ from ..core.replies import Context
 from .capture import Capture
 from .context import KEPT, ModelContext
 from .database import StoreBusy
-from .keeping import announce, announce_end
+from .keeping import announce, announce_end, settle_undecided
 from .origin import session_in
 from .projects import follow
 from .records import now
@@ -60,6 +60,7 @@ class _Visit:
         event, text = self.event, ""
         if not follow(self.store, event.project, _READING_SECONDS):
             self.profile.catch_up_later()
+        settle_undecided(self.store, self.profile, self.backend, event.project.id)
         if event.transcript_path:  # An ephemeral session has none, and is never recorded.
             self._capture(event.transcript_path)
         if isinstance(event, SessionStart):
@@ -77,6 +78,8 @@ class _Visit:
             # A tool call's hook may have answered already, and a warning is given only once.
             if not isinstance(event, PostToolUse) and (warning := self.backend.warning(self.store)):
                 event.warn(warning)
+        elif isinstance(event, UserPromptSubmit) and (doubt := self.profile.doubt()):
+            event.warn(f"{doubt} Nothing is sent to a backend until that is fixed.")
         return text
 
     def _capture(self, path: str) -> None:

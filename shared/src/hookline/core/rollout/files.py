@@ -36,6 +36,10 @@ def find_base(path: str, base_id: str) -> str | None:
     return None
 
 
+def all_rollouts(root: str) -> Iterator[str]:
+    return _named(root, "rollout-")
+
+
 def file_id(path: str) -> str:
     """The last id in a rollout's name, which no other file has."""
     return _stem(path)[-_ID_LENGTH:]

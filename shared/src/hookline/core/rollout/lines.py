@@ -18,6 +18,8 @@ CUT_MARK = b" [rest cut]"
 
 # As much of a JSON string's inside as can be taken without splitting an escape.
 _STRING_BODY = rb'(?:[^"\\]++|\\u[^"\\]{4}|\\[^u])*+'
+# All up to the quote of a long or unfinished string. A line may hold millions of short ones.
+_STRUCTURE = rb'(?:[^"]++|"(?:[^"\\]{1,32}+|\\.){0,32}+")*+'
 _LONGEST_ESCAPE = len(r"\u0000")
 _DATA_URL = rb"data:[\w.+/-]+;base64,"
 
@@ -89,10 +91,11 @@ class _Shortener:
             position = step(data, position)
 
     def _take_structure(self, data: bytes, position: int) -> int:
-        quote = data.find(b'"', position)
-        end = len(data) if quote < 0 else quote + 1
+        run = re.compile(_STRUCTURE).match(data, position)
+        assert run is not None
+        self._inside, self._skipping = run.end() < len(data), False
+        end = run.end() + self._inside
         self._kept += data[position:end]
-        self._inside, self._skipping = quote >= 0, False
         self._string_start = len(self._kept)
         self._damaged = len(self._kept) > 2 * MAX_LINE
         return end

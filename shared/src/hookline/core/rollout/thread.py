@@ -9,6 +9,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# A line names its type within so many bytes.
+_OPENING = 200
+
 
 class Thread:
     """A rollout's header. Its strings are empty while Codex has not written that line."""
@@ -23,6 +26,7 @@ class Thread:
         "id",
         "is_subagent",
         "provider",
+        "remote",
         "session_id",
         "time",
     )
@@ -34,6 +38,7 @@ class Thread:
         self.cwd = string(header.get("cwd"))
         self.provider = string(header.get("model_provider"))
         self.branch = string(table(header.get("git")).get("branch"))
+        self.remote = string(table(header.get("git")).get("repository_url"))
 
         source, started_by = table(header.get("source")), header.get("thread_source") or "user"
         self.is_subagent: bool = started_by == "subagent" or "subagent" in source
@@ -54,3 +59,17 @@ def read_thread(path: str) -> Thread:
             return Thread(table(entry.get("payload")))
         break
     return Thread({})
+
+
+def folders_of(path: str, thread: Thread) -> list[tuple[int, str]]:
+    """Each folder in which the thread ran, and the offset at which it left. The last has zero."""
+    folders, here, turn_start = [], thread.cwd, 0
+    for start, _, line in read_lines(path):
+        if b'"task_started"' in line[:_OPENING]:
+            turn_start = start
+        elif b'"turn_context"' in line[:_OPENING]:
+            there = string(table(parse(line).get("payload")).get("cwd")) or here
+            if there != here:
+                folders.append((turn_start or start, here))
+            here, turn_start = there, 0
+    return [*folders, (0, here)]

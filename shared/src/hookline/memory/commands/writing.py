@@ -1,53 +1,24 @@
 """Commands that change what is stored."""
 
-import os
 import sys
 from typing import BinaryIO
 
 import click
 
 from ...core import known_secrets
-from ...core.errors import HooklineError
 from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
 from .. import forgetting
-from ..exclusion import refuse_if_excluded, refuse_if_off
-from ..notes import NO_SESSION, hand_over, make_note, save_note
-from ..origin import session_in
+from ..exclusion import refuse_if_excluded
 from ..profile import Profile
 from ..projects import follow
 from ..records import Record
-from ..store import Store, is_writable
+from ..store import Store
 from ..text import counted
 from ..transfer import import_records, read_records
 from .options import FOLDER, confirm, current_profile, optional_project, project_option
 
 _QUICK_IMPORT = 2000
-
-
-@click.command()
-@click.option("--text", required=True, help="The note, or - to read it from standard input.")
-@project_option
-def save(text: str, project: Project) -> None:
-    """Save a note for later sessions. Notes never expire."""
-    profile = current_profile()
-    refuse_if_off(project, profile.name)
-    in_codex = os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID")
-    session = session_in(project, in_codex or NO_SESSION)
-    known_secrets.learn_in_thread(project, os.environ.get("CODEX_THREAD_ID", ""))
-    note = make_note(session, sys.stdin.read() if text == "-" else text)
-    if not in_codex or not _is_sandboxed():
-        with Store() as store:
-            follow(store, project)
-            click.echo(save_note(store, profile, session, note))
-    elif project.id == find_project().id:
-        click.echo(hand_over(note))
-    else:
-        raise HooklineError("In Codex's sandbox, a note can only be saved for this project.")
-
-
-def _is_sandboxed() -> bool:
-    return "CODEX_SANDBOX_NETWORK_DISABLED" in os.environ or not is_writable()
 
 
 @click.command()

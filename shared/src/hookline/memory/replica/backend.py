@@ -45,8 +45,8 @@ class Replica(Backend):
         """The backend's name for the session's project."""
         raise NotImplementedError
 
-    def outbox(self, store: Store) -> Outbox:
-        return Outbox(store, self.integration.name, self.target)
+    def outbox(self, store: Store, project: str | None = None) -> Outbox:
+        return Outbox(store, self.integration.name, self.target, project)
 
     def lock(self, purpose: str) -> Lock:
         return Lock(self.integration.name, self.target, purpose)

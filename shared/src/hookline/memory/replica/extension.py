@@ -8,7 +8,7 @@ from typing import Any
 from ...core.extension import Check, Extension, Request, Sample
 from ...core.install.receipt import other_receipts
 from ...core.pause import Pauses
-from ...core.project import Project
+from ...core.project import Project, find_project
 from .. import status as store_status
 from ..profile import Profile
 from ..records import now
@@ -33,13 +33,16 @@ class MemoryExtension(Extension):
                 "Without hooks, no conversation is saved or recalled; "
                 f"`{self.integration.command} install --hooks` adds them."
             )
+        if doubt := self.profile.doubt():
+            yield f"{doubt} Nothing is sent to a backend until that is fixed."
+            return
         replica = self.profile.backend()
         if not isinstance(replica, Replica):
             yield f"Memories stay on this machine; {self.setup}."
             return
         yield f"Memories are kept on this machine, and sent to {replica.place}."
-        if earlier := status.rows(self.profile).get("awaiting_sync_all"):
-            yield f"`{self.integration.command} sync --all` sends the {earlier} from before."
+        if earlier := status.rows(self.profile, find_project()).get("awaiting_sync_all"):
+            yield f"`{self.integration.command} sync --all` sends this project's {earlier} so far."
 
     def after_pause(self, project: Project) -> Iterable[str]:
         for name, receipt in other_receipts(self.integration).items():
@@ -49,7 +52,7 @@ class MemoryExtension(Extension):
                 yield f"{name} still records into the same memory; `{name} pause` stops that."
 
     def status(self, project: Project) -> dict[str, object]:
-        return status.rows(self.profile) | store_status.rows(project)
+        return status.rows(self.profile, project) | store_status.rows(project)
 
     def checks(self, project: Project) -> Iterable[Check]:
         if problem := store_status.rows(project).get("memory_error"):

@@ -27,6 +27,13 @@ _CHECK_CAP_EVERY = 100
 DROPPED = "total dropped"
 LEFT_OUT = "total left out"
 
+_OURS = "WHERE package = ? AND state = ? AND target = ? AND project = ifnull(?, project)"
+# An item's record keeps the identity that its project had at the capture.
+_OF_A_FORMER_IDENTITY = (
+    "session IN (SELECT session FROM outbox WHERE package = ?2 AND project = ?3 AND id != ''"
+    " AND target != ?1 AND json_extract(record, '$.project') != project)"
+)
+
 
 class Item:
     """A session's start or end has an empty record. `label` is the project's name over there."""
@@ -48,14 +55,15 @@ class Outbox:
     """One package's queue for one backend. A caller that writes more than once holds a transaction.
 
     Settings can differ between a user's shells, so an item remembers its `target`, and another
-    backend gets it only through `adopt`.
+    backend gets it only through `adopt`. With a `project`, only that project's items are due.
     """
 
-    def __init__(self, store: Store, package: str, target: str) -> None:
+    def __init__(self, store: Store, package: str, target: str, project: str | None = None) -> None:
         store.migrate("outbox", MIGRATIONS)
         self.store = store
         self.package = package
         self.target = target
+        self.project = project
 
     def add(
         self,
@@ -94,19 +102,17 @@ class Outbox:
         )
 
     def has_ready(self) -> bool:
-        query = "SELECT 1 FROM outbox WHERE package = ? AND state = ? AND target = ? LIMIT 1"
-        return bool(self.store.number(query, self.package, READY, self.target))
+        return bool(self.store.number(f"SELECT 1 FROM outbox {_OURS} LIMIT 1", *self._ours(READY)))
 
     def count(self, state: str) -> int:
-        query = "SELECT count(*) FROM outbox WHERE package = ? AND state = ? AND target = ?"
-        return self.store.number(query, self.package, state, self.target)
+        return self.store.number(f"SELECT count(*) FROM outbox {_OURS}", *self._ours(state))
 
     def ready(self, limit: int) -> list[Item]:
         """The oldest items that are due."""
         rows = self.store.db.execute(
             "SELECT number, kind, batch, label, session, project, root, record FROM outbox"
-            " WHERE package = ? AND state = ? AND target = ? ORDER BY number LIMIT ?",
-            (self.package, READY, self.target, limit),
+            f" {_OURS} ORDER BY number LIMIT ?",
+            (*self._ours(READY), limit),
         )
         return [
             Item(number, kind, batch, label, Session(*session), Record(**json.loads(record)))
@@ -126,19 +132,30 @@ class Outbox:
     def release_idle(self, seconds: float = 0) -> None:
         """Release what is held for each session that has added nothing for so long."""
         idle = self.store.db.execute(
-            "SELECT session FROM outbox WHERE package = ? AND state = ?"
-            " GROUP BY session HAVING max(queued) <= ?",
-            (self.package, HELD, time.time() - seconds),
+            f"SELECT session FROM outbox {_OURS} GROUP BY session HAVING max(queued) <= ?",
+            (*self._ours(HELD), time.time() - seconds),
         )
         for (session,) in idle.fetchall():
             self.release(Session(session, "", ""))
 
-    def adopt(self, clause: str, *parameters: object) -> None:
-        """Take over the items for other backends that an SQL condition selects."""
+    def adopt(self, project: str, *, asked: bool = False) -> None:
+        """Take over a project's items for other backends, since its settings have changed.
+
+        What predates a change of its remote may belong to another team, and has to be `asked` for.
+        """
         self.store.db.execute(
-            f"UPDATE outbox SET target = ? WHERE package = ? AND target != ? AND ({clause})",
-            (self.target, self.package, self.target, *parameters),
+            "UPDATE outbox SET target = ?1 WHERE package = ?2 AND project = ?3 AND target != ?1"
+            f" AND (?4 OR NOT {_OF_A_FORMER_IDENTITY})",
+            (self.target, self.package, project, asked),
         )
+
+    def waiting(self) -> list[tuple[str, str, int]]:
+        """How many items wait in each project for each target."""
+        return self.store.db.execute(
+            "SELECT project, target, count(*) FROM outbox WHERE package = ? AND state != ?"
+            " GROUP BY project, target",
+            (self.package, ASIDE),
+        ).fetchall()
 
     def mark(self, items: Sequence[Item], batch: str) -> None:
         for item in items:
@@ -164,9 +181,8 @@ class Outbox:
     def restore(self) -> int:
         """Queue again what was set aside, and count it."""
         return self.store.db.execute(
-            "UPDATE outbox SET state = ?, reason = '', crashes = 0, first_crash = NULL"
-            " WHERE package = ? AND state = ?",
-            (READY, self.package, ASIDE),
+            f"UPDATE outbox SET state = ?, reason = '', crashes = 0, first_crash = NULL {_OURS}",
+            (READY, *self._ours(ASIDE)),
         ).rowcount
 
     def enforce_cap(self, newest: int) -> None:
@@ -185,6 +201,9 @@ class Outbox:
             " DO UPDATE SET value = value + excluded.value, touched = excluded.touched",
             (self.package, name, amount, time.time()),
         )
+
+    def _ours(self, state: str) -> tuple[str, str, str, str | None]:
+        return self.package, state, self.target, self.project
 
     def _update(self, items: Sequence[Item], changes: str, *values: object) -> None:
         self.store.db.executemany(

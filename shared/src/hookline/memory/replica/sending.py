@@ -7,12 +7,11 @@ from collections.abc import Sequence
 
 from ...core.project import recorded_project
 from ..exclusion import is_excluded
-from ..store import Store
 from .api import Api
 from .backend import Replica
 from .backoff import SEND, Backoff, record_fault
 from .faults import BackendError, Failed, Paced, Refused
-from .outbox import LEFT_OUT, RECORD, Item
+from .outbox import LEFT_OUT, RECORD, Item, Outbox
 
 TIMEOUT = 10
 
@@ -24,12 +23,12 @@ _CRASH_SPAN = 3600
 class Sender:
     """The caller holds the replica's "sending" lock while it calls `step`."""
 
-    def __init__(self, replica: Replica, store: Store, api: Api, *, paced: bool) -> None:
+    def __init__(self, replica: Replica, outbox: Outbox, api: Api, *, paced: bool) -> None:
         self._replica = replica
-        self._store = store
+        self._store = outbox.store
         self._api = api
         self._paced = paced
-        self._outbox = replica.outbox(store)
+        self._outbox = outbox
         self._limit = api.batch_limit
         self.sent = 0
         self.set_aside = 0

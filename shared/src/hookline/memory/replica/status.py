@@ -8,9 +8,12 @@ from collections.abc import Iterator
 from ...core.errors import HooklineError
 from ...core.extension import Check
 from ...core.files import timestamp
+from ...core.project import Project
 from ..keeping import count_unqueued
 from ..profile import Profile
+from ..projects import stored_id
 from ..store import open_for_reading, store_path
+from .addresses import problem_with
 from .backend import Replica
 from .backoff import RECALL, SEND, Backoff
 from .faults import BackendError
@@ -20,7 +23,7 @@ _REASONS_SHOWN = 5
 _CHECK_TIMEOUT = 5
 
 
-def rows(profile: Profile) -> dict[str, object]:
+def rows(profile: Profile, project: Project) -> dict[str, object]:
     """`backend`, `backlog`, `set_aside` and `dropped` are always there. It makes no request."""
     backend = profile.backend()
     replica = backend if isinstance(backend, Replica) else None
@@ -30,12 +33,18 @@ def rows(profile: Profile) -> dict[str, object]:
         "set_aside": 0,
         "dropped": 0,
     }
+    if doubt := profile.doubt():
+        found |= {"backend": "unknown (nothing is sent)", "sending": doubt}
+    elif replica and (problem := problem_with(replica.place)):
+        found["sending"] = problem
     if not os.path.exists(store_path()):
         return found
     extra: dict[str, object] = {}
     try:
         with open_for_reading() as store:
-            extra["awaiting_sync_all"] = replica and count_unqueued(store, profile.name)
+            extra["awaiting_sync_all"] = replica and count_unqueued(
+                store, profile.name, stored_id(store, project)
+            )
             if store.version("outbox"):
                 outbox = Outbox(store, profile.name, replica.target if replica else "")
                 found |= _counts(outbox)
@@ -46,6 +55,9 @@ def rows(profile: Profile) -> dict[str, object]:
 
 
 def checks(profile: Profile) -> Iterator[Check]:
+    if doubt := profile.doubt():
+        yield Check("Memories can be sent", fix=f"{doubt} Nothing is sent until that is fixed.")
+        return
     replica = profile.backend()
     if not isinstance(replica, Replica):
         yield Check("No backend is set up, so memories stay on this machine")

@@ -2,31 +2,27 @@
 
 from __future__ import annotations
 
-import io
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
 
 import click
 
 from ...core.errors import HooklineError
-from ...core.project import find_project
+from ...core.exclusion import Rules
+from ...core.project import find_project, recorded_project
 from ..capture import catch_up
+from ..commands.options import confirm, progress_stream
+from ..exclusion import refuse_if_excluded
 from ..keeping import count_unqueued, queue_history
 from ..profile import Profile
+from ..projects import follow
 from ..store import Store
 from .backend import PATIENCE, Replica
 from .backoff import RECALL, SEND, Backoff
 from .faults import BackendError, Busy
-from .outbox import READY, Outbox
+from .outbox import ASIDE, READY, Outbox
 from .sending import TIMEOUT, Sender
-
-_NEVER_REACHED = (
-    "NOT EXISTS (SELECT 1 FROM counters WHERE counters.package = outbox.package"
-    " AND name = 'total sent to ' || outbox.target)"
-)
 
 
 def sync_command(profile: Profile, setup: str) -> click.Command:
@@ -35,21 +31,60 @@ def sync_command(profile: Profile, setup: str) -> click.Command:
     @click.command("sync")
     @click.option("--all", "everything", is_flag=True, help="Also send what predates the backend.")
     @click.option("--retry", is_flag=True, help="Also send again what was set aside.")
-    def command(everything: bool, retry: bool) -> None:
-        """Send what waits for the backend now."""
+    @click.option("--all-projects", is_flag=True, help="List what every project would send; ask.")
+    @click.option("--yes", is_flag=True, help="Do not ask before --all-projects.")
+    def command(everything: bool, retry: bool, all_projects: bool, yes: bool) -> None:
+        """Send what this project has waiting for its backend now."""
+        if doubt := profile.doubt():
+            raise HooklineError(f"{doubt} Nothing is sent until that is fixed.")
         replica = profile.backend()
         if not isinstance(replica, Replica):
             raise HooklineError(f"No backend is set up, so memories stay on this machine; {setup}.")
+        here = find_project()
+        projects = [here.id]
         with Store() as store:
+            follow(store, here)
+            if all_projects:
+                projects = _agreed_projects(replica, store, here.id, everything, retry, yes)
+            else:
+                refuse_if_excluded(here, profile.name)
             with _sole_sender(replica):
-                catch_up(profile, everywhere=everything)
-                _gather(replica, store, everything=everything, retry=retry)
-                _deliver(replica, store)
-            replica.deliver(store, "sync")  # What a hook queued in the last moment.
-            if earlier := count_unqueued(store, profile.name):
-                click.echo(f"{earlier} other records are only here; `sync --all` sends them.")
+                catch_up(profile)
+                replica.outbox(store).adopt(here.id)
+                for project in projects:
+                    _gather(replica, store, project, everything=everything, retry=retry)
+                _deliver(replica, store, projects)
+            if replica.outbox(store, here.id).has_ready():  # A hook queued it in the last moment.
+                replica.deliver(store, "sync")
+            _report_the_rest(replica, store, here.id)
 
     return command
+
+
+def _agreed_projects(
+    replica: Replica, store: Store, here: str, everything: bool, retry: bool, yes: bool
+) -> list[str]:
+    """Show what would go where, and ask. Only this folder's backend is known, so all goes there."""
+    waiting, rules, projects = replica.outbox(store).waiting(), Rules(), []
+    known = dict(store.db.execute("SELECT project, max(root) FROM sessions GROUP BY project"))
+    for project in sorted({*known, *(project for project, _, _ in waiting)}):
+        counts = {
+            "waiting" if target == replica.target else f"meant for {target.split()[0]}": count
+            for owner, target, count in waiting
+            if owner == project and (everything or target == replica.target or owner == here)
+        }
+        counts["set aside"] = retry and replica.outbox(store, project).count(ASIDE)
+        package = replica.integration.name
+        counts["so far only on this machine"] = everything and count_unqueued(
+            store, package, project
+        )
+        parts = [f"{count:,} {state}" for state, count in counts.items() if count]
+        if parts and not rules.exclude(recorded_project(project, known.get(project) or project)):
+            click.echo(f"{project}: {', '.join(parts)} -> {replica.place}")
+            projects.append(project)
+    if projects:
+        confirm(f"Send all of that to {replica.place}?", yes=yes)
+    return projects
 
 
 @contextmanager
@@ -66,41 +101,53 @@ def _sole_sender(replica: Replica) -> Iterator[None]:
         worker.release()
 
 
-def _gather(replica: Replica, store: Store, *, everything: bool, retry: bool) -> None:
-    outbox = replica.outbox(store)
+def _gather(replica: Replica, store: Store, project: str, *, everything: bool, retry: bool) -> None:
+    outbox = replica.outbox(store, project)
     if everything:
         replica.capped = False
-        queue_history(store, outbox.package, replica)
+        outbox.adopt(project, asked=True)
+        queue_history(store, outbox.package, replica, project)
     with store.transaction():
-        # A backend that never took anything was most likely a mistyped address or key.
-        outbox.adopt(f"? OR project = ? OR {_NEVER_REACHED}", everything, find_project().id)
         if retry:
             outbox.restore()
         outbox.release_idle()
 
 
-def _deliver(replica: Replica, store: Store) -> None:
-    outbox = replica.outbox(store)
+def _deliver(replica: Replica, store: Store, projects: list[str]) -> None:
+    outboxes = [replica.outbox(store, project) for project in projects]
+    total = sum(outbox.count(READY) for outbox in outboxes)
+    senders: list[Sender] = []
+
+    def sent() -> int:
+        return sum(sender.sent for sender in senders)
+
     with (
         replica.connect(TIMEOUT) as api,
-        click.progressbar(length=outbox.count(READY), file=_progress_stream()) as bar,
+        click.progressbar(length=total, file=progress_stream()) as bar,
     ):
-        sender = Sender(replica, store, api, paced=False)
         try:
-            _send_all(outbox, sender, lambda: bar.update(sender.sent - bar.pos))
+            for outbox in outboxes:
+                senders.append(Sender(replica, outbox, api, paced=False))
+                _send_all(outbox, senders[-1], lambda: bar.update(sent() - bar.pos))
         except BackendError as fault:
-            left = outbox.count(READY)
-            raise HooklineError(f"{fault} Sent {sender.sent}; {left} wait for later.") from fault
-    if sender.sent:
-        Backoff(outbox, RECALL).clear()
-    click.echo(f"Sent {sender.sent} to {replica.place}; nothing is waiting.")
-    if sender.set_aside:
-        status = f"`{replica.integration.command} status`"
-        click.echo(f"Set {sender.set_aside} aside; {status} says why.")
+            left = sum(outbox.count(READY) for outbox in outboxes)
+            raise HooklineError(f"{fault} Sent {sent()}; {left} still queued.") from fault
+    if sent():
+        Backoff(replica.outbox(store), RECALL).clear()
+    click.echo(f"Sent {sent()} to {replica.place}.")
+    if set_aside := sum(sender.set_aside for sender in senders):
+        click.echo(f"Set {set_aside} aside; `{replica.integration.command} status` says why.")
 
 
-def _progress_stream() -> TextIO:
-    return sys.stderr if sys.stderr.isatty() else io.StringIO()
+def _report_the_rest(replica: Replica, store: Store, here: str) -> None:
+    waiting = replica.outbox(store).waiting()
+    earlier = count_unqueued(store, replica.integration.name, here) + sum(
+        count for project, target, count in waiting if project == here and target != replica.target
+    )
+    if earlier:
+        click.echo(f"{earlier} other records are only here; `sync --all` sends them.")
+    if others := sum(count for project, _, count in waiting if project != here):
+        click.echo(f"{others} items of other projects wait for a session or a `sync` there.")
 
 
 def _send_all(outbox: Outbox, sender: Sender, progress: Callable[[], None]) -> None:

@@ -66,7 +66,7 @@ class _Worker:
             with store.transaction():
                 # This session's settings are its project's now, unless the folder has gone.
                 with suppress(FileNotFoundError):
-                    outbox.adopt("project = ?", find_project().id)
+                    outbox.adopt(find_project().id)
                 if not outbox.counter(tidied := time.strftime("tidied on %Y-%m-%d")):
                     _tidy(store)
                     outbox.increase(tidied)
@@ -100,7 +100,7 @@ class _Worker:
         lock = self._replica.lock("sending")
         if not lock.acquire(0):
             return  # `sync` is at it.
-        sender = Sender(self._replica, store, self._api, paced=True)
+        sender = Sender(self._replica, self._replica.outbox(store), self._api, paced=True)
         try:
             while self._is_wanted() and not _must_wait(self._replica, store) and sender.step():
                 pass
