@@ -108,7 +108,7 @@ def main() -> None:
     with scratch() as folder, Codex(rig.STUB, folder / "home") as codex:
         for name in NAMES:
             codex.install(name, "--hooks", "--transport", "command")
-        codex.command("codex-advisor", "config", "checkpoints", "all", check=False)
+        codex.command("advisor-config", "checkpoints", "all")
         small = ("a short answer", {"type": "AgentMessage", "content": [{"text": "Done."}]})
         rows = [
             [title, *(f"{ms / 1000:.2f}" for ms in slowest(codex, item).values())]

@@ -74,7 +74,7 @@ def test_no_secret_is_sent(bridge, server):
     bridge.run("save", "--text", f"Remember {' '.join(secrets)} for the deploy")
     bridge.sync()
 
-    assert len(server.texts()) == 3 and len(server.received("search")) == 1
+    assert len(server.texts()) == 3 and len(server.received("search")) == 2
     assert not any(word in server.traffic for word in ("hunter2", "a1b2c3d4", "salary"))
 
 

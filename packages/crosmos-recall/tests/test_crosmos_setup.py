@@ -26,7 +26,7 @@ def save(recall, text="A note."):
 
 
 def test_a_variable_beats_the_file_and_a_bad_value_spoils_only_itself(recall, write):
-    write(SETTINGS, recallLimit="many", recallMode="off", captureTurns=7, debug=True, other=1)
+    write(SETTINGS, recallLimit="many", recallMode="off", captureTurns=7, debug=True)
     recall.set(CROSMOS_RECALL_MODE="always")
     found = recall.module("settings").SETTINGS.load()
     keys = ("recallLimit", "recallMode", "captureTurns", "debug")

@@ -2,7 +2,9 @@
 
 import json
 
-from rig import say, shell, wait_for
+import pytest
+
+from rig import NEWEST, patch, say, shell, wait_for
 from rig.backends import Agentmemory, Crosmos, empty_store
 
 FACT = "The staging database listens on port 6543."
@@ -45,3 +47,31 @@ def test_a_session_from_before_the_install_stays_in_its_project(codex):
     exported = codex.command("crosmos-recall", "export", "--project", other).stdout.splitlines()
     assert [json.loads(line)["text"] for line in exported] == ["Go on here.", "Fine."]
     assert FACT in codex.command("crosmos-recall", "search", "staging").stdout
+
+
+@pytest.mark.hosts(NEWEST)
+def test_nothing_is_sent_in_doubt_or_to_a_server_that_nobody_chose(codex):
+    codex.install("agentmemory-bridge")
+    codex.install("crosmos-recall")
+    with Agentmemory() as agentmemory, Crosmos() as crosmos:
+        codex.env |= crosmos.env
+        (codex.codex_home / "crosmos.json").write_text('{"capture_turns": 0}')
+        (codex.home / ".agentmemory").mkdir()
+        port = agentmemory.url.rpartition(":")[2]
+        (codex.home / ".agentmemory/.env").write_text(f"III_REST_PORT={port}")
+        with codex.session() as session:
+            warnings = "".join(session.run(prompt=FACT).warnings)
+        assert "the nearest is captureTurns" in warnings and "Nothing is sent" in warnings
+        for name in ("agentmemory-bridge", "crosmos-recall"):
+            assert codex.command(name, "sync", check=False).returncode == 1
+        assert agentmemory.requests == crosmos.requests == []
+
+
+@pytest.mark.hosts(NEWEST)
+def test_a_turn_that_deletes_huge_files_is_captured(codex):
+    codex.install("agentmemory-bridge")
+    names = [f"{number}.min.js" for number in range(4)]
+    codex.write(dict.fromkeys(names, 'var key="a1";' * 446_000))
+    codex.run(patch("\n".join(f"*** Delete File: {name}" for name in names)), prompt=FACT)
+    wait_for(lambda: "3.min.js" in codex.command("agentmemory-bridge", "export").stdout)
+    assert FACT in "".join(codex.run(prompt=QUESTION).context)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from glob import escape, glob
 
 from ..core import dirs, erasure, files
 from ..core.errors import HooklineError
@@ -82,6 +83,8 @@ def forget(
         for record in set(records).difference(stored)
     ]
     remains += _copies(store, project, stored)
+    damaged = glob(f"{escape(store.path)}.damaged-*[0-9]")
+    remains += [f"{path}, which `repair` kept, may hold a copy." for path in damaged]
     if any(record.role != NOTE for record in stored):
         remains.append(f"Codex keeps its own log of each session in {dirs.codex_home()}.")
     return [f"Forgot {counted(len(stored), 'record')}.", *others, *hidden, *remains]
