@@ -25,6 +25,8 @@ _MARKS = (b'"event_msg"', b'"compacted"', b'"hooks.additional_context"')
 
 _FOLDERS = ("sessions", "archived_sessions")
 _SUFFIX = ".jsonl"
+# A line names its type within so many bytes.
+_OPENING = 200
 
 
 class Segment:
@@ -101,6 +103,24 @@ def read_thread(path: str) -> Thread:
             return Thread(table(entry.get("payload")))
         break
     return Thread({})
+
+
+def folders_of(path: str, thread: Thread) -> list[tuple[int, str]]:
+    """Each folder in which the thread ran, and the offset at which it left. The last has zero."""
+    folders, here, turn_start = [], thread.cwd, 0
+    for start, _, line in read_lines(path):
+        if b'"task_started"' in line[:_OPENING]:
+            turn_start = start
+        elif b'"turn_context"' in line[:_OPENING]:
+            there = string(table(parse(line).get("payload")).get("cwd")) or here
+            if there != here:
+                folders.append((turn_start or start, here))
+            here, turn_start = there, 0
+    return [*folders, (0, here)]
+
+
+def all_rollouts(root: str) -> Iterator[str]:
+    return _named(root, "rollout-")
 
 
 def find_live(root: str, thread_id: str) -> str | None:

@@ -26,6 +26,7 @@ class Thread:
         "id",
         "is_subagent",
         "provider",
+        "remote",
         "session_id",
         "time",
     )
@@ -37,6 +38,7 @@ class Thread:
         self.cwd = string(header.get("cwd"))
         self.provider = string(header.get("model_provider"))
         self.branch = string(table(header.get("git")).get("branch"))
+        self.remote = string(table(header.get("git")).get("repository_url"))
 
         source, started_by = table(header.get("source")), header.get("thread_source") or "user"
         self.is_subagent: bool = started_by == "subagent" or "subagent" in source
