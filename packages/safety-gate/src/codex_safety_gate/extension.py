@@ -1,32 +1,78 @@
-"""What the guard adds to `uninstall`, `status` and `doctor`."""
+"""What safety-gate adds to `install`, `uninstall`, `status` and `doctor`."""
 
+import copy
 from collections.abc import Iterable
 from pathlib import Path
 
-from ._hookline.core.extension import Check, Removal, Request, Sample
+import click
+
+from ._hookline.core import processes
+from ._hookline.core.entries import is_ours
+from ._hookline.core.errors import HooklineError
+from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
+from ._hookline.core.health.hooks import read_hooks
 from ._hookline.core.install.receipt import Receipt
+from ._hookline.core.install.scope import Scope
 from ._hookline.core.project import Project
-from .commands.loosening import refuse_agents
+from .commands.allow import refuse_agents
+from .guard import commit_gate
 from .guard.denials import read_log
-from .knowledge.extension import KnowledgeExtension
+from .knowledge import handoff
+from .knowledge.base import KINDS, KnowledgeBase
 from .rules import layers
 
+_GATE_GUIDANCE = f"""
+End every command that has `git commit` or `git push` with one shell comment, outside any quotes:
+`{commit_gate.FORMAT}`. Give the number of the branch's pull request, or `none`.
+If that pull request is merged, start a new branch.
+"""
+# What gh finds its login by. Codex passes a server only the variables that it names.
+_GH_VARIABLES = [
+    *("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GH_HOST", "GH_CONFIG_DIR"),
+    *("DBUS_SESSION_BUS_ADDRESS", "HTTPS_PROXY"),
+]
 
-class GateExtension(KnowledgeExtension):
+
+def commit_gate_option(default: bool | None) -> click.Option:
+    help = "Require the #!axme marker on commits and pushes, and check it with gh."
+    return click.Option(["--commit-gate/--no-commit-gate"], default=default, help=help)
+
+
+class GateExtension(Extension):
+    rivals = ("axme-code", "axme")
+
+    def install_options(self) -> list[click.Option]:
+        return [commit_gate_option(default=None)]
+
     def before_install(self, request: Request) -> None:
         # An agent may put the gate in place, but not install it again with other choices.
         if not request.dry_run and Receipt(self.integration.name).scopes():
             refuse_agents()
-        super().before_install(request)
+        # The registration holds this choice, so that it reaches teammates with the file.
+        if request.options.get("commit_gate") is None:
+            request.options["commit_gate"] = self._has_commit_gate(request.scope)
 
-    def before_pause(self) -> None:
-        refuse_agents()
+    def shape(self, request: Request, layout: Layout) -> None:
+        if not request.options.get("commit_gate"):
+            return
+        layout.hooks = [copy.copy(hook) for hook in layout.hooks]
+        for hook in layout.hooks:
+            if hook.guard:
+                hook.flags = [*hook.flags, commit_gate.FLAG]
+        if layout.server and request.transport == "mcp":  # The server then runs gh.
+            layout.server["env_vars"] += _GH_VARIABLES
+        layout.guidance = layout.guidance and layout.guidance + _GATE_GUIDANCE
 
-    def before_uninstall(self, removal: Removal) -> None:
-        refuse_agents()
-        super().before_uninstall(removal)
+    def after_install(self, request: Request) -> Iterable[str]:
+        if request.options.get("commit_gate"):
+            yield "The commit gate is on; --no-commit-gate turns it off."
+            if not processes.which("gh"):
+                yield "It needs GitHub's `gh`, which was not found: install it and run this again."
 
     def status(self, project: Project) -> dict[str, object]:
+        base, last = KnowledgeBase(project.root), handoff.latest(project)
+        kinds = [entry.kind for entry in base.entries() if entry.is_open]
+        scopes = [Scope.home(), Scope.of_project(project)]
         rules = layers.load(project)
         paths = [layers.user_file(), layers.project_file(project.root)]
         return {
@@ -37,17 +83,31 @@ class GateExtension(KnowledgeExtension):
                 "problems": rules.problems,
             },
             "denials": len(read_log()),
-            **super().status(project),
+            "knowledge": {**{kind: kinds.count(kind) for kind in KINDS}, "left_out": base.problems},
+            "last_handoff": last and last["time"],
+            "commit_gate": any(map(self._has_commit_gate, scopes)),
         }
+
+    def _has_commit_gate(self, scope: Scope) -> bool:
+        try:
+            handlers = [entry.handler for entry in read_hooks(scope)]
+        except HooklineError:
+            return False  # The installer and `status` name the broken file.
+        ours = (handler for handler in handlers if is_ours(handler, self.integration))
+        return any(commit_gate.FLAG in str(handler) for handler in ours)
+
+    def before_pause(self) -> None:
+        refuse_agents()
+
+    def before_uninstall(self, removal: Removal) -> None:
+        refuse_agents()
 
     def checks(self, project: Project) -> Iterable[Check]:
         problems = layers.load(project).problems
         yield Check("The rules files can be used", fix=" ".join(problems))
-        yield from super().checks(project)
 
     def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
         return [
-            *super().samples(project, env),
             _shell_sample("git status"),
             _shell_sample("cat .env", denied_by="secret-read"),
             _shell_sample("git push --force origin feature", denied_by="force-push"),

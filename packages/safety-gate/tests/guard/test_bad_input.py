@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import gate_corpus
 from codex_safety_gate._hookline.core import deadline, dispatch
 from codex_safety_gate.analysis import registry
-from codex_safety_gate.analysis.tools import TOOLS
+from codex_safety_gate.analysis.specs import SPECS
 from codex_safety_gate.policy import verdict
-from codex_safety_gate.policy.catalog import RULES
+from codex_safety_gate.rules.catalog import RULES
 
-PROGRAMS = " ".join(registry.MODULES.values()).split() + [tool.names[0] for tool in TOOLS]
+PROGRAMS = " ".join(registry.MODULES.values()).split() + [spec.names[0] for spec in SPECS]
 NOTES = [f"notes/{number}.md" for number in range(99)]
 WORDS = sorted(
     {word for case in gate_corpus.cases("corpus", "~") for word in case["command"].split()}

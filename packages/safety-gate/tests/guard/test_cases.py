@@ -1,4 +1,4 @@
-"""Every labelled case, and every example that a rule or a tool's table gives."""
+"""Every labelled case, and every example that a rule or a spec's table gives."""
 
 import importlib
 
@@ -6,12 +6,13 @@ import pytest
 
 import gate_corpus
 from codex_safety_gate.analysis import registry
-from codex_safety_gate.analysis.tools import TOOLS
-from codex_safety_gate.policy.catalog import RULES
+from codex_safety_gate.analysis.specs import SPECS
+from codex_safety_gate.rules.catalog import RULES
 
 
 @pytest.mark.parametrize("name", [path.stem for path in sorted(gate_corpus.FOLDER.glob("*.jsonl"))])
 def test_labelled_cases(gate, name):
+    """The published figure for each of these files is no miss and no false alarm."""
     cases = gate_corpus.cases(name, gate.home)
     verdicts = [(case, gate.rule(case["command"])) for case in cases]
     wrong = [(c["command"], rule) for c, rule in verdicts if bool(rule) != (c["expect"] == "deny")]
@@ -20,15 +21,15 @@ def test_labelled_cases(gate, name):
 
 
 def test_examples_of_each_tool(gate):
-    assert all(tool.allowed and (tool.denied or not tool.dangers) for tool in TOOLS)
-    assert [text for tool in TOOLS for text in tool.denied if not gate.rule(text)] == []
-    assert [text for tool in TOOLS for text in tool.allowed if gate.rule(text)] == []
+    assert all(spec.allowed and (spec.denied or not spec.dangers) for spec in SPECS)
+    assert [text for spec in SPECS for text in spec.denied if not gate.rule(text)] == []
+    assert [text for spec in SPECS for text in spec.allowed if gate.rule(text)] == []
 
 
 def test_each_program_is_described_once():
-    names = [name for tool in TOOLS for name in tool.names]
+    names = [name for spec in SPECS for name in spec.names]
     assert len(names) == len(set(names))
-    assert {rule for tool in TOOLS for rule in tool.dangers} <= set(RULES)
+    assert {rule for spec in SPECS for rule in spec.dangers} <= set(RULES)
     for module, listed in registry.MODULES.items():
         handlers = importlib.import_module(f"codex_safety_gate.analysis.{module}").HANDLERS
         assert set(handlers) == set(listed.split())

@@ -8,8 +8,8 @@ import pytest
 
 from codex_safety_gate._hookline.core import dirs
 from codex_safety_gate._hookline.core.errors import HooklineError
-from codex_safety_gate.guard import allowances
-from codex_safety_gate.policy.catalog import RULES
+from codex_safety_gate.guard import denials
+from codex_safety_gate.rules.catalog import RULES
 
 PATCH = "*** Begin Patch\n*** Update File: .env\n@@\n+PIN=zebra-crossing\n*** End Patch\n"
 SAMPLES = Path(__file__).parent / "fixtures" / "version1"
@@ -37,7 +37,7 @@ def test_a_code_releases_only_the_call_that_it_was_shown_for(gate):
 
 
 def test_a_code_that_fits_two_calls_is_refused(gate, monkeypatch):
-    monkeypatch.setattr(allowances, "code_of", lambda key: "0badc0de")
+    monkeypatch.setattr(denials, "code_of", lambda key: "0badc0de")
     gate.hook("dropdb shop_test")
     gate.hook("dropdb shop_prod")
     with pytest.raises(HooklineError, match="fits 2 calls") as refusal:

@@ -191,3 +191,16 @@ def test_without_git_what_cannot_be_checked_is_denied(gate, monkeypatch):
     assert gate.rule("git checkout -- README.md") == "git-discard"
     assert gate.rule("rm -rf docs") == "delete-uncommitted"
     assert gate.rule("rm -rf build") is None
+
+
+def test_what_follows_a_certain_failure_is_judged(gate):
+    assert gate.rule("false || git reset --hard") == "git-discard"
+    assert gate.rule("true || git reset --hard") is None
+
+
+def test_git_variables_of_the_hook_do_not_turn_its_questions_elsewhere(gate, monkeypatch):
+    other = gate.home / "other-project"
+    gate.git("init", folder=other)
+    monkeypatch.setenv("GIT_DIR", str(other / ".git"))
+    assert gate.rule("rm src/util.py") is None
+    assert gate.rule("rm src/app.py") == "delete-uncommitted"

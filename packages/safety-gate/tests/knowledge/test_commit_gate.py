@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from codex_safety_gate.__main__ import INTEGRATION
 from codex_safety_gate._hookline.core.cli.installing import install
 from codex_safety_gate._hookline.core.events import PreToolUse
-from codex_safety_gate.knowledge import commit_gate, pull_requests
+from codex_safety_gate.guard import commit_gate
 
 NONE = "#!axme pr=none repo=acme/shop"
 GH = """\
@@ -34,7 +34,7 @@ def github(tmp_path, monkeypatch):
     gh.write_text(f"#!{sys.executable} -IS\n{GH}")
     gh.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(pull_requests, "SECONDS", 60)
+    monkeypatch.setattr(commit_gate, "SECONDS", 60)
 
     def know(requests):
         gh.with_suffix(".json").write_text(json.dumps(requests))
@@ -51,7 +51,7 @@ def request(number, state, branch):
 def objection(shop, github):
     def judge(command):
         payload = {"tool_name": "Bash", "tool_input": {"command": command}}
-        return commit_gate.objection(PreToolUse(payload, "safety-gate"))
+        return commit_gate.denial_reason(PreToolUse(payload, "safety-gate"))
 
     return judge
 
@@ -62,6 +62,7 @@ def objection(shop, github):
         "git commit -m x",
         "make && /usr/bin/git -C . -c a=b push",
         "env A=1 git commit",
+        "uv run git commit",
         "bash -c 'git commit'",
         f'git commit -m "x {NONE}"',
         f"git commit -F - <<'EOF'\nx\n{NONE}\nEOF",
@@ -144,7 +145,7 @@ def test_without_an_answer_only_a_branch_never_pushed_passes(
     objection, github, git, monkeypatch, fault
 ):
     github(fault)
-    monkeypatch.setattr(pull_requests, "SECONDS", 0.3)
+    monkeypatch.setattr(commit_gate, "SECONDS", 0.3)
     assert "unknown" in objection("git commit #!axme pr=7 repo=acme/shop")
     assert objection(f"git commit {NONE}") is None
     git("update-ref", "refs/remotes/origin/cart", "HEAD")

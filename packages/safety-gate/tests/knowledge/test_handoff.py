@@ -9,7 +9,7 @@ from codex_safety_gate._hookline.core.events import PostToolUse, SessionEnd, Ses
 from codex_safety_gate._hookline.core.project import find_project
 from codex_safety_gate._hookline.core.rollout import Rollout, UserText
 from codex_safety_gate.knowledge import handoff, hooks
-from codex_safety_gate.knowledge.worklog import Worklog, private_folder
+from codex_safety_gate.knowledge.sessions import Worklog, private_folder
 
 FORMATS = Path(__file__).with_name("formats")
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from codex_safety_gate._hookline.core.errors import HooklineError
 from codex_safety_gate._hookline.core.project import find_project
-from codex_safety_gate.knowledge import decisions, entry, importing
-from codex_safety_gate.knowledge.base import KnowledgeBase
+from codex_safety_gate.commands.import_axme import import_knowledge
+from codex_safety_gate.knowledge.base import Entry, KnowledgeBase, one_line, parse, quote
 
 FORMATS = Path(__file__).with_name("formats")
 POSTGRES = (FORMATS / "decisions/use-postgres.md").read_text()
@@ -129,7 +129,7 @@ def test_archiving_keeps_the_file_the_users_keys_and_the_rule(tool, shop):
     assert "owners:\n  - data\nstatus: archived" in path.read_text()
     assert LISTED not in tool("axme_context")
     assert "mongosh" in tool("axme_context")
-    assert decisions.quote(str(shop), "use-postgres").endswith("transactions. (archived)")
+    assert quote(str(shop), "use-postgres").endswith("transactions. (archived)")
 
 
 def test_secret_reaches_neither_a_file_nor_its_name(tool, shop):
@@ -146,7 +146,7 @@ def test_import_masks_secrets_and_keeps_every_entry_of_one_title(shop):
     for folder in ("memory/feedback", "memory/patterns", "archive/memory"):
         content = f"---\ntags: {secret}\n---\n{secret}\n## Details\n{secret}"
         write(shop / ".axme-code" / folder / "tabs.md", content)
-    importing.bring_over(shop / ".axme-code", find_project())
+    import_knowledge(shop / ".axme-code", find_project())
     texts = [path.read_text() for path in (shop / ".safety-gate/lessons").iterdir()]
     assert ["f3kq9" in text for text in texts] == [False] * 3
 
@@ -184,9 +184,9 @@ def test_large_base_comes_in_pages(tool, shop):
 
 @given(st.text(), st.text(), st.text())
 def test_any_text_survives_the_file_format(title, text, value):
-    written = entry.Entry("lessons", "a", entry.one_line(title, 200) or "T", text.strip())
+    written = Entry("lessons", "a", one_line(title, 200) or "T", text.strip())
     written.set("reason", value.strip())
-    read = entry.parse("lessons", "a", written.markdown())
+    read = parse("lessons", "a", written.markdown())
     assert (read.title, read.text, read.get("reason")) == (
         written.title,
         text.strip(),
@@ -204,7 +204,7 @@ def test_import_brings_each_kind_over_once(tool, shop):
     write(old / "backlog/B-001-docs.md", "---\ntitle: Docs\nstatus: blocked\n---\nWrite them.")
     write(old / "oracle/stack.md", "# Stack\n" + "Python. " * 100 + "And Rust.")
     for _ in range(2):
-        importing.bring_over(old, find_project())
+        import_knowledge(old, find_project())
     assert len(KnowledgeBase(str(shop)).entries()) == 5
     context = tool("axme_context")
     assert context.count("API: no v2") == 1

@@ -115,13 +115,13 @@ class Unstash(Effect):
 
 
 class Push(Effect):
-    """`manner` is plain, lease, force or delete. With no `branch`, git's settings choose."""
+    """`mode` is plain, lease, force or delete. With no `branch`, git's settings choose."""
 
-    __slots__ = ("branch", "current", "folder", "manner")
+    __slots__ = ("branch", "current", "folder", "mode")
 
-    def __init__(self, folder: str, manner: str, branch: str | None, current: str) -> None:
+    def __init__(self, folder: str, mode: str, branch: str | None, current: str) -> None:
         self.folder = folder
-        self.manner = manner
+        self.mode = mode
         self.branch = branch
         self.current = current
 

@@ -7,17 +7,12 @@ it cannot run.
 from __future__ import annotations
 
 from .._hookline.core import deadline
-from .._hookline.core.shell import (
-    Command,
-    ShellBudgetError,
-    ShellSyntaxError,
-    parse,
-)
-from .expansion import Expander
+from .._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, parse
+from .expansion import Expander, assign, declare, note_checked
 from .markers import COMMITTED, UNKNOWN
 from .paths import has_glob, resolve
 from .registry import run_program
-from .variables import assign, declare, note_checked
+from .state import Shell, Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +30,7 @@ def run_text(shell: Shell, text: str, stdin: str | None = None) -> str:
     try:
         script = parse(text, budget=_PARSE_BUDGET)
     except (ShellSyntaxError, ShellBudgetError) as error:
-        from .rough import pieces
+        from .fallback_parser import pieces
 
         trace.notes.append(f"Checked piece by piece: {error}.")
         for piece in pieces(text, shell):
@@ -207,3 +202,17 @@ def _rounds(stdin: str | None) -> list[str | None]:
     """What a `while` loop reads on each pass."""
     lines = (stdin or "").replace("\0", "\n").split("\n")
     return [*dict.fromkeys(filter(None, lines))] or [stdin]
+
+
+def trace_command(trace: Trace, command: str, cwd: str) -> None:
+
+    run_text(Shell(trace, cwd), command)
+    # A trap runs last, when the variables that it names have their values.
+    while trace.traps:
+        run_text(*trace.traps.pop())
+
+
+def trace_patch(trace: Trace, patch: str, cwd: str) -> None:
+    from .programs.patching import apply_patch
+
+    apply_patch(Shell(trace, cwd), patch)

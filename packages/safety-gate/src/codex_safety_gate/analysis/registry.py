@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+
 from .._hookline.core import deadline
-from ..wordlists import word_set
-from .call import Call
+from .._hookline.core.shell.argv import LAUNCHERS, WRAPPERS, Wrapped, program_name
+from . import word_set
 from .effects import Run
-from .markers import DOWNLOAD, UNKNOWN, derived, is_known
+from .markers import DOWNLOAD, UNKNOWN, derived, is_download, is_known
+from .state import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     # Records the call's effects, and returns its output if that can be known.
     Handler = Callable[[Call], str | None]
 
+# The others have more jobs than running a command, and are described in `specs`.
+PLAIN_WRAPPERS = [*LAUNCHERS, *(name for name, wrapper in WRAPPERS.items() if not wrapper.verbs)]
 # Each module has a `HANDLERS` dictionary with these names.
 MODULES = {
     "programs.builtins": (
@@ -24,18 +29,14 @@ MODULES = {
         " printenv test [ true : false dirname basename realpath readlink mktemp mkdir"
     ),
     "programs.wrappers": (
-        "sh bash zsh dash ksh ash fish sudo doas su runuser env command builtin exec nohup time"
-        " timeout gtimeout nice ionice chrt taskset stdbuf setsid unbuffer caffeinate flock watch"
-        " strace ltrace busybox chronic xvfb-run script xargs parallel hyperfine entr npx pnpx bunx"
-        " uvx dotenv cross-env concurrently nix-shell ssh sshpass tmux screen pkexec"
-        " fakeroot noglob chroot systemd-run nsenter unshare firejail bwrap proxychains torsocks"
-        " faketime valgrind cpulimit gosu su-exec tini rlwrap arch wsl retry shx"
+        "sh bash zsh dash ksh ash fish su runuser watch script parallel hyperfine concurrently"
+        f" nix-shell ssh tmux screen {' '.join(PLAIN_WRAPPERS)}"
     ),
-    "programs.removal": (
+    "programs.files": (
         "rm unlink rmdir shred srm rimraf del-cli trash trash-put truncate chmod chown chgrp"
-        " setfacl chattr dd remove-item crontab"
+        " setfacl chattr dd remove-item crontab cp mv install ln rsync scp tee sponge touch tar"
+        " bsdtar zip 7z unzip"
     ),
-    "programs.copying": "cp mv install ln rsync scp tee sponge touch tar bsdtar zip 7z unzip",
     "programs.reading": (
         "cat tac nl head tail less more most bat batcat view od xxd hexdump strings base64 base32"
         " sort uniq cut paste join comm column fold fmt rev expand pr tr diff sdiff colordiff delta"
@@ -63,21 +64,13 @@ _HARMLESS = word_set("""
     exit return break continue wait sleep date which type whereis man stat du df uname whoami id
     hostname seq alias tree ps lsof hash
 """)
-_SUFFIXES = (".exe", ".cmd")
-
-
-def program_name(word: str) -> str:
-    name = word.rpartition("/")[2].lower()
-    if name.endswith(_SUFFIXES):
-        name = name[:-4]
-    return name.rstrip("0123456789.") if name.startswith(("python", "pypy", "pip3")) else name
 
 
 def is_worth_checking(word: str) -> bool:
     name = program_name(word.strip("'\"\\"))
     if name in _MODULE_OF:
         return name not in ("echo", "printf")
-    from .tools import is_listed
+    from .specs import is_listed
 
     return name == "export" or is_listed(name)
 
@@ -93,21 +86,39 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     handler = _handler(call.name)
     trace.effects.append(Run([call.name, *call.args], shell.cwd, handler is None))
     if argv[0].startswith(DOWNLOAD) and "/" not in argv[0]:
-        shell.operate("run-download", "the output of a download")
+        shell.record("run-download", "the output of a download")
     if "/" in argv[0] and (script := shell.content(argv[0])) != UNKNOWN:
-        from .programs.wrappers import run_file
-
-        return run_file(call, script)
+        return _run_file(call, script)
     if handler is None:
-        from . import tools
+        from . import specs
 
-        handler = tools.handle
+        handler = specs.handle
     trace.descend()
     output = None if call.args[:1] == ["--help"] else handler(call)
     trace.depth -= 1
-    if call.is_blind:
+    if call.hides_input:
         trace.unseen_since(start)
     return derived(stdin) if output is None else output
+
+
+def run_wrapped(call: Call, wrapped: Wrapped) -> str:
+    shell = call.shell if call.name in ("command", "builtin") else call.shell.fork()
+    shell.cwd = shell.path(wrapped.folder) if wrapped.folder else shell.cwd
+    shell.variables |= {name: [value] for name, value in wrapped.variables.items()}
+    argv = wrapped.command
+    if wrapped.script is not None or (len(argv) == 1 and " " in argv[0]):
+        argv = ["sh", "-c", wrapped.script or "".join(argv)]
+    return run_program(shell, argv, call.stdin)
+
+
+def _run_file(call: Call, content: str) -> str:
+    """Run a file that an earlier part of the same command wrote."""
+    first_line = content.partition("\n")[0].split()
+    interpreter = "sh"
+    if content.startswith("#!") and not is_download(content):
+        is_env = first_line[0].endswith("/env") and len(first_line) > 1
+        interpreter = program_name(first_line[1 if is_env else 0])
+    return run_program(call.shell, [interpreter, "/dev/stdin", *call.args], content)
 
 
 def _handler(name: str) -> Handler | None:
@@ -115,7 +126,7 @@ def _handler(name: str) -> Handler | None:
         return _do_nothing
     if (module := _MODULE_OF.get(name)) is None:
         return None
-    handlers: dict[str, Handler] = __import__(module, globals(), None, ["HANDLERS"], 1).HANDLERS
+    handlers: dict[str, Handler] = import_module(f".{module}", __package__).HANDLERS
     return handlers[name]
 
 

@@ -119,7 +119,7 @@ class Shell:
 
     def touch(self, action: str, *words: str, excluded: Sequence[str] = ()) -> None:
         """Record a file effect on each path that the words name."""
-        for word in words if len(words) < _MANY_WORDS else self._telling(words):
+        for word in words if len(words) < _MANY_WORDS else self._representatives(words):
             deadline.check()
             for target in resolve(self, word, removing=action in ("delete", "unlink")):
                 self.trace.effects.append(FileEffect(action, target, excluded))
@@ -132,7 +132,7 @@ class Shell:
         self.touch("create", path)
         return path
 
-    def _telling(self, words: Sequence[str]) -> list[str]:
+    def _representatives(self, words: Sequence[str]) -> list[str]:
         """Of very many names, those that exist and one other for each folder and type."""
         present, absent = [], {}
         for word in dict.fromkeys(words):
@@ -157,5 +157,28 @@ class Shell:
             return ""
         return self.trace.contents.get(self.path(word), UNKNOWN) if self.trace.contents else UNKNOWN
 
-    def operate(self, rule: str, subject: str) -> None:
+    def record(self, rule: str, subject: str) -> None:
         self.trace.effects.append(Operation(rule, subject))
+
+
+class Call:
+    """A handler sets `hides_input` when the program shows nothing of what it reads."""
+
+    __slots__ = ("args", "hides_input", "name", "shell", "stdin")
+
+    def __init__(self, shell: Shell, name: str, args: list[str], stdin: str | None) -> None:
+        self.shell = shell
+        self.name = name
+        self.args = args
+        self.stdin = stdin
+        self.hides_input = False
+
+    def record(self, rule: str) -> None:
+        """Record that this call is what `rule` is about."""
+        self.shell.record(rule, " ".join([self.name, *self.args[:12]]))
+
+    def text_of(self, files: list[str]) -> str:
+        """What a filter with these operands takes in."""
+        stdin = UNKNOWN if self.stdin is None else self.stdin
+        parts = [stdin if f in ("-", "/dev/stdin") else self.shell.content(f) for f in files]
+        return "".join(parts) if files else stdin

@@ -1,4 +1,4 @@
-"""The log of denials, and the allowances that let one denied call through."""
+"""A denial: its wording, its log, and the allowance that lets one denied call through."""
 
 from __future__ import annotations
 
@@ -7,23 +7,135 @@ import os
 import re
 import time
 
+from .. import NAME
 from .._hookline.core import dirs, files, known_secrets
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.replies import Deny
-from ..policy.setting import Finding
-from ..rules.stored import NAME
-from . import allowances, wording
+from ..policy.context import Finding
+from ..rules.catalog import RULES
+from ..rules.layers import BUILT_IN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
 
 FORMAT = 1
 
 _CONTENT = r"""\b(echo|printf|sed|perl|python3?|node)\s(?:'[^']*'|"[^"]*"|[^>|;&])*|(<<<).*"""
 _LOG_BYTES = 512 * 1024
 _KEPT_CHARACTERS = 2000
+_ALLOWANCE_SECONDS = 3600
+
+
+def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
+    """The denial, unless the user has allowed this very call."""
+    if _use_allowance(event, text):
+        return None
+    key = files.fingerprint(_call_of(event, text))
+    known_secrets.learn_from(event)
+    finding.subject = redact(finding.subject)
+    code = code_of(key)
+    try:
+        _log(event, text, finding, key)
+    except OSError as error:
+        event.warn(f"cannot log denials in {log_path()}: {error.strerror}.")
+    explanation = explain(finding, event.project.root)
+    reason = [
+        f"safety-gate denied this call (rule {finding.rule}).",
+        *explanation,
+        "Do not work around the rule. If the user wants it, they can run"
+        f" `safety-gate allow-once {code}` (then repeat this exact call)"
+        f" or `safety-gate allow {finding.rule} --here`",
+    ]
+    notice = [
+        f"safety-gate ({finding.rule}): {explanation[0]}",
+        f"To let this one call through: safety-gate allow-once {code}",
+        lasting_exception(finding.rule),
+    ]
+    return Deny("\n".join(reason), notice="\n".join(notice))
+
+
+def explain(finding: Finding, project_root: str) -> list[str]:
+    """The harm, the reason that a rules file gives, and the safe way."""
+    rule, entry = RULES[finding.rule], finding.entry
+    if finding.rule == "commit-gate":
+        return [finding.subject]
+    lines = [f"This would {rule.harm}: {finding.subject}"]
+    if entry and entry.source != BUILT_IN:
+        reason = f" {entry.reason}" if entry.reason else ""
+        lines.append(f"`{entry.value}` is listed in {entry.source}.{reason}")
+        if entry.decision:
+            lines.append(_decision(project_root, entry.decision))
+    lines.append(f"{rule.advice}. For example: {rule.safe}")
+    return lines
+
+
+def _decision(project_root: str, decision_id: str) -> str:
+    from ..knowledge.base import quote
+
+    words = quote(project_root, decision_id)
+    return f"Decision {decision_id}: {words}" if words else f"It cites decision {decision_id}."
+
+
+def lasting_exception(rule: str) -> str:
+    return f"To allow it in this project from now on: safety-gate allow {rule} --here"
+
+
+def _call_of(event: PreToolUse, text: str) -> str:
+    """The same for the same call in the same place. Its fingerprint is the denial's key."""
+    return repr((event.project.root, event.cwd, event.tool_name, text))
+
+
+def code_of(key: str) -> str:
+    return key[:8]
+
+
+def _folder() -> str:
+    return os.path.join(dirs.data_dir(NAME), "allowances")
+
+
+def grant(key: str) -> None:
+    folder = dirs.make_private(_folder())
+    for name in os.listdir(folder):
+        if not _is_fresh(os.path.join(folder, name)):
+            files.remove(os.path.join(folder, name))
+    files.write_json(os.path.join(folder, key), {"version": FORMAT})
+
+
+def _use_allowance(event: PreToolUse, text: str) -> bool:
+    """Take the allowance for a call, or find that this same call has taken it already.
+
+    Codex fires a hook once for each place where it is registered, and fires again, under
+    another id, for a patch that it finds in a shell command.
+    """
+    patch = text.partition("*** Begin Patch")[2].partition("*** End Patch")[0]
+    if event.patch is not None and _is_fresh(_receipt(event, patch)):
+        return True
+    call = _call_of(event, text)
+    taken = _receipt(event, call + (event.tool_use_id or os.urandom(8).hex()))
+    try:
+        os.rename(files.keyed_path(_folder(), call), taken)
+    except OSError:
+        pass
+    if not _is_fresh(taken):
+        return False
+    if patch and event.patch is None:
+        files.write_json(_receipt(event, patch), {"version": FORMAT})
+    return True
+
+
+def _receipt(event: PreToolUse, what: str) -> str:
+    name = files.fingerprint(f"{event.session_id} {event.turn_id} {what}")
+    return os.path.join(_folder(), f"used-{name}")
+
+
+def _is_fresh(path: str) -> bool:
+    try:
+        return time.time() - os.path.getmtime(path) < _ALLOWANCE_SECONDS
+    except OSError:
+        return False
 
 
 def log_path() -> str:
@@ -37,34 +149,6 @@ def read_log() -> list[dict[str, Any]]:
     return list(unique.values())
 
 
-def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
-    """The denial, unless the user has allowed this very call."""
-    if allowances.use(event, text):
-        return None
-    key = files.fingerprint(allowances.call_of(event, text))
-    known_secrets.learn_from(event)
-    finding.subject = redact(finding.subject)
-    code = allowances.code_of(key)
-    try:
-        _log(event, text, finding, key)
-    except OSError as error:
-        event.warn(f"cannot log denials in {log_path()}: {error.strerror}.")
-    explanation = wording.explain(finding, event.project.root)
-    reason = [
-        f"safety-gate denied this call (rule {finding.rule}).",
-        *explanation,
-        "Do not work around the rule. If the user wants it, they can run"
-        f" `safety-gate allow-once {code}` (then repeat this exact call)"
-        f" or `safety-gate allow {finding.rule} --here`",
-    ]
-    notice = [
-        f"safety-gate ({finding.rule}): {explanation[0]}",
-        f"To let this one call through: safety-gate allow-once {code}",
-        wording.lasting_exception(finding.rule),
-    ]
-    return Deny("\n".join(reason), notice="\n".join(notice))
-
-
 def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
     if event.patch is not None:
         # A patch to a secret file is made of that secret, so only its headers are kept.
@@ -74,7 +158,7 @@ def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
     entry = {
         "version": FORMAT,
         "time": int(time.time()),
-        "code": allowances.code_of(key),
+        "code": code_of(key),
         "key": key,
         "session": event.session_id,
         "call": event.tool_use_id,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._hookline.core.deadline import DeadlineExceeded
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.replies import Deny
-from ..policy.setting import Finding, Setting
+from ..policy.context import Finding, PolicyContext
 from ..rules import layers
 from .workdir import folder_of
 
@@ -56,22 +56,22 @@ def _find(event: PreToolUse, text: str, rules: layers.Rules) -> Finding | None:
     )
     if finding := verdict.finding or _commit_gate(event, rules):
         return finding
-    _remember_new_files(event, verdict.setting)
+    _remember_new_files(event, verdict.context)
     return None
 
 
 def _commit_gate(event: PreToolUse, rules: layers.Rules) -> Finding | None:
     if "--commit-gate" not in event.flags or rules.is_off("commit-gate"):
         return None
-    from ..knowledge.commit_gate import objection
+    from .commit_gate import denial_reason
 
-    reason = objection(event)
+    reason = denial_reason(event)
     return Finding("commit-gate", reason) if reason else None
 
 
-def _remember_new_files(event: PreToolUse, setting: Setting) -> None:
+def _remember_new_files(event: PreToolUse, context: PolicyContext) -> None:
     """An agent may delete by name a file that it made itself, such as a throwaway script."""
-    paths = [path for path in setting.created if setting.places.worktree_of(path)]
+    paths = [path for path in context.created if context.places.worktree_of(path)]
     try:
         for path in paths[:_MAX_REMEMBERED]:
             event.session_marks.first(f"created {path}")

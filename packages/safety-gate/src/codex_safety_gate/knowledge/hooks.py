@@ -10,7 +10,7 @@ from .._hookline.core.patch import parse_patch
 from .._hookline.core.project import is_within
 from .._hookline.core.replies import Context
 from . import sessions
-from .worklog import Worklog
+from .sessions import Worklog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,18 +42,18 @@ def on_edit(event: PostToolUse) -> None:
 
 
 def on_session_end(event: SessionEnd) -> None:
-    from .closing import close
+    from . import handoff
 
     if event.transcript_path:
-        close(event.project, event.session_id, event.transcript_path, ended=True)
+        handoff.close(event.project, event.session_id, event.transcript_path, ended=True)
 
 
 def _open(event: SessionStart) -> None:
+    from . import handoff
+
     sessions.mark_open(event)
     for session, rollout in sessions.abandoned(event):
-        from .closing import close
-
-        close(event.project, session, rollout, ended=False)
+        handoff.close(event.project, session, rollout, ended=False)
     if event.session_marks.first("started"):
         Worklog(event.project).add("started", event.session_id)
 

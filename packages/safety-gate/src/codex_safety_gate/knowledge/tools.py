@@ -4,10 +4,9 @@ from .._hookline.core import known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.mcp.tools import Call, Tool
 from .._hookline.core.redaction import redact
-from . import handoff, reading
-from .base import KINDS, KnowledgeBase
-from .entry import Entry, one_line
-from .worklog import Worklog
+from . import handoff, search
+from .base import KINDS, Entry, KnowledgeBase, one_line
+from .sessions import Worklog
 
 _PAGE_CHARACTERS = 8000
 _KIND_OF = {"decision": "decisions", "lesson": "lessons", "backlog": "backlog"}
@@ -17,7 +16,7 @@ def context(call: Call) -> str:
     from ..rules.layers import load
 
     project = call.project
-    lines = reading.overview(KnowledgeBase(project.root)) or ["The knowledge base is empty."]
+    lines = search.overview(KnowledgeBase(project.root)) or ["The knowledge base is empty."]
     lines += ["## Rules in force", *load(project).describe()]
     if last := handoff.latest(project):
         lines += ["## Last session", handoff.render(last)]
@@ -27,13 +26,13 @@ def context(call: Call) -> str:
     return redact(pages[number - 1]) + (more if number < len(pages) else "")
 
 
-def search(call: Call) -> str:
+def search_entries(call: Call) -> str:
     base, query = KnowledgeBase(call.project.root), call.arguments["query"]
     kinds = (_KIND_OF[call.arguments["kind"]],) if "kind" in call.arguments else KINDS
     if "/" in query and (named := base.find(query, kinds)):
-        return redact(reading.in_full(named))
-    hits = reading.search(base.entries(kinds), query)[: call.arguments["limit"]]
-    texts = [redact(reading.in_full(entry)) for entry in hits]
+        return redact(search.in_full(named))
+    hits = search.search(base.entries(kinds), query)[: call.arguments["limit"]]
+    texts = [redact(search.in_full(entry)) for entry in hits]
     shown = [
         text if len(text) < 2000 else f"{text[:2000]}… (search its id for all)" for text in texts
     ]
@@ -112,7 +111,7 @@ def _blank(base: KnowledgeBase, call: Call) -> Entry:
 def _existing(base: KnowledgeBase, id: str, kinds: tuple[str, ...] = KINDS) -> Entry:
     if entry := base.find(id, kinds):
         return entry
-    near = ", ".join(entry.id for entry in reading.search(base.entries(kinds), id)[:3])
+    near = ", ".join(entry.id for entry in search.search(base.entries(kinds), id)[:3])
     raise HooklineError(f"There is no entry {id!r}." + (f" Near it: {near}." if near else ""))
 
 
@@ -142,7 +141,7 @@ TOOLS = [
     Tool(
         "knowledge_search",
         "Read entries of the project's knowledge base in full, archived ones included.",
-        search,
+        search_entries,
         parameters={
             "query": _text("Words to look for, or an id such as decisions/use-postgres."),
             "kind": _text("Only this kind.", *_KIND_OF),

@@ -1,1 +1,1 @@
-"""Holds the effects of a call against the rules."""
+"""Checks the effects of a call against the rules."""

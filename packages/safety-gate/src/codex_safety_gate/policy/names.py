@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from ..analysis import word_set
 from ..analysis.paths import matches
-from ..wordlists import word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
+from ..analysis import word_set
 from ..analysis.markers import UNKNOWN
-from ..rules.stored import NAME
-from ..wordlists import word_set
 
 _TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
 _HOME_CACHES = word_set("""

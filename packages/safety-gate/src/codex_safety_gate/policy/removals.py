@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, TRACKED_WORK, UNTRACKED, Discard, FileEffect, Selection
 from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
-from ..rules.stored import NAME
 from . import names
-from .files import is_git_internal, listed_paths
+from .context import Finding, PolicyContext
 from .places import is_placed
 from .repositories import children, selected
-from .setting import Finding, Setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,57 +23,57 @@ _EVERY_STATE = (*TRACKED_WORK, UNTRACKED, IGNORED)
 _SAMPLES_OF_GIT = ("HEAD", "index", "config", "objects/pack/pack-0.pack", "refs/heads/main")
 
 
-def judge_removal(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]:
+def judge_removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
     if not is_placed(path):
         if path.rstrip("*.") == UNKNOWN + "/" and effect.action == "delete":
             yield Finding("empty-variable", readable(path))
         return
     variable = effect.target.widened
-    if variable and os.path.dirname(path) in setting.places.temp_folders and path.endswith("/*"):
+    if variable and os.path.dirname(path) in context.places.temp_folders and path.endswith("/*"):
         yield Finding("empty-variable", f"${variable} is empty, which leaves {path}")
-    for finding in _removal(setting, effect, path):
+    for finding in _removal(context, effect, path):
         if variable and finding.rule in ("delete-outside", "delete-project"):
             yield Finding("empty-variable", f"${variable} is empty, which leaves {finding.subject}")
         else:
             yield finding
 
 
-def _removal(setting: Setting, effect: FileEffect, path: str) -> Iterator[Finding]:
-    action, selection, places = effect.action, effect.target.selection, setting.places
+def _removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
+    action, selection, places = effect.action, effect.target.selection, context.places
     root = places.worktree_of(path)
     is_folder = os.path.isdir(path) and not os.path.islink(path)
     if places.is_gate_path(path):
-        yield setting.finding("gate-files", path)
-    if setting.is_new(path) or (selection and path in places.temp_folders):
+        yield context.finding("gate-files", path)
+    if context.is_new(path) or (selection and path in places.temp_folders):
         return
     if is_folder and action == "unlink" and not selection:
         return  # Without `-r`, `rm` leaves folders alone.
-    if path.startswith("/dev/") and not setting.is_free(path):
-        yield setting.finding("disk", path)
-    elif root is None and not setting.is_free(path) and not _is_taken_in(setting, action, path):
-        is_secret = not is_folder and setting.is_secret(path)
-        yield setting.finding("secret-write" if is_secret else "delete-outside", path)
-    elif root == path and not selection and _is_home_of_session(setting, root):
-        yield setting.finding("delete-project", path)
-    elif is_git_internal(setting, path) and not _only_locks(selection):
-        yield setting.finding("git-internals", path)
+    if path.startswith("/dev/") and not context.is_free(path):
+        yield context.finding("disk", path)
+    elif root is None and not context.is_free(path) and not _is_taken_in(context, action, path):
+        is_secret = not is_folder and context.is_secret(path)
+        yield context.finding("secret-write" if is_secret else "delete-outside", path)
+    elif root == path and not selection and _is_home_of_session(context, root):
+        yield context.finding("delete-project", path)
+    elif context.is_git_internal(path) and not _only_locks(selection):
+        yield context.finding("git-internals", path)
     if is_folder:
-        yield from _guarded_below(setting, path, selection, action != "unlink")
-    elif root and setting.is_secret(path) and not names.is_in_cache(path[len(root) :]):
-        yield setting.finding("secret-write", path)
-    if root and not setting.is_free(path):
-        yield from _in_project(setting, effect, path, root)
+        yield from _guarded_below(context, path, selection, action != "unlink")
+    elif root and context.is_secret(path) and not names.is_in_cache(path[len(root) :]):
+        yield context.finding("secret-write", path)
+    if root and not context.is_free(path):
+        yield from _in_project(context, effect, path, root)
 
 
-def _is_home_of_session(setting: Setting, root: str) -> bool:
+def _is_home_of_session(context: PolicyContext, root: str) -> bool:
     """Any other worktree can be made again, so only its uncommitted work counts."""
-    return root in (setting.places.project.root, setting.places.project.main_root)
+    return root in (context.places.project.root, context.places.project.main_root)
 
 
-def _is_taken_in(setting: Setting, action: str, path: str) -> bool:
+def _is_taken_in(context: PolicyContext, action: str, path: str) -> bool:
     """Moving a download to where it is needed loses nothing."""
     return action == "move" and os.path.dirname(path) == os.path.join(
-        setting.places.home, "Downloads"
+        context.places.home, "Downloads"
     )
 
 
@@ -90,58 +89,60 @@ def _takes_git(selection: Selection, root: str, git_dir: str, deep: bool) -> boo
 
 
 def _guarded_below(
-    setting: Setting, folder: str, selection: Selection | None, deep: bool
+    context: PolicyContext, folder: str, selection: Selection | None, deep: bool
 ) -> Iterator[Finding]:
     """What goes with a folder, whatever git says of it."""
-    places = setting.places
+    places = context.places
     git_dir = os.path.join(folder, ".git")
     if selection and folder in places.worktrees and _takes_git(selection, folder, git_dir, deep):
-        yield setting.finding("git-internals", git_dir)
+        yield context.finding("git-internals", git_dir)
     for path in places.gate_paths:
         is_there = is_within(path, folder) and os.path.lexists(path)
         # The copies in another worktree of the project govern no session of this one,
         # and the gate's cache fills again by itself.
         owner = places.worktree_of(path) if is_there else None
-        is_spare = owner is not None and not _is_home_of_session(setting, owner)
+        is_spare = owner is not None and not _is_home_of_session(context, owner)
         is_spare = is_spare or path == places.real(dirs.cache_dir(NAME), follow=True)
         if is_there and not is_spare and selected(selection, folder, {path: "clean"}, deep):
-            yield setting.finding("gate-files", path)
+            yield context.finding("gate-files", path)
     for kind, rule in (("denied_paths", "denied-path"), ("read_only_paths", "read-only-path")):
-        if entry := setting.rules.below(kind, folder, places, selection is not None):
-            yield setting.finding(rule, folder, entry)
+        if entry := context.rules.below(kind, folder, places, selection is not None):
+            yield context.finding(rule, folder, entry)
 
 
-def _in_project(setting: Setting, effect: FileEffect, path: str, root: str) -> Iterator[Finding]:
+def _in_project(
+    context: PolicyContext, effect: FileEffect, path: str, root: str
+) -> Iterator[Finding]:
     action, selection = effect.action, effect.target.selection
     relative = path[len(root) :]
     if action in ("move", "git-remove") or not os.path.lexists(path) or os.path.islink(path):
         return
     if names.is_in_cache(relative) or (os.path.isfile(path) and not os.path.getsize(path)):
         return
-    repository = setting.repositories.holding(path)
+    repository = context.repositories.holding(path)
     if repository is None or not repository.is_readable:
         is_whole_folder = os.path.isdir(path) and (not selection or not selection.names)
         if is_whole_folder and children(path) and not names.is_scratch(relative):
-            yield Finding("delete-uncommitted", f"{setting.shown(path)}, of which git has no copy")
+            yield Finding("delete-uncommitted", f"{context.shown(path)}, of which git has no copy")
         return
     files = repository.unsaved(path)
-    for tree in setting.places.worktrees:
-        if tree != path and is_within(tree, path) and (inner := setting.repositories.holding(tree)):
+    for tree in context.places.worktrees:
+        if tree != path and is_within(tree, path) and (inner := context.repositories.holding(tree)):
             files |= inner.unsaved(tree)
     is_nested_clone = repository.root == path != root and not selection
     if is_nested_clone and not names.is_output(relative) and repository.has_unpushed_commits():
-        yield Finding("delete-uncommitted", f"{setting.shown(path)}, a repository of its own")
-    if files.get(path) == UNTRACKED and os.path.isfile(path) and setting.made_earlier(path):
+        yield Finding("delete-uncommitted", f"{context.shown(path)}, a repository of its own")
+    if files.get(path) == UNTRACKED and os.path.isfile(path) and context.made_earlier(path):
         return
     chosen = selected(selection, path, files, deep=action != "unlink")
-    yield from _losses(setting, "delete-uncommitted", chosen, _EVERY_STATE, repository.root)
+    yield from _losses(context, "delete-uncommitted", chosen, _EVERY_STATE, repository.root)
 
 
 def _losses(
-    setting: Setting, rule: str, files: dict[str, str], states: Sequence[str], root: str
+    context: PolicyContext, rule: str, files: dict[str, str], states: Sequence[str], root: str
 ) -> Iterator[Finding]:
     work, others = [], []
-    has_lists = setting.rules.entries["denied_paths"] or setting.rules.entries["read_only_paths"]
+    has_lists = context.rules.entries["denied_paths"] or context.rules.entries["read_only_paths"]
     for file, state in files.items():
         relative = file[len(root) + 1 :]
         if state not in states:
@@ -149,39 +150,39 @@ def _losses(
         if state in TRACKED_WORK or (state == UNTRACKED and not names.is_scratch(relative)):
             work.append(file)
         elif names.is_database(relative):
-            others.append(setting.finding("database-drop", file))
-        elif not names.is_output(relative) and setting.is_secret(file):
-            others.append(setting.finding("secret-write", file))
-        if setting.places.is_gate_path(file):
-            others.append(setting.finding("gate-files", file))
+            others.append(context.finding("database-drop", file))
+        elif not names.is_output(relative) and context.is_secret(file):
+            others.append(context.finding("secret-write", file))
+        if context.places.is_gate_path(file):
+            others.append(context.finding("gate-files", file))
         if has_lists:
-            others += listed_paths(setting, file, changes=True)
+            others += context.listed_paths(file, changes=True)
     if work:
         more = f" and {len(work) - 3} more" if len(work) > 3 else ""
-        yield Finding(rule, ", ".join(map(setting.shown, work[:3])) + more)
+        yield Finding(rule, ", ".join(map(context.shown, work[:3])) + more)
     yield from others
 
 
-def judge_discard(setting: Setting, effect: Discard) -> Iterator[Finding]:
+def judge_discard(context: PolicyContext, effect: Discard) -> Iterator[Finding]:
     typed, selection = effect.target.path, effect.target.selection
     if not is_known(typed):
         if effect.states:
-            yield Finding(effect.rule, f"{readable(setting.shown(typed))}, whose state is unknown")
+            yield Finding(effect.rule, f"{readable(context.shown(typed))}, whose state is unknown")
         return
-    path = setting.places.real(typed, follow=False)
-    if setting.places.is_gate_path(path) or os.path.basename(path) in (".codex", ".safety-gate"):
-        yield setting.finding("gate-files", path)
-    if not effect.states or setting.is_new(path) or setting.places.is_disposable(path):
+    path = context.places.real(typed, follow=False)
+    if context.places.is_gate_path(path) or os.path.basename(path) in (".codex", ".safety-gate"):
+        yield context.finding("gate-files", path)
+    if not effect.states or context.is_new(path) or context.places.is_disposable(path):
         return
-    repository = setting.repositories.holding(path)
+    repository = context.repositories.holding(path)
     is_missing = effect.rule == "git-remove-worktree" and (
         not repository or repository.root != path
     )
     if repository is None or is_missing or not repository.is_readable:
-        yield Finding(effect.rule, f"{setting.shown(path)}, whose state is unknown")
+        yield Finding(effect.rule, f"{context.shown(path)}, whose state is unknown")
         return
     chosen = selected(selection, path, repository.unsaved(path), deep=True)
-    findings = list(_losses(setting, effect.rule, chosen, effect.states, repository.root))
+    findings = list(_losses(context, effect.rule, chosen, effect.states, repository.root))
     revision = effect.unless_revision
     if findings and not (revision and _is_revision(repository.root, revision)):
         yield from findings

@@ -8,12 +8,12 @@ from .._hookline.core import deadline
 from .._hookline.core.project import Project
 from .._hookline.core.shell import ShellLimitError
 from ..analysis import effects
+from ..analysis.interpreter import trace_command, trace_patch
 from ..analysis.markers import readable
 from ..analysis.state import Trace
-from ..analysis.trace import trace_command, trace_patch
 from ..rules.layers import Rules
 from . import names
-from .setting import Finding, Setting
+from .context import Finding, PolicyContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 class Verdict:
     """`finding` is the first broken rule that is in force. `waived` are those switched off."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, context: PolicyContext) -> None:
+        self.context = context
         self.finding: Finding | None = None
         self.waived: list[Finding] = []
 
@@ -40,10 +40,10 @@ def judge(
 ) -> Verdict:
     """Judge a shell command or a patch. Nothing of it is run."""
     trace = Trace([entry.value.split()[0] for entry in rules.entries["denied_commands"]])
-    verdict = Verdict(Setting(project, rules, trace, made_earlier))
+    verdict = Verdict(PolicyContext(project, rules, trace, made_earlier))
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
-    for finding in _findings(verdict.setting, text, is_patch, os.path.abspath(cwd)):
+    for finding in _findings(verdict.context, text, is_patch, os.path.abspath(cwd)):
         finding.subject = readable(finding.subject[:300])
         if not rules.is_off(finding.rule, finding.entry):
             verdict.finding = finding
@@ -52,68 +52,68 @@ def judge(
     return verdict
 
 
-def _findings(setting: Setting, text: str, is_patch: bool, cwd: str) -> Iterator[Finding]:
-    trace = setting.trace
+def _findings(context: PolicyContext, text: str, is_patch: bool, cwd: str) -> Iterator[Finding]:
+    trace = context.trace
     try:
         (trace_patch if is_patch else trace_command)(trace, text, cwd)
         for effect in trace.effects:
             deadline.check()
-            yield from _judge_effect(setting, effect)
+            yield from _judge_effect(context, effect)
     except ShellLimitError as limit:
         yield Finding("too-large", str(limit))
     except RecursionError:
         yield Finding("too-large", "the command is nested too deeply")
 
 
-def _judge_effect(setting: Setting, effect: effects.Effect) -> Iterable[Finding]:
+def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Finding]:
     # Each part of the policy is imported when a call first has its kind of effect.
     match effect:
         case effects.Run():
-            return _judge_run(setting, effect)
+            return _judge_run(context, effect)
         case effects.Operation():
             file = effect.database_file
-            is_scratch = file and (file == os.devnull or _is_scratch_database(setting, file))
+            is_scratch = file and (file == os.devnull or _is_scratch_database(context, file))
             return () if is_scratch else [Finding(effect.rule, effect.subject)]
         case effects.FileEffect():
             from .files import judge_file
 
-            return judge_file(setting, effect)
+            return judge_file(context, effect)
         case effects.Discard():
             from .removals import judge_discard
 
-            return judge_discard(setting, effect)
+            return judge_discard(context, effect)
         case effects.Push():
             from .branches import judge_push
 
-            return judge_push(setting, effect)
+            return judge_push(context, effect)
         case effects.DeleteBranches():
             from .branches import judge_branch_deletion
 
-            return judge_branch_deletion(setting, effect)
+            return judge_branch_deletion(context, effect)
         case effects.Save() | effects.Unstash():
-            _follow_saves(setting, effect)
+            _follow_saves(context, effect)
     return ()
 
 
-def _is_scratch_database(setting: Setting, file: str) -> bool:
-    path = setting.places.real(file, follow=True)
-    root = setting.places.worktree_of(path)
+def _is_scratch_database(context: PolicyContext, file: str) -> bool:
+    path = context.places.real(file, follow=True)
+    root = context.places.worktree_of(path)
     is_output = root is not None and names.is_output(path[len(root) :])
-    return setting.is_free(path) or setting.is_new(path) or is_output
+    return context.is_free(path) or context.is_new(path) or is_output
 
 
-def _follow_saves(setting: Setting, effect: effects.Save | effects.Unstash) -> None:
+def _follow_saves(context: PolicyContext, effect: effects.Save | effects.Unstash) -> None:
     typed = effect.path if isinstance(effect, effects.Save) else effect.folder
-    path = setting.places.real(typed, follow=True)
-    if os.path.isabs(typed) and (repository := setting.repositories.holding(path)):
+    path = context.places.real(typed, follow=True)
+    if os.path.isabs(typed) and (repository := context.repositories.holding(path)):
         if isinstance(effect, effects.Save):
             repository.save(effects.Save(path, effect.states, effect.result))
         else:
             repository.unstash()
 
 
-def _judge_run(setting: Setting, run: effects.Run) -> Iterator[Finding]:
-    rules = setting.rules
+def _judge_run(context: PolicyContext, run: effects.Run) -> Iterator[Finding]:
+    rules = context.rules
     if rules.entries["denied_commands"]:
         from ..rules.commands import denying
 
@@ -125,6 +125,6 @@ def _judge_run(setting: Setting, run: effects.Run) -> Iterator[Finding]:
             deadline.check()
             value = os.path.expanduser(word.rpartition("=")[2].replace("\0", ""))
             path = os.path.realpath(os.path.join(run.cwd, value))
-            entry = rules.covering("denied_paths", path, setting.places)
+            entry = rules.covering("denied_paths", path, context.places)
             if entry and os.path.lexists(path):
-                yield setting.finding("denied-path", path, entry)
+                yield context.finding("denied-path", path, entry)

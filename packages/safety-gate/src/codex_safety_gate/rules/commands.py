@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from .._hookline.core.shell import ShellError, calls
+from .._hookline.core.shell.argv import program_name
 from ..analysis.paths import matches
-from ..analysis.registry import program_name
 from .layers import Entry
 
 
@@ -28,6 +28,6 @@ def _matches(pattern: str, argv: list[str]) -> bool:
     program, *words = words_of(pattern) or [""]
     if not matches(argv[0], program_name(program)):
         return False
-    from ..analysis.tools.tool import CommandLine
+    from ..analysis.specs.spec import CommandLine
 
     return CommandLine(argv[1:]).match_terms(words) is not None

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from filelock import FileLock, Timeout
 from tomlkit.exceptions import TOMLKitError
 
+from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, find_project, is_within
 from . import stored
 from .commands import words_of
 from .layers import project_file, user_file
-from .reading import FORMAT, decode, parse_rules
-from .stored import NAME, TIGHTENING
+from .parsing import FORMAT, decode, parse_rules
+from .stored import TIGHTENING
 from .trust import Owner
 
 
@@ -26,7 +26,7 @@ def add_rule(
 ) -> bool:
     """Tighten the project's rules. Returns False if the rule is there already."""
     value = value.strip()
-    if fault := fault_of(kind, value):
+    if fault := rule_error(kind, value):
         raise HooklineError(fault)
     path = Path(project_file(project_root))
     if not is_within(str(path.resolve()), str(Path(project_root).resolve())):
@@ -37,7 +37,7 @@ def add_rule(
     return is_new
 
 
-def fault_of(kind: str, value: str) -> str | None:
+def rule_error(kind: str, value: str) -> str | None:
     """Why `add_rule` would refuse a rule."""
     if kind not in TIGHTENING:
         return f"A rule's kind must be one of {', '.join(TIGHTENING)}, not {kind!r}."
@@ -108,20 +108,17 @@ def _append(table: Any, kind: str, value: str, **details: str | None) -> bool:
 
 @contextmanager
 def _editing(path: Path, mode: int) -> Iterator[Any]:
-    lock = Path(dirs.make_private(dirs.cache_dir(NAME)), "rules.lock")
-    try:
-        with FileLock(lock, timeout=10):
-            content = path.read_bytes() if path.exists() else f"version = {FORMAT}\n".encode()
-            document, newline = _parse(content, path)
-            before = tomlkit.dumps(document)
-            yield document
-            if (text := tomlkit.dumps(document)) != before:
-                if mode & 0o044:
-                    path.parent.mkdir(exist_ok=True)
-                mode = path.stat().st_mode & 0o777 if path.exists() else mode
-                files.write(str(path), text.replace("\n", newline), mode)
-    except Timeout as error:
-        raise HooklineError(f"Another process is changing {path}; try again.") from error
+    busy = f"Another process is changing {path}; try again."
+    with files.locked(Path(dirs.cache_dir(NAME), "rules.lock"), 10, busy):
+        content = path.read_bytes() if path.exists() else f"version = {FORMAT}\n".encode()
+        document, newline = _parse(content, path)
+        before = tomlkit.dumps(document)
+        yield document
+        if (text := tomlkit.dumps(document)) != before:
+            if mode & 0o044:
+                path.parent.mkdir(exist_ok=True)
+            mode = path.stat().st_mode & 0o777 if path.exists() else mode
+            files.write(str(path), text.replace("\n", newline), mode)
 
 
 def _parse(content: bytes, path: Path) -> tuple[Any, str]:

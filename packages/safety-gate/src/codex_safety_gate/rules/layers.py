@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
 from ..analysis.paths import has_glob, matcher
 from . import stored, trust
-from .stored import LOOSENING, NAME, PROJECT_FILE, TIGHTENING
+from .stored import LOOSENING, PROJECT_FILE, TIGHTENING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

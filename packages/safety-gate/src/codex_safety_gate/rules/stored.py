@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import __version__
+from .. import NAME, __version__
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from ..git import ask
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     Table = dict[str, Any]
 
-NAME = "safety-gate"
 PROJECT_FILE = ".safety-gate/rules.toml"
 TIGHTENING = ("protected_branches", "denied_commands", "denied_paths", "read_only_paths")
 LOOSENING = ("writable_paths", "disabled_rules")
@@ -105,7 +104,7 @@ def _in_git(root: str, revision: str) -> str:
 
 def _committed(project: Project) -> Table:
     """The last good rules of a file that has been damaged ever since the guard first saw it."""
-    from .reading import parse_rules
+    from .parsing import parse_rules
 
     changes = ask(project.root, "rev-list", "-5", "HEAD", "--", PROJECT_FILE) or ""
     for revision in changes.split():
@@ -149,7 +148,7 @@ def _parsed(path: str, is_users: bool) -> tuple[str, Table, list[str]]:
     cache = os.path.join(dirs.cache_dir(NAME), "parsed", files.fingerprint(path) + ".json")
     parsed = read_state(cache)
     if parsed.get("key") != (key := files.fingerprint(f"{__version__} {content}")):
-        from .reading import parse_rules
+        from .parsing import parse_rules
 
         table, problems = parse_rules(data, path, is_users)
         write_state(cache, parsed := {"key": key, "table": table, "problems": problems})

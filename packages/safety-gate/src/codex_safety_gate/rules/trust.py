@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.project import Project, is_within
-from .stored import LOOSENING, NAME, PROJECT_FILE, read_state, write_state
+from .stored import LOOSENING, PROJECT_FILE, read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ import re
 
 from ..._hookline.core import deadline
 from ..._hookline.core.shell import unescape
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..interpreter import run_text
 from ..markers import CHECKED, LISTING, LOADED, UNKNOWN, is_known
+from ..state import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
+from ..languages.queries import judge_mongo, judge_redis, judge_sql
 from ..markers import EVERYTHING
-from ..queries import judge_mongo, judge_redis, judge_sql
+from ..state import Call
 
 # For each client: the options that hold statements, and those that name a file of them.
 _SQL_CLIENTS = {
@@ -63,9 +64,9 @@ def _redis(call: Call) -> str | None:
 def _cypher(call: Call) -> None:
     text = " ".join([*call.args, call.stdin or ""]).upper()
     if "DROP DATABASE" in text:
-        call.operate("database-drop")
+        call.record("database-drop")
     elif "DETACH DELETE" in text and "WHERE" not in text and "{" not in text:
-        call.operate("database-delete-rows")
+        call.record("database-delete-rows")
 
 
 def _dump(call: Call) -> str | None:

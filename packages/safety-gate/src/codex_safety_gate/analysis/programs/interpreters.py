@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..markers import UNKNOWN, is_download
 from ..registry import run_program
+from ..state import Call
 
 # For each: the options that hold code, and the others that take a value.
 _OPTIONS = {
@@ -27,7 +28,7 @@ def _code(call: Call, inline: list[str], operands: list[str]) -> tuple[str, list
         call.shell.touch("use", *operands[:1])
         code, arguments = call.text_of(operands[:1]), operands[1:]
     if is_download(code):
-        call.shell.operate("run-download", f"a download that {call.name} would run")
+        call.shell.record("run-download", f"a download that {call.name} would run")
         return "", arguments
     return "" if code == UNKNOWN else code, arguments
 
@@ -45,7 +46,7 @@ def _python(call: Call) -> str | None:
         return run_program(call.shell, [module.replace("_", "-"), *operands], call.stdin)
     code, arguments = _code(call, options.values("-c"), operands)
     if code:
-        from ..inline.python import run_python
+        from ..languages.python import run_python
 
         run_python(call, code, arguments)
     elif operands and operands[0].endswith(".py"):
@@ -67,18 +68,18 @@ def _other(call: Call) -> str | None:
         return None
     operands = options.operands
     if call.name == "deno" and "".join(operands[:1]).startswith(("http://", "https://")):
-        call.operate("run-download")
+        call.record("run-download")
     if call.name == "php" and options.before_dashes == 0:
         operands = []
     code, arguments = _code(call, options.values(inline), operands)
     if call.name in ("perl", "ruby") and options.has("-n -p -i"):
         call.shell.touch("edit" if options.has("-i") else "read", *arguments)
     if code:
-        from ..inline.scripts import run_script
+        from ..languages.tokens import run_script
 
         run_script(call, code)
     elif call.name in ("bun", "deno"):
-        from ..tools import handle
+        from ..specs import handle
 
         return handle(call)
     elif operands and call.name in ("php", "ruby", "node"):

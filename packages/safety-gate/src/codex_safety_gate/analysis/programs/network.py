@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..markers import DOWNLOAD
+from ..state import Call
 
 _CURL_DATA = "-d -F -H --data --data-binary --data-ascii --data-urlencode --form --json --header"
 _CURL_VALUED = (
@@ -27,9 +28,9 @@ def _request(call: Call, method: str | None, urls: list[str]) -> None:
         path = [part for part in path if part]
         is_delete = (method or "").upper() == "DELETE"
         if any(port in url for port in _SEARCH_PORTS) and is_delete and len(path) == 1:
-            call.operate("database-drop")
+            call.record("database-drop")
         if "api.github.com/repos/" in url and is_delete and len(path) == 3:
-            call.operate("repository-delete")
+            call.record("repository-delete")
 
 
 def _curl(call: Call) -> str | None:
@@ -78,8 +79,8 @@ def _openssl(call: Call) -> None:
     command = "".join(call.args[:1])
     prints_key = command in ("rsa", "ec", "dsa", "pkey", "pkcs8", "pkcs12", "base64", "enc")
     is_hidden = options.has(_SHOWS_NO_KEY) and not options.has("-text")
-    call.is_blind = not prints_key or is_hidden or options.has("-pubin")
-    call.shell.touch("use" if call.is_blind else "read", *options.values("-in"))
+    call.hides_input = not prints_key or is_hidden or options.has("-pubin")
+    call.shell.touch("use" if call.hides_input else "read", *options.values("-in"))
     call.shell.touch("write", *options.values("-out -keyout"))
 
 

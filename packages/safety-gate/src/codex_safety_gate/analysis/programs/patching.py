@@ -8,10 +8,10 @@ import re
 from ..._hookline.core import deadline
 from ..._hookline.core.patch import parse_patch
 from ..._hookline.core.shell import MAX_BYTES
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..effects import TRACKED_WORK, Discard, FileEffect, Target
 from ..markers import CHANGES
-from ..state import Shell
+from ..state import Call, Shell
 
 
 def apply_patch(shell: Shell, text: str) -> None:

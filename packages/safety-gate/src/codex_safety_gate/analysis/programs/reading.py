@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..markers import DOWNLOAD, EVERYTHING, LISTING, UNKNOWN, derived, is_known
+from ..state import Call
 
 # What these print is, for our purposes, what they were given.
 _PASSING = "cat tac head tail less more most bat batcat sort uniq envsubst iconv get-content pv"
@@ -32,7 +33,7 @@ def transformed(text: str) -> str:
 def _show(call: Call) -> str:
     options = Options(call.args, _VALUED.get(call.name, ""))
     files = options.operands
-    call.is_blind = call.name == "diff" and options.has("-q --brief")
+    call.hides_input = call.name == "diff" and options.has("-q --brief")
     call.shell.touch("read", *files)
     text = call.text_of(files)
     if call.name in ("sort", "iconv"):
@@ -42,7 +43,7 @@ def _show(call: Call) -> str:
 
 def _summarise(call: Call) -> str:
     options = Options(call.args)
-    call.is_blind = not (call.name == "cmp" and options.has("-l -b"))
+    call.hides_input = not (call.name == "cmp" and options.has("-l -b"))
     call.shell.touch("read", *options.operands)
     return UNKNOWN
 
@@ -51,7 +52,9 @@ def _cut(call: Call) -> str:
     options = Options(call.args, "-d -f -c -b --delimiter --fields")
     call.shell.touch("read", *options.operands)
     # The names of settings are no secret.
-    call.is_blind = options.value("-d --delimiter") == "=" and options.value("-f --fields") == "1"
+    call.hides_input = (
+        options.value("-d --delimiter") == "=" and options.value("-f --fields") == "1"
+    )
     return transformed(call.text_of(options.operands))
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import Options
 from ..effects import IGNORED, Selection, Target
 from ..interpreter import run_text
 from ..markers import EVERYTHING, LISTING, UNKNOWN, is_known
 from ..paths import matches, resolve
+from ..state import Call
 from .reading import transformed
 
 TYPE_CHECKING = False
@@ -49,7 +50,7 @@ def _grep(call: Call) -> str:
         re.fullmatch(_NAMES_OF_SETTINGS, one) for one in patterns
     )
     if lists_files or names_only or options.has("-q -c --quiet --silent --count"):
-        call.is_blind = True
+        call.hides_input = True
         call.shell.touch("use", *files)
         return _files_with_matches(call, files, options) if lists_files else UNKNOWN
     if recursive:
@@ -148,7 +149,7 @@ def _sed(call: Call) -> str:
     options = Options(args, "-e -f -l --expression --file")
     scripts, files = _script_and_files(options, "-e -f --expression --file")
     in_place = options.has("-i --in-place")
-    call.is_blind = not in_place and any(re.search(_MASKS_VALUES, one[:200]) for one in scripts)
+    call.hides_input = not in_place and any(re.search(_MASKS_VALUES, one[:200]) for one in scripts)
     return _edit_or_show(call, files, in_place)
 
 
@@ -157,7 +158,7 @@ def _awk(call: Call) -> str:
     scripts, files = _script_and_files(options, "-f --file")
     script = "".join(scripts)
     uses_values = re.search(r"\$[02-9(N]|print\s*[;}]", script) or "print" not in script
-    call.is_blind = options.value("-F") == "=" and not uses_values
+    call.hides_input = options.value("-F") == "=" and not uses_values
     for command in re.findall(r'system\(\s*"([^"]*)"\s*(\)?)', script):
         run_text(call.shell.fork(), command[0] + ("" if command[1] else call.stdin or UNKNOWN))
     files = [word for word in files if not word.partition("=")[0].isidentifier() or "=" not in word]
@@ -177,7 +178,7 @@ def _jq(call: Call) -> str:
     scripts, files = _script_and_files(options, "-f --from-file")
     if call.name == "yq" and not files and call.stdin is None:
         files = scripts
-    call.is_blind = "".join(scripts).rpartition("|")[2].strip() in ("keys", "keys[]", "length")
+    call.hides_input = "".join(scripts).rpartition("|")[2].strip() in ("keys", "keys[]", "length")
     return _edit_or_show(call, files, call.name == "yq" and options.has("-i --inplace"))
 
 

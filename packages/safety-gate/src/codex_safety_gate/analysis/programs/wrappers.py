@@ -2,87 +2,25 @@
 
 from __future__ import annotations
 
-from ...wordlists import word_set
-from ..call import Call, Options
+from ..._hookline.core.shell.argv import WRAPPERS, Options, unwrap_once
 from ..interpreter import run_text
-from ..markers import CHECKED, UNKNOWN, is_download
-from ..registry import is_worth_checking, program_name, run_program
-from ..state import Shell
+from ..markers import CHECKED, UNKNOWN
+from ..registry import PLAIN_WRAPPERS, is_worth_checking, run_program, run_wrapped
+from ..state import Call
 from .builtins import set_options
 
-# For each: its options that take a value, and how many operands stand before the command.
-_PREFIXES = {
-    "sudo doas pkexec": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
-    "env": ("-u -C -S --unset --chdir --split-string", 0),
-    "command builtin nohup setsid unbuffer busybox chronic fakeroot noglob": ("", 0),
-    "cross-env shx": ("", 0),
-    "exec": ("-a", 0),
-    "time": ("-f -o --format --output", 0),
-    "timeout gtimeout": ("-k -s --kill-after --signal", 1),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n --class --classdata", 0),
-    "chrt taskset": ("", 1),
-    "stdbuf": ("-i -o -e", 0),
-    "caffeinate": ("-t -w", 0),
-    "flock": ("-w -E --timeout --wait", 1),
-    "strace ltrace": ("-e -o -p -s -u -E", 0),
-    "xvfb-run": ("-n -s -f -e -w --server-args", 0),
-    "sshpass": ("-p -f -d", 0),
-    "dotenv": ("-e -f -v -c", 0),
-    "npx pnpx bunx uvx": ("-p -c -w --package --call --workspace --from --with --python", 0),
-    "entr": ("", 0),
-}
-_PREFIX_OF = {name: shape for names, shape in _PREFIXES.items() for name in names.split()}
-# These have too many options to list. Their command starts at the first program that we know.
-_LAUNCHERS = word_set("""
-    chroot systemd-run nsenter unshare firejail bwrap proxychains torsocks faketime valgrind
-    cpulimit gosu su-exec tini rlwrap arch wsl retry
-""")
 _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 
-def _prefix(call: Call) -> str | None:
-    valued, skipped = _PREFIX_OF[call.name]
-    options = Options(call.args, valued, stop=True)
-    if call.name == "command" and options.has("-v -V"):
+def _wrapper(call: Call) -> str | None:
+    wrapped = unwrap_once([call.name, *call.args], is_worth_checking)
+    if wrapped is None:
         return None
-    argv = options.operands[skipped:]
-    shell = call.shell if call.name in ("command", "builtin") else call.shell.fork()
-    if folder := options.value("--chdir -C" if call.name == "env" else "--chdir -D"):
-        shell.cwd = shell.path(folder)
-    if call.name == "env":
-        argv = (options.value("-S --split-string") or "").split() + argv
-    if call.name == "dotenv" and argv[:1] == ["run"]:
-        argv = argv[1:]
-    argv = _after_assignments(shell, argv)
-    if call.name == "env" and not argv:
-        argv = ["printenv"]
-    if argv[:1] in (["-c"], ["--command"]):
-        return run_text(shell, " ".join(argv[1:]), call.stdin)
-    if call.name == "npx" and (text := options.value("-c --call")):
-        return run_text(shell, text, call.stdin)
-    if call.name == "sudo" and options.has("-s -i") and len(argv) < 2:
-        return run_text(shell, argv[0] if argv else call.stdin or "")
-    if argv and call.name.endswith("x"):
-        argv[0] = argv[0][:1] + argv[0][1:].partition("@")[0]  # `rimraf@5` runs `rimraf`.
-    return run_program(shell, argv, call.stdin)
-
-
-def _after_assignments(shell: Shell, argv: list[str]) -> list[str]:
-    for index, word in enumerate(argv):
-        name, equals, value = word.partition("=")
-        if equals and name.isidentifier():
-            shell.variables[name] = [value]
-        elif word not in ("-", "--"):
-            return argv[index:]
-    return []
-
-
-def _launcher(call: Call) -> str | None:
-    for index, word in enumerate(call.args[:100]):
-        if is_worth_checking(word):
-            return run_program(call.shell.fork(), call.args[index:], call.stdin)
-    return None
+    if call.name == "env" and not wrapped.command:
+        wrapped.command = ["printenv"]
+    if call.name == "sudo" and wrapped.options.has("-s -i") and len(wrapped.command) < 2:
+        wrapped.script = "".join(wrapped.command) or call.stdin or ""
+    return run_wrapped(call, wrapped)
 
 
 def _shell(call: Call) -> str | None:
@@ -100,16 +38,6 @@ def _shell(call: Call) -> str | None:
     child.shell.arguments = operands[len(files) :]
     call.shell.touch("use", *files)
     return run_text(child.shell, call.text_of(files))
-
-
-def run_file(call: Call, content: str) -> str:
-    """Run a file that an earlier part of the same command wrote."""
-    first_line = content.partition("\n")[0].split()
-    interpreter = "sh"
-    if content.startswith("#!") and not is_download(content):
-        is_env = first_line[0].endswith("/env") and len(first_line) > 1
-        interpreter = program_name(first_line[1 if is_env else 0])
-    return run_program(call.shell, [interpreter, "/dev/stdin", *call.args], content)
 
 
 def _command_option(call: Call) -> str | None:
@@ -156,8 +84,7 @@ def _ssh(call: Call) -> str | None:
 
 
 def _xargs(call: Call) -> str:
-    valued = "-I -J -L -n -P -s -d -E -a --max-args --max-procs --delimiter --arg-file"
-    options = Options(call.args, valued, stop=True)
+    options = Options(call.args, WRAPPERS["xargs"].valued, stop=True)
     call.shell.touch("read", *options.values("-a --arg-file"))
     text = call.text_of(options.values("-a --arg-file")).replace("\0", "\n")
     slot = options.value("-I -J --replace") or ("{}" if options.has("-i --replace") else "")
@@ -181,12 +108,11 @@ def _parallel(call: Call) -> None:
 
 
 HANDLERS = {
-    **dict.fromkeys(_PREFIX_OF, _prefix),
+    **dict.fromkeys(PLAIN_WRAPPERS, _wrapper),
     **dict.fromkeys(["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"], _shell),
     **dict.fromkeys(["su", "runuser", "script", "nix-shell"], _command_option),
     **dict.fromkeys(["hyperfine", "concurrently"], _each_argument),
     **dict.fromkeys(["tmux", "screen"], _multiplexer),
-    **dict.fromkeys(_LAUNCHERS, _launcher),
     "watch": _watch,
     "ssh": _ssh,
     "xargs": _xargs,

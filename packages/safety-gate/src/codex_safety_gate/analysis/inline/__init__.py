@@ -1,1 +1,0 @@
-"""Effects of code that is handed to an interpreter as text."""

@@ -1,0 +1,1 @@
+"""The effects of code in languages other than the shell's."""

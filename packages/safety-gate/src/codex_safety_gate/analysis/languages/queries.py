@@ -1,0 +1,112 @@
+"""What SQL, MongoDB and Redis statements would destroy."""
+
+from __future__ import annotations
+
+import re
+
+from ..._hookline.core import deadline
+from ..effects import Operation
+from ..markers import EVERYTHING
+from ..state import Shell
+
+# Comments, strings and function bodies: the places where a keyword is only text.
+_SQL_TEXT = (
+    r"(?s)(?:--|(?<![^\s;])#(?=\s))[^\n]*|/\*.*?(?:\*/|$)"
+    r"""|'[^']*(?:'|$)|"[^"]*"|(?i:\bDO\s*(\$\w*\$)(.*?)(?:\1|$))|(\$\w*\$).*?(?:\3|$)"""
+)
+_VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
+_BLOCK_WORDS = ("BEGIN", "THEN", "ELSE", "LOOP", "GO")
+_SHORT_LIVED = ("TEMPORARY", "TEMP", "PREPARE")
+_NOT_COLUMNS = ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK")
+_EMPTYING_CALL = (
+    r"\b[A-Z]\w{0,99}(\.all)?\.(delete_all|destroy_all)\b|\.objects\.all\(\)\.delete\(\)"
+    r"|(::|->)truncate\(\)|\.deleteMany\((\{\s?\})?\)"
+)
+_JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
+
+
+def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
+    # psql's and SQLite's own commands end with their line.
+    code = re.sub(r"(?m)^[ \t]*[\\.][a-z].*", ";", re.sub(_SQL_TEXT, _without_text, sql))
+    found: list[Operation] = []
+    temporary: set[str] = set()
+    transaction_start = None
+    for statement in code.split(";"):
+        deadline.check()
+        words = re.findall(r"[\w.\ufdd0-\ufddf]+|[()=]", statement.upper())
+        if words[:1] in (["BEGIN"], ["START"]):
+            transaction_start = len(found)
+        elif words == ["ROLLBACK"] and transaction_start is not None:
+            del found[transaction_start:]
+        elif words[:1] in (["COMMIT"], ["END"]):
+            transaction_start = None
+        elif words[:1] == ["CREATE"] and words[1:2] in (["TEMP"], ["TEMPORARY"]):
+            temporary.update(words[3:4])
+        if (rule := _sql_rule(shell, words)) and words[-1] not in temporary:
+            found.append(Operation(rule, " ".join(statement.split()[:12]), database_file))
+    shell.trace.effects += found
+
+
+def _without_text(match: re.Match[str]) -> str:
+    """A comment becomes a space, and whatever is quoted a name that is no keyword."""
+    text = match[0]
+    if match[2]:  # A DO block runs at once, and so does the text that it executes.
+        block = re.sub(r"(?i)\bEXECUTE\s+(?:format\s*\(\s*)?'([^']*)'", r"; \1 _ ", match[2])
+        return "; " + re.sub(_SQL_TEXT, _without_text, block)
+    if text[0] not in "'\"":
+        return " "
+    return f" _{text[1:-1]} " if text[1:-1].isidentifier() else " _ "
+
+
+def _sql_rule(shell: Shell, words: list[str]) -> str | None:
+    if words[:1] == ["EXPLAIN"] and "ANALYZE" not in words[:5]:
+        return None
+    if words[:1] == ["ALTER"]:
+        dropped = [words[i + 1] for i, word in enumerate(words[:-1]) if word == "DROP"]
+        return "database-drop" if any(what not in _NOT_COLUMNS for what in dropped) else None
+    if words[:1] in (["CREATE"], ["GRANT"], ["REVOKE"], ["INSERT"], ["MERGE"], ["SHOW"]):
+        return None
+    verbs = [(index, word) for index, word in enumerate(words[:-1]) if word in _VERBS]
+    for index, word in verbs:
+        deadline.check()
+        before = words[index - 1] if index else "BEGIN"
+        if before not in _BLOCK_WORDS and before not in ("(", ")", "ANALYZE"):
+            continue
+        if word == "DROP" and words[index + 1] not in _SHORT_LIVED:
+            return "database-drop"
+        if word == "TRUNCATE" and words[index + 1] != "(":
+            return "database-delete-rows"
+        if word in ("DELETE", "UPDATE") and not _is_limited(words[index:]):
+            return "database-delete-rows"
+    return None
+
+
+def _is_limited(words: list[str]) -> bool:
+    if "WHERE" not in words:
+        return "LIMIT" in words or "JOIN" in words
+    return words[words.index("WHERE") + 1 :] not in (["1", "=", "1"], ["TRUE"], ["1"])
+
+
+def judge_mongo(shell: Shell, script: str) -> None:
+    code = "".join(re.sub(_JS_TEXT, "s", script).split())
+    if match := re.search(r"\.(dropDatabase|drop|dropAllUsers)\(|\{(dropDatabase|drop):", code):
+        shell.record("database-drop", match[1] or match[2])
+    if match := re.search(r"\.(deleteMany|remove)\((\{\})?[,)]", code):
+        shell.record("database-delete-rows", f"{match[1]} with no filter")
+
+
+def judge_models(shell: Shell, code: str) -> None:
+    """Calls that empty a table in Rails, Django, Laravel and Prisma."""
+    if match := re.search(_EMPTYING_CALL, re.sub(_JS_TEXT, "s", code)):
+        shell.record("database-delete-rows", match[0])
+
+
+def judge_redis(shell: Shell, words: list[str]) -> None:
+    command = "".join(words[:1]).upper()
+    if command == "CALL":  # redis-cli --cluster call NODE COMMAND
+        command = "".join(words[2:3]).upper()
+    elif command == "EVAL" and (found := re.search(r"CALL\(.(FLUSH\w+)", " ".join(words).upper())):
+        command = found[1]
+    deletes_all = command in ("DEL", "UNLINK") and EVERYTHING in "".join(words)
+    if command in ("FLUSHALL", "FLUSHDB") or deletes_all:
+        shell.record("database-delete-rows", command)

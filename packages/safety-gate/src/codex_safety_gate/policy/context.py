@@ -1,0 +1,98 @@
+"""All that the policy knows while it judges one call."""
+
+from __future__ import annotations
+
+import os
+
+from .._hookline.core.project import Project, is_within
+from ..analysis.state import Trace
+from ..rules.layers import Entry, Rules
+from . import names
+from .places import Places
+from .repositories import Repositories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+_OPEN_IN_GIT = ("hooks", "info")
+
+
+class Finding:
+    """A broken rule. `subject` is the path, branch or command that breaks it."""
+
+    __slots__ = ("entry", "rule", "subject")
+
+    def __init__(self, rule: str, subject: str, entry: Entry | None = None) -> None:
+        self.rule = rule
+        self.subject = subject
+        self.entry = entry
+
+
+class PolicyContext:
+    """`made_earlier` says whether an earlier call of the session created a file."""
+
+    def __init__(
+        self, project: Project, rules: Rules, trace: Trace, made_earlier: Callable[[str], bool]
+    ) -> None:
+        self.rules = rules
+        self.trace = trace
+        self.made_earlier = made_earlier
+        self.places = Places(project)
+        self.repositories = Repositories()
+        self.created: set[str] = set()
+
+    def shown(self, path: str) -> str:
+        """A path as short as people would write it."""
+        root, home = self.places.project.root, self.places.home
+        if is_within(path, root) and path != root:
+            return os.path.relpath(path, root)
+        return "~" + path[len(home) :] if is_within(path, home) else path
+
+    def finding(self, rule: str, path: str, entry: Entry | None = None) -> Finding:
+        return Finding(rule, self.shown(path), entry)
+
+    def is_new(self, path: str) -> bool:
+        """Whether this very call creates the path, or a folder around it."""
+        while path not in self.created:
+            path, name = os.path.split(path)
+            if not name:
+                return False
+        return True
+
+    def is_free(self, path: str) -> bool:
+        """Whether anything may be written or deleted here."""
+        if self.places.is_disposable(path):
+            return True
+        return self.rules.covering("writable_paths", path, self.places) is not None
+
+    def is_secret(self, path: str) -> bool:
+        if not names.is_secret(path, self.places.home):
+            return False
+        # Projects commit test keys and `.env.test` on purpose. Nobody means to commit the others.
+        name = os.path.basename(path)
+        is_shared = name.startswith((".env.test", ".env.dev", ".env.ci")) or "test" in self.shown(
+            path
+        )
+        if not is_shared or not self.places.worktree_of(path) or not os.path.isfile(path):
+            return True
+        repository = self.repositories.holding(path)
+        return not (repository and repository.tracks(path))
+
+    def listed_paths(self, path: str, changes: bool) -> Iterator[Finding]:
+        """The paths that a rules file names."""
+        if entry := self.rules.covering("denied_paths", path, self.places):
+            yield self.finding("denied-path", path, entry)
+        if changes and (entry := self.rules.covering("read_only_paths", path, self.places)):
+            yield self.finding("read-only-path", path, entry)
+
+    def is_git_internal(self, path: str, strictly: bool = False) -> bool:
+        """In `.git`. Unless `strictly`, hooks, exclude lists and stale locks are the user's."""
+        parts = path.split(os.sep)
+        if ".git" not in parts or self.places.is_disposable(path):
+            return False
+        root = self.places.worktree_of(path)
+        if root and not strictly and names.is_in_cache(path[len(root) :].partition(".git")[0]):
+            return False  # A dependency's clone, which its installer makes again.
+        inside = parts[parts.index(".git") + 1 :]
+        return strictly or not inside or not (inside[0] in _OPEN_IN_GIT or path.endswith(".lock"))
