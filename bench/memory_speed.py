@@ -20,7 +20,7 @@ from statistics import median
 
 from support import child_cpu_ms, percentile, print_machine, print_table, scratch, wall_ms
 
-from hookline.core.mcp.methods import HOOK_TOOL
+from hookline.core.integration import HOOK_TOOL
 from hookline.memory.recall import Recall
 from hookline.memory.records import ASSISTANT, TOOL, USER, Record
 from hookline.memory.store import Store

@@ -148,7 +148,7 @@ def test_a_wrong_space_id_or_a_pinned_key_sets_nothing_aside(recall, crosmos):
 def typed(recall, monkeypatch):
     """What the user types at the key's prompt, in order."""
     answers = []
-    installing = recall.module("_hookline.core.cli.installing")
+    installing = recall.module("_hookline.core.cli.install")
     monkeypatch.setattr(installing, "is_interactive", lambda yes: not yes)
     monkeypatch.setattr(click.termui, "hidden_prompt_func", lambda question: answers.pop(0))
     return answers

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hookline.core import entries
 from hookline.core.events import PreToolUse
-from hookline.core.install import guidance, hooks_file, tomltext
+from hookline.core.install import editors, tomltext
 from hookline.core.integration import Hook, Integration
 
 EVENTS = st.sampled_from(["PreToolUse", "Stop", "SessionStart"])
@@ -78,18 +78,18 @@ def test_hooks_come_and_go_in_any_order_without_moving_each_other(
     original = text = json.dumps({"hooks": hooks}, indent=indent).replace("\n", newline)
     for name, wanted in zip(NAMES, events, strict=True):
         groups = {key: group(name, key) for key in sorted(wanted)}
-        text = hooks_file.register(text, integration(name), groups)
-        assert hooks_file.register(text, integration(name), groups) == text
+        text = editors.set_hooks(text, integration(name), groups)
+        assert editors.set_hooks(text, integration(name), groups) == text
     for name, wanted, more in zip(NAMES, events, added, strict=True):
         keys = [*sorted(wanted), *(f"{event}:new" for event in sorted(more))]
         older = text
-        text = hooks_file.register(text, integration(name), {k: group(name, k) for k in keys})
+        text = editors.set_hooks(text, integration(name), {k: group(name, k) for k in keys})
         assert len(positions(text, name)) == len(keys)
-        assert not hooks_file.shifted(older, text, integration("none"))
-    assert not hooks_file.shifted(original, text, integration("none"))
+        assert not editors.moved_hooks(older, text, integration("none"))
+    assert not editors.moved_hooks(original, text, integration("none"))
     places = {name: positions(text, name) for name in NAMES}
     for name in leaving:
-        text = hooks_file.register(text, integration(name), {})
+        text = editors.set_hooks(text, integration(name), {})
         places[name] = []
         assert {other: positions(text, other) for other in NAMES} == places
     assert text == original
@@ -123,9 +123,9 @@ def test_one_toml_entry_changes_and_nothing_else(top, sections, server, newline,
 def test_guidance_blocks_leave_the_users_text_as_it_was(lines, newline, leaving):
     original = text = "".join(line + newline for line in ["Mine", *lines])
     for name in "ab":
-        text = guidance.register(guidance.register(text, name, "old"), name, "new\nwords")
+        text = editors.set_guidance(editors.set_guidance(text, name, "old"), name, "new\nwords")
     assert text.count(f"new{newline}words") == 2
     assert "old" not in text
     for name in leaving:
-        text = guidance.register(text, name, None)
+        text = editors.set_guidance(text, name, None)
     assert text == original

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hookline.core.dispatch import MAX_PAYLOAD_BYTES
-from hookline.core.install.commands import windows_command
+from hookline.core.install.launcher import windows_command
 from rig import wait_for
 
 SECRET = "export PAY_TOKEN=" + "f3Kq9" * 6
@@ -203,7 +203,7 @@ def test_hook_path_imports_nothing_heavy():
     script = (
         "import sys; sys.path.append(sys.argv[1])\n"
         "from hookline.core import hook, integration, jobs, main, settings\n"
-        "from hookline.core.install import receipt\n"
+        "from hookline.core import receipt\n"
         "print(*sys.modules)"
     )
     source = sys.modules["hookline"].__path__[0] + "/.."

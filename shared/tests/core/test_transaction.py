@@ -11,9 +11,9 @@ import pytest
 
 from hookline.core.errors import HooklineError
 from hookline.core.events import PreToolUse
-from hookline.core.extension import Request
-from hookline.core.install import installer, origin, transaction, uninstaller
-from hookline.core.install.codex import Codex
+from hookline.core.extension import Extension, Request
+from hookline.core.install import installer, transaction, uninstaller
+from hookline.core.install.programs import Codex
 from hookline.core.install.scope import Scope
 from hookline.core.integration import Hook, Integration
 
@@ -26,7 +26,7 @@ class Killed(BaseException):
 def integration(sample, monkeypatch):
     monkeypatch.setattr(Integration, "folder", str(sample.package))
     monkeypatch.setattr(Codex, "version", lambda self: None)
-    monkeypatch.setattr(origin, "commit", lambda integration: None)
+    monkeypatch.setattr(installer, "source_commit", lambda integration: None)
     sample.config_file.write_text('model = "mine"\n')
     sample.hooks_file.write_text('{"hooks": {"Stop": []}}')
     hooks = [Hook(PreToolUse)]
@@ -34,11 +34,13 @@ def integration(sample, monkeypatch):
 
 
 def install(integration, mode="copy"):
-    return list(installer.install(integration, Request(Scope.home(), mode=mode)))
+    return list(installer.install(Extension(integration), Request(Scope.home(), mode=mode)))
 
 
 def uninstall(integration):
-    return list(uninstaller.uninstall(integration, uninstaller.removal_of(integration, None)))
+    return list(
+        uninstaller.uninstall(Extension(integration), uninstaller.removal_of(integration, None))
+    )
 
 
 @contextlib.contextmanager

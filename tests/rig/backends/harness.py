@@ -49,7 +49,10 @@ class Package:
         output = io.StringIO()
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             try:
-                self.module("_hookline.core.cli.app").main(self.integration, [*map(str, arguments)])
+                group = self.module("_hookline.core.cli.app").command_group(self.integration)
+                self.module("_hookline.core.main").run_cli(
+                    self.integration, group, [*map(str, arguments)]
+                )
             except SystemExit as ending:
                 output.write(ending.code if isinstance(ending.code, str) else "")
         assert "Unexpected error" not in output.getvalue(), output.getvalue()

@@ -13,12 +13,19 @@ from . import config as configuration
 from . import usage_log
 from ._hookline.core import files, processes
 from ._hookline.core.errors import HooklineError
-from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
-from ._hookline.core.install.codex import Codex
-from ._hookline.core.install.plugin import Plugin
-from ._hookline.core.install.receipt import Receipt
-from ._hookline.core.install.scope import Scope
+from ._hookline.core.extension import (
+    Check,
+    Extension,
+    Layout,
+    Plugin,
+    Removal,
+    Request,
+    Sample,
+    Scope,
+    run_codex,
+)
 from ._hookline.core.project import Project
+from ._hookline.core.receipt import Receipt
 from ._hookline.core.rollout.fields import table
 from .config import Choice, Config
 from .failures import Code, Failure
@@ -33,7 +40,7 @@ _TOOL_TIMEOUT_SECONDS = configuration.MAX_TIMEOUT_SECONDS + 60
 
 
 class AdvisorExtension(Extension):
-    rivals = ("@iidamie/codex-advisor", "plugins/local/codex-advisor")
+    conflicts = ("@iidamie/codex-advisor", "plugins/local/codex-advisor")
 
     def codex_program(self) -> str | None:
         return os.environ.get("CODEX_ADVISOR_CODEX_CLI") or None
@@ -42,7 +49,7 @@ class AdvisorExtension(Extension):
         if "plugin" in request.parts:
             cleanup.marketplace_removals(Plugin(self.integration, request.scope))
 
-    def shape(self, request: Request, layout: Layout) -> None:
+    def customize_layout(self, request: Request, layout: Layout) -> None:
         if policy.is_on(request.scope):
             layout.guidance = policy.text(configuration.load())
         if layout.server is not None:
@@ -52,9 +59,8 @@ class AdvisorExtension(Extension):
             layout.server["tool_timeout_sec"] = _TOOL_TIMEOUT_SECONDS
 
     def before_plugin(self, request: Request) -> Iterator[str]:
-        codex = Codex(Receipt(self.integration.name).stored["programs"])
         for arguments in cleanup.marketplace_removals(Plugin(self.integration, request.scope)):
-            codex.run("plugin", *arguments)
+            run_codex(self.integration, "plugin", *arguments)
             yield f"  ran      codex plugin {' '.join(arguments)}"
 
     def after_install(self, request: Request) -> Iterator[str]:

@@ -28,7 +28,7 @@ class BridgeExtension(MemoryExtension):
     profile = PROFILE
     setup = _SETUP
     remembered = ("upstream_mcp",)
-    rivals = ("agentmemory-codex-hook", "@agentmemory/agentmemory", "agentmemory/plugin/scripts")
+    conflicts = ("agentmemory-codex-hook", "@agentmemory/agentmemory", "agentmemory/plugin/scripts")
     _found: str | None = None
 
     def install_options(self) -> list[click.Option]:
@@ -59,7 +59,7 @@ class BridgeExtension(MemoryExtension):
             rows["backend_found"] = f"{server.FOLDER}/, which is not in use"
         return rows
 
-    def shape(self, request: Request, layout: Layout) -> None:
+    def customize_layout(self, request: Request, layout: Layout) -> None:
         if not request.options.get("upstream_mcp"):
             return
         variables = {"AGENTMEMORY_TOOLS": "all"}

@@ -23,7 +23,7 @@ SYNC = sync_command(PROFILE, _SETUP)
 class CrosmosExtension(MemoryExtension):
     profile = PROFILE
     setup = _SETUP
-    rivals = ("crosmos/cli.mjs", "@crosmos/codex")
+    conflicts = ("crosmos/cli.mjs", "@crosmos/codex")
     _entered = ""
 
     def install_options(self) -> list[click.Option]:

@@ -1,30 +1,64 @@
+"""The declaration of graph-memory, and its command."""
+
 import sys
 
+from . import __version__
+from ._hookline.core.events import (
+    PostCompact,
+    PostToolUse,
+    PreToolUse,
+    SessionStart,
+    Stop,
+    UserPromptSubmit,
+)
+from ._hookline.core.integration import Hook, Integration
 from ._hookline.core.main import run
-from .declaration import INTEGRATION, QUERIES
+from .settings import SETTINGS
+
+QUERIES = (
+    *("locate", "text", "read", "inventory", "overview", "explain", "contains"),
+    *("callers", "callees", "imports", "imported-by", "depends", "trace", "tests-for"),
+    *("impact", "rank", "subsystems", "smells", "stats", "briefing"),
+)
+
+INTEGRATION = Integration(
+    name="graph-memory",
+    package="codex_graph_memory",
+    version=__version__,
+    summary="A code graph for the Codex CLI: definitions, callers, impact and structure.",
+    hooks=(
+        Hook(SessionStart, "hooks.session:start", timeout=10),
+        Hook(UserPromptSubmit, "hooks.session:prompt", timeout=10),
+        Hook(PreToolUse, "hooks.tool_calls:before", matcher="Bash|apply_patch", timeout=10),
+        Hook(PostToolUse, "hooks.tool_calls:after", matcher="Bash|apply_patch", timeout=10),
+        Hook(PostCompact),
+        Hook(Stop, "hooks.session:stop", timeout=10),
+    ),
+    tools="tools:TOOLS",
+    instructions=(
+        "These tools answer from a graph of this project's code, which follows every edit. "
+        "Ask them where something is defined, who calls it and what a change would affect "
+        "before you search or read whole files. `possible` records are not known to be true."
+    ),
+    settings=SETTINGS,
+    env_vars=("IX_ENDPOINT", "IX_HOME"),
+    programs=("git",),
+    jobs={"refresh": "backends.embedded.refresh:refresh", "ix-map": "backends.ix.refresh:refresh"},
+    extension="extension:GraphExtension",
+    commands={
+        "index": "cli.indexing:index",
+        "map": "cli.indexing:map_alias",
+        **{name: f"cli.queries:{name}" for name in QUERIES},
+        "export": "cli.exporting:export",
+        "view": "cli.exporting:view",
+    },
+)
 
 
 def main() -> None:
     if sys.argv[1:] and sys.argv[1] in (*QUERIES, "map"):
-        _leave_to_ix()
+        INTEGRATION.resolve("backends:hand_over_to_ix")(sys.argv[1:])
     run(INTEGRATION)
-
-
-def _leave_to_ix() -> None:
-    """Ix has options that ours lack, so its queries go to it before they are parsed."""
-    from . import backends
-    from ._hookline.core.errors import HooklineError
-    from ._hookline.core.project import find_project
-
-    try:
-        project = find_project()
-        is_ix = backends.chosen(project) == "ix"
-    except (HooklineError, OSError) as error:
-        sys.exit(f"Error: {error}")
-    if is_ix:
-        from .backends.ix.commands import pass_through
-
-        pass_through(project, sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .declaration import INTEGRATION
+from .__main__ import INTEGRATION
 from .queries.graph import KINDS
 from .queries.targets import resolve
 

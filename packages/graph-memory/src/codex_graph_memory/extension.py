@@ -11,9 +11,9 @@ from . import backends
 from ._hookline.core import dirs, jobs, processes
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
-from ._hookline.core.install.receipt import Receipt
 from ._hookline.core.integration import Integration
 from ._hookline.core.project import Project, find_project
+from ._hookline.core.receipt import Receipt
 from .backends.embedded import marks_of, too_large
 from .backends.ix import commands as ix_commands
 from .backends.ix.client import Ix
@@ -41,9 +41,9 @@ class GraphExtension(Extension):
     _leaves_ix = False
 
     @property
-    def rivals(self) -> Sequence[str]:  # type: ignore[override]
+    def conflicts(self) -> Sequence[str]:  # type: ignore[override]
         project = find_project()
-        # With Ix as the backend, its MCP server is wanted, and only its plugin is a rival.
+        # With Ix as the backend, its MCP server is wanted, and only its plugin conflicts.
         found = ["ix-memory@" if backends.chosen(project) == "ix" else "ix-memory"]
         folders = (dirs.codex_home(), os.path.join(project.root, ".codex"))
         # Its hooks have everyday names, so they count only beside its version file.
@@ -67,7 +67,7 @@ class GraphExtension(Extension):
         program = processes.which("ix") or processes.which(options["ix_path"] or "ix")
         options["ix_path"] = program and os.path.abspath(program)
 
-    def shape(self, request: Request, layout: Layout) -> None:
+    def customize_layout(self, request: Request, layout: Layout) -> None:
         if _is_ix(request):
             layout.server = None
             layout.guidance = layout.guidance and _guidance_for_ix(layout.guidance)

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from codex_graph_memory.__main__ import INTEGRATION
 from codex_graph_memory._hookline.core import dispatch, jobs
-from codex_graph_memory.declaration import INTEGRATION
 
 USER = "from .money import add_tax\n\n\ndef {}(net):\n    return add_tax(net)\n"
 SHOP = {

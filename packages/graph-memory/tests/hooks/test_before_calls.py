@@ -8,8 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from codex_graph_memory.__main__ import INTEGRATION
 from codex_graph_memory._hookline.core.jobs import command_line
-from codex_graph_memory.declaration import INTEGRATION
 
 SEARCH = """\
 [graph-memory] The function add_tax is defined at shop/money.py:4.

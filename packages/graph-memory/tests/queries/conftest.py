@@ -7,7 +7,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from codex_graph_memory.declaration import INTEGRATION
+from codex_graph_memory.__main__ import INTEGRATION
 
 SHOP = {
     "README.md": "Prices come from round_cents.\n",

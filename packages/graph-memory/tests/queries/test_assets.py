@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from codex_graph_memory.__main__ import INTEGRATION
 from codex_graph_memory._hookline.core.mcp.tools import Call
 from codex_graph_memory.catalog import QUERIES
-from codex_graph_memory.declaration import INTEGRATION
 from codex_graph_memory.tools import TOOLS
 
 ASSETS = Path(INTEGRATION.folder, "assets")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from codex_graph_memory.__main__ import INTEGRATION
 from codex_graph_memory.catalog import QUERIES
-from codex_graph_memory.declaration import INTEGRATION
 from codex_graph_memory.render import llm
 
 # A question for each query, and something that its answer shows in every format.

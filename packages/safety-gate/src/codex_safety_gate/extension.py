@@ -7,13 +7,18 @@ from pathlib import Path
 import click
 
 from ._hookline.core import processes
-from ._hookline.core.entries import is_ours
-from ._hookline.core.errors import HooklineError
-from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
-from ._hookline.core.health.hooks import read_hooks
-from ._hookline.core.install.receipt import Receipt
-from ._hookline.core.install.scope import Scope
+from ._hookline.core.extension import (
+    Check,
+    Extension,
+    Layout,
+    Removal,
+    Request,
+    Sample,
+    Scope,
+    hook_flags,
+)
 from ._hookline.core.project import Project
+from ._hookline.core.receipt import Receipt
 from .commands.allow import refuse_agents
 from .guard import commit_gate
 from .guard.denials import read_log
@@ -39,20 +44,20 @@ def commit_gate_option(default: bool | None) -> click.Option:
 
 
 class GateExtension(Extension):
-    rivals = ("axme-code", "axme")
+    conflicts = ("axme-code", "axme")
 
     def install_options(self) -> list[click.Option]:
         return [commit_gate_option(default=None)]
 
     def before_install(self, request: Request) -> None:
         # An agent may put the gate in place, but not install it again with other choices.
-        if not request.dry_run and Receipt(self.integration.name).scopes():
+        if not request.dry_run and Receipt(self.integration.name).records:
             refuse_agents()
         # The registration holds this choice, so that it reaches teammates with the file.
         if request.options.get("commit_gate") is None:
             request.options["commit_gate"] = self._has_commit_gate(request.scope)
 
-    def shape(self, request: Request, layout: Layout) -> None:
+    def customize_layout(self, request: Request, layout: Layout) -> None:
         if not request.options.get("commit_gate"):
             return
         layout.hooks = [copy.copy(hook) for hook in layout.hooks]
@@ -89,12 +94,7 @@ class GateExtension(Extension):
         }
 
     def _has_commit_gate(self, scope: Scope) -> bool:
-        try:
-            handlers = [entry.handler for entry in read_hooks(scope)]
-        except HooklineError:
-            return False  # The installer and `status` name the broken file.
-        ours = (handler for handler in handlers if is_ours(handler, self.integration))
-        return any(commit_gate.FLAG in str(handler) for handler in ours)
+        return commit_gate.FLAG in hook_flags(self.integration, scope)
 
     def before_pause(self) -> None:
         refuse_agents()

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from codex_safety_gate.__main__ import INTEGRATION
-from codex_safety_gate._hookline.core.cli.installing import install
+from codex_safety_gate._hookline.core.cli.install import install
 from codex_safety_gate._hookline.core.events import PreToolUse
 from codex_safety_gate.guard import commit_gate
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import tomli
 
-from . import dirs, files
-from .errors import HooklineError
+from . import dirs
 from .integration import HOOK_TOOL, Integration, hook_key
+from .receipt import Receipt
 
 WINDOWS_CALL = ["cmd", "/d", "/c", "call"]
 
@@ -75,7 +75,7 @@ def parse(text: str) -> dict[str, Any]:
     return hooks
 
 
-def entries(hooks: Mapping[str, Any]) -> Iterator[Entry]:
+def list_entries(hooks: Mapping[str, Any]) -> Iterator[Entry]:
     for event in (event for event in hooks if event in _EVENTS):
         for i, group in enumerate(hooks[event]):
             for j, handler in enumerate(group.get("hooks", [])):
@@ -89,7 +89,7 @@ def is_ours(handler: Mapping[str, Any], integration: Integration) -> bool:
 
 
 def ours(text: str, integration: Integration) -> list[Entry]:
-    return [entry for entry in entries(parse(text)) if is_ours(entry.handler, integration)]
+    return [entry for entry in list_entries(parse(text)) if is_ours(entry.handler, integration)]
 
 
 def hook_owner(command: str) -> str | None:
@@ -109,16 +109,15 @@ def is_portable(command: str) -> bool:
 
 
 def upgrade_notices(integration: Integration, project_root: str) -> Iterator[str]:
-    """Tell of the hooks that a session here lacks, which Codex passes over in silence."""
+    """Tell of the hooks that a session here lacks, which Codex skips in silence."""
     for folder in (dirs.codex_home(), os.path.join(project_root, ".codex")):
         try:
             waiting = _unapproved(integration, os.path.join(folder, "hooks.json"))
-            receipt = files.read_json(os.path.join(dirs.data_dir(integration.name), "install.json"))
-        except (OSError, ValueError, HooklineError):
+        except (OSError, ValueError):
             continue  # `status` names a file that cannot be read.
         if waiting:
             yield f"Codex skips these hooks until you approve them in /hooks: {', '.join(waiting)}."
-        record = receipt.get("scopes", {}).get(os.path.realpath(folder), {})
+        record = Receipt(integration.name).records.get(os.path.realpath(folder), {})
         if unregistered(integration, record):
             scope = f" --repo {shlex.quote(record['repo'])}" if record["repo"] else ""
             yield f"this version has new hooks; `{integration.command} install{scope}` adds them."
@@ -146,7 +145,7 @@ def _unapproved(integration: Integration, path: str) -> list[str]:
 def _is_decided(entry: Entry, path: str, states: Mapping[str, Any]) -> bool:
     """Whether the user has approved the entry as it stands, or has switched it off."""
     return any(
-        state.get("enabled") is False or state.get("trusted_hash") in _trust_hashes(entry)
+        state.get("enabled") is False or state.get("trusted_hash") in [*_trust_hashes(entry)]
         for key, state in states.items()
         if key.endswith(entry.position)
         and isinstance(state, dict)
@@ -161,7 +160,7 @@ def _trust_hashes(entry: Entry) -> Iterator[str]:
     if handler["type"] == "command":
         handler["async"] = entry.handler.get("async", False)
     for form in (handler, handler | {"onFailure": entry.handler.get("onFailure")}):
-        identity = {"event_name": _snake_case(entry.event), "hooks": [form]}
+        identity: dict[str, object] = {"event_name": _snake_case(entry.event), "hooks": [form]}
         if entry.matcher is not None:
             identity["matcher"] = entry.matcher
         text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

@@ -2,4 +2,4 @@
 
 
 class HooklineError(Exception):
-    """A failure that the user can mend. Its text is one sentence with the cause and the fix."""
+    """A failure that the user can fix. Its text is one sentence with the cause and the fix."""

@@ -1,64 +1,44 @@
 """How an integration adds to `install`, `uninstall`, `status` and `doctor`.
 
-No hook imports this module, so a subclass of Extension may import what it likes.
+This is all that a package imports of the installer. No hook imports this module, so a
+subclass of Extension may import what it likes.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .install import editors, installer, transaction
+from .install.plan import Plan
+from .install.plugin import Plugin
+from .install.programs import Codex
+from .install.registration import Layout, Request
 from .install.scope import Scope
-from .integration import Hook, Integration
+from .install.uninstaller import Removal
+from .install.user_files import Originals, UserFile
+from .integration import Integration
 from .project import Project
+from .receipt import Receipt
 
-
-@dataclass
-class Request:
-    """One install. What is left at None keeps the choice of this scope's last install.
-
-    Parts ("hooks", "mcp", "skills", "plugin") add to those that are installed already.
-    `options` holds the values of the extension's own options, under their names.
-    """
-
-    scope: Scope
-    parts: frozenset[str] = frozenset()
-    transport: str | None = None
-    mode: str | None = None
-    strict: bool | None = None
-    portable: bool | None = None
-    force: bool = False
-    dry_run: bool = False
-    interactive: bool = False
-    options: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass
-class Layout:
-    """What an install is about to register, made from the declaration and the chosen parts.
-
-    `server` is the table under `mcp_servers`. Once it is None or has another command, every
-    hook is a command hook. `guidance` is the text of the block in AGENTS.md.
-    """
-
-    hooks: list[Hook]
-    server: dict[str, Any] | None
-    skills: dict[str, Path]
-    agents: dict[str, Path]
-    guidance: str | None
-
-
-@dataclass
-class Removal:
-    """One uninstall. `remaining` are the scopes in which the integration stays."""
-
-    scopes: Sequence[Scope]
-    remaining: Sequence[Scope]
-    purge: bool = False
-    interactive: bool = False
-    options: dict[str, Any] = field(default_factory=dict)
+__all__ = [
+    "Check",
+    "Extension",
+    "Layout",
+    "Plugin",
+    "Removal",
+    "Request",
+    "Sample",
+    "Scope",
+    "extension_of",
+    "has_guidance",
+    "hook_flags",
+    "install",
+    "run_codex",
+    "write_guidance",
+]
 
 
 @dataclass(frozen=True)
@@ -93,7 +73,7 @@ class Extension:
     remembered: Sequence[str] = ()
 
     # Text that marks a hook command or MCP server of the system that this one replaces.
-    rivals: Sequence[str] = ()
+    conflicts: Sequence[str] = ()
 
     def __init__(self, integration: Integration) -> None:
         self.integration = integration
@@ -108,7 +88,7 @@ class Extension:
     def before_install(self, request: Request) -> None:
         """Check options and ask questions. Write nothing: this runs for a dry run too."""
 
-    def shape(self, request: Request, layout: Layout) -> None:
+    def customize_layout(self, request: Request, layout: Layout) -> None:
         """Change what will be registered."""
 
     def before_plugin(self, request: Request) -> Iterable[str]:
@@ -158,3 +138,40 @@ def extension_of(integration: Integration) -> Extension:
     kind = integration.resolve(integration.extension) if integration.extension else Extension
     extension: Extension = kind(integration)
     return extension
+
+
+def install(integration: Integration, request: Request) -> Iterator[str]:
+    """Do what the `install` command does. Nothing happens until the lines are read."""
+    return installer.install(extension_of(integration), request)
+
+
+def hook_flags(integration: Integration, scope: Scope) -> set[str]:
+    """The flags that the hooks are registered with, perhaps by a teammate."""
+    return {flag for hook in installer.registered_hooks(integration, scope) for flag in hook.flags}
+
+
+def run_codex(integration: Integration, *arguments: str) -> None:
+    """Run the Codex that the last install found. A failure raises ProgramError."""
+    Codex(Receipt(integration.name).stored["programs"]).run(*arguments)
+
+
+def has_guidance(name: str, scope: Scope) -> bool:
+    """Whether AGENTS.md has an integration's block. Incomplete markers raise HooklineError."""
+    file = UserFile(scope.guidance_file)
+    if name.encode() not in (file.content or b""):
+        return False  # Whatever its encoding, the file is none of our business.
+    with file.parsing():
+        return editors.set_guidance(file.text, name, None) != file.text
+
+
+def write_guidance(name: str, scope: Scope, block: str | None) -> None:
+    """Set an integration's block in AGENTS.md outside an install, or remove it with None."""
+    with transaction.exclusive():
+        plan, originals = Plan(), Originals()
+        UserFile(scope.guidance_file, plan).edit(
+            lambda text: editors.set_guidance(text, name, block),
+            lambda text: editors.set_guidance(text, name, None),
+            originals,
+        )
+        originals.save(plan)
+        transaction.apply(plan.changes)

@@ -5,14 +5,15 @@ package, so that reading a declaration imports none of it. Files are found by co
 
     assets/skills/<name>/SKILL.md   assets/agents/<name>.toml   assets/guidance.md (for AGENTS.md)
 
-The package's `__main__` module has a `main()` that calls `core.main.run` with the declaration.
+The package's `__main__` module holds the declaration, as INTEGRATION, and a `main()` that passes
+it to `core.main.run`.
 """
 
 from __future__ import annotations
 
 import os
 import re
-import sys
+from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ class Integration:
     @property
     def folder(self) -> str:
         """Where the package is installed."""
-        return os.path.abspath(__import__(self.package).__path__[0])
+        return os.path.abspath(import_module(self.package).__path__[0])
 
     @property
     def has_guard(self) -> bool:
@@ -169,6 +170,4 @@ class Integration:
         if not isinstance(reference, str):
             return reference
         module, _, attribute = reference.partition(":")
-        # importlib.import_module would import importlib and warnings on every hook.
-        __import__(f"{self.package}.{module}")
-        return getattr(sys.modules[f"{self.package}.{module}"], attribute)
+        return getattr(import_module(f"{self.package}.{module}"), attribute)

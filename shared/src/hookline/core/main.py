@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    import click
+
     from .integration import Integration
 
 
@@ -30,6 +35,26 @@ def run(integration: Integration) -> None:
 
             sys.exit(erasure.serve(integration))
         case _:
-            from .cli.app import main
+            from .cli.app import command_group
 
-            main(integration)
+            run_cli(integration, command_group(integration))
+
+
+def run_cli(
+    integration: Integration, command: click.Command, arguments: Sequence[str] | None = None
+) -> None:
+    """Run a command for a person: safe output, and any failure as a sentence with exit 1."""
+    from . import log, terminal
+    from .errors import HooklineError
+
+    terminal.protect_streams()
+    try:
+        command.main(arguments, prog_name=command.name)
+    except HooklineError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        sys.exit(f"Error: {where}{error.strerror or error}.")
+    except Exception as error:
+        summary = log.exception(integration.name, "command line", error)
+        sys.exit(f"Unexpected error: {summary}\nThe details are in {log.path(integration.name)}.")

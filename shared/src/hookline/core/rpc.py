@@ -18,9 +18,9 @@ class Client:
         self._process = process
         self._timeout = timeout
         self._lines: queue.Queue[str] = queue.Queue()
-        self._complaints: queue.Queue[str] = queue.Queue()
+        self._stderr: queue.Queue[str] = queue.Queue()
         self._last_id = 0
-        for stream, lines in ((process.stdout, self._lines), (process.stderr, self._complaints)):
+        for stream, lines in ((process.stdout, self._lines), (process.stderr, self._stderr)):
             threading.Thread(target=_forward, args=(stream, lines), daemon=True).start()
 
     def request(self, method: str, params: Mapping[str, object]) -> Any:
@@ -46,10 +46,8 @@ class Client:
         try:
             line = self._lines.get(timeout=self._timeout)
             if not line:
-                complaints = list(iter(lambda: self._complaints.get(timeout=1), ""))
-                raise ProgramError(
-                    f"It ended without an answer. {''.join(complaints[-3:])}".strip()
-                )
+                errors = list(iter(lambda: self._stderr.get(timeout=1), ""))
+                raise ProgramError(f"It ended without an answer. {''.join(errors[-3:])}".strip())
             return dict(json.loads(line))
         except queue.Empty:
             raise ProgramError(f"{method} got no answer within {self._timeout:g} s.") from None

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+from collections.abc import Iterable
 
 _COLOURS = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 # Control characters, and those that reorder a line.
@@ -30,6 +31,12 @@ def style(text: str, *, fg: str | None = None, bold: bool = False) -> str:
         return text
     codes = ["1"] * bold + ([str(30 + _COLOURS.index(fg))] if fg else [])
     return f"{_OWN_ESCAPE}[{';'.join(codes)}m{text}{_OWN_ESCAPE}[0m"
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    """Print each line as soon as it is made."""
+    for line in lines:
+        print(line, flush=True)
 
 
 def protect_streams() -> None:

@@ -5,12 +5,12 @@ from ._hookline.core.extension import Extension, Sample
 
 class SampleExtension(Extension):
     remembered = ("flavour",)
-    rivals = ("old-sample",)
+    conflicts = ("old-sample",)
 
     def install_options(self):
         return [click.Option(["--flavour"])]
 
-    def shape(self, request, layout):
+    def customize_layout(self, request, layout):
         if request.options["flavour"] == "plain":
             layout.agents = {}
 

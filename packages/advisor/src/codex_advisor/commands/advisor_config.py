@@ -8,10 +8,9 @@ import click
 
 from .. import config as configuration
 from ..__main__ import INTEGRATION
-from .._hookline.core.cli.app import guarded
-from .._hookline.core.cli.installing import echo_lines
-from .._hookline.core.install.receipt import Receipt
-from .._hookline.core.install.scope import Scope
+from .._hookline.core.extension import Scope
+from .._hookline.core.main import run_cli
+from .._hookline.core.terminal import echo_lines
 from ..config import EFFORTS
 from ..reviewer.catalog import model_keys
 from ..setup import policy, settings
@@ -42,7 +41,7 @@ def set_reviewer(model: str, effort: str | None) -> None:
 def off() -> None:
     """Unset the reviewer, and take the policy out of AGENTS.md."""
     configuration.read_document()  # a broken file stops us before anything has changed
-    scopes = [Scope.home(), *(scope for scope in Receipt(INTEGRATION.name).scopes() if scope.repo)]
+    scopes = [Scope.home(), *(scope for scope in Scope.recorded(INTEGRATION) if scope.repo)]
     for scope in list(filter(policy.is_on, scopes)):
         policy.write(scope, None)
     settings.save(modelKey=None, effort=None)
@@ -77,4 +76,4 @@ def checkpoints(level: str | None) -> None:
 
 
 def main() -> None:
-    guarded(INTEGRATION, lambda: advisor_config.main(prog_name="advisor-config"))
+    run_cli(INTEGRATION, advisor_config)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .._hookline.core import dirs, files, processes
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.install.plugin import Plugin
+from .._hookline.core.extension import Plugin
 from .._hookline.core.rollout.fields import string, table
 from ..names import NAME
 from ..reviewer.provider import UserCodex

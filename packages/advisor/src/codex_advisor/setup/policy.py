@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-from .._hookline.core.install import guidance, transaction
-from .._hookline.core.install.originals import Originals
-from .._hookline.core.install.plan import Plan
-from .._hookline.core.install.scope import Scope
-from .._hookline.core.install.user_files import UserFile
+from .._hookline.core.extension import Scope, has_guidance, write_guidance
 from ..config import Config
 from ..names import NAME
 
@@ -36,26 +32,11 @@ def text(config: Config) -> str:
 
 
 def is_on(scope: Scope) -> bool:
-    """Incomplete markers raise an error."""
-    file = UserFile(scope.guidance_file)
-    if NAME.encode() not in (file.content or b""):
-        return False  # whatever its encoding, the file is none of our business
-    with file.explaining():
-        return _without(file.text) != file.text
+    return has_guidance(NAME, scope)
 
 
 def write(scope: Scope, block: str | None) -> None:
-    """Set the block, or remove it with None."""
-    with transaction.exclusive():
-        plan, originals = Plan(), Originals()
-        file = UserFile(scope.guidance_file, plan)
-        file.edit(lambda old: guidance.register(old, NAME, block), _without, originals)
-        originals.save(plan)
-        transaction.apply(plan.changes)
-
-
-def _without(agents_md: str) -> str:
-    return guidance.register(agents_md, NAME, None)
+    write_guidance(NAME, scope, block)
 
 
 def _one_line(value: str) -> str:

@@ -8,13 +8,11 @@ import click
 
 from .. import config as configuration
 from .._hookline.core import files
-from .._hookline.core.cli.installing import echo_lines
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.extension import Request
-from .._hookline.core.install import installer
-from .._hookline.core.install.receipt import Receipt
-from .._hookline.core.install.scope import Scope
+from .._hookline.core.extension import Request, Scope, install
 from .._hookline.core.integration import Integration
+from .._hookline.core.receipt import Receipt
+from .._hookline.core.terminal import echo_lines
 from ..config import EFFORTS, is_key
 from ..failures import Failure
 from ..reviewer.catalog import model_keys
@@ -71,7 +69,7 @@ def _pass_variables_on(integration: Integration) -> Iterator[str]:
     receipt = Receipt(integration.name)
     if not receipt.records:
         yield "Next: run `codex-advisor install` to register the tool with Codex."
-    for scope in receipt.scopes():
+    for scope in Scope.recorded(integration):
         record = receipt.record(scope)
         is_current = (
             record["codex_home"] == str(Scope.home().codex_dir) and scope.codex_dir.is_dir()
@@ -80,7 +78,7 @@ def _pass_variables_on(integration: Integration) -> Iterator[str]:
             continue
         missing = sorted(set(provider_variables()) - set(record["server"]["env_vars"]))
         if missing:
-            list(installer.install(integration, Request(scope, frozenset({"mcp"}))))
+            list(install(integration, Request(scope, frozenset({"mcp"}))))
             yield f"Added {', '.join(missing)} to env_vars in {scope.config_file}. Restart Codex."
 
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .._hookline.core import dirs
-from .._hookline.core.install.receipt import Receipt
+from .._hookline.core.errors import HooklineError
+from .._hookline.core.project import Project, find_project
+from .._hookline.core.receipt import Receipt
 from .._hookline.core.replies import Context, clip
 from ..languages import is_config, language_name
 from ..settings import SETTINGS
@@ -15,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
-    from .._hookline.core.project import Project
     from ..actions import Edit
 
 
@@ -131,3 +133,16 @@ def as_context(texts: Sequence[str], most_bytes: int) -> Context | None:
 
 def _printable(line: str) -> str:
     return line if line.isprintable() else "".join(c if c.isprintable() else "?" for c in line)
+
+
+def hand_over_to_ix(arguments: list[str]) -> None:
+    """Ix has options that ours lack, so its queries go to it before they are parsed."""
+    try:
+        project = find_project()
+        is_ix = chosen(project) == "ix"
+    except (HooklineError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    if is_ix:
+        from .ix.commands import pass_through
+
+        pass_through(project, arguments)

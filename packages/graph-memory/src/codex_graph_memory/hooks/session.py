@@ -35,8 +35,8 @@ _SKILLS = (
 
 
 def start(event: SessionStart) -> Context | None:
-    from .._hookline.core.install.receipt import describe
-    from ..declaration import INTEGRATION
+    from ..__main__ import INTEGRATION
+    from .._hookline.core.receipt import describe
 
     backend = _backend(event)
     heading = describe(INTEGRATION)

@@ -4,12 +4,10 @@ from pathlib import Path
 
 import click
 
-from .._hookline.core.cli.installing import echo_lines
-from .._hookline.core.extension import Request
-from .._hookline.core.install import installer
-from .._hookline.core.install.scope import Scope
+from .._hookline.core.extension import Request, Scope, install
 from .._hookline.core.integration import Integration
 from .._hookline.core.project import find_project
+from .._hookline.core.terminal import echo_lines
 from ..extension import commit_gate_option
 from ..knowledge import handoff as handoffs
 from ..knowledge import search
@@ -41,7 +39,7 @@ def setup(
     scope = Scope.of_repo(Path(find_project(folder).root))
     options = {"commit_gate": commit_gate}
     request = Request(scope, portable=portable, force=force, dry_run=dry_run, options=options)
-    echo_lines(installer.install(integration, request))
+    echo_lines(install(integration, request))
 
 
 @click.command()

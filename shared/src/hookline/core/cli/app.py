@@ -1,27 +1,24 @@
 """The click group, which imports a subcommand only when it is used."""
 
-import os
-import sys
-from collections.abc import Callable, Sequence
 from importlib import import_module
 
 import click
 
-from .. import log, terminal
-from ..errors import HooklineError
+from ..dispatch import STRICT
+from ..hook import run_hook
 from ..integration import Integration
 
 # The module of each common subcommand. Its function of the same name builds the command.
 _COMMON = {
-    "install": "installing",
-    "uninstall": "installing",
+    "install": "install",
+    "uninstall": "install",
     "status": "status",
     "doctor": "doctor",
-    "pause": "pausing",
-    "resume": "pausing",
+    "pause": "pause",
+    "resume": "pause",
     "settings": "settings",
-    "hook": "transports",
-    "serve": "transports",
+    "hook": "app",
+    "serve": "app",
 }
 
 
@@ -52,23 +49,31 @@ class _Commands(click.Group):
         return command
 
 
-def main(integration: Integration, arguments: Sequence[str] | None = None) -> None:
-    """Run a subcommand. It gets the Integration as click's `obj`."""
+def command_group(integration: Integration) -> click.Command:
+    """Its subcommands get the Integration as click's `obj`."""
     version = click.version_option(integration.version, message="%(prog)s %(version)s")
-    group = version(_Commands(integration))
-    guarded(integration, lambda: group.main(arguments, prog_name=integration.command))
+    return version(_Commands(integration))
 
 
-def guarded(integration: Integration, action: Callable[[], object]) -> None:
-    """Run a command for a person: safe output, and any failure as a sentence with exit 1."""
-    terminal.protect_streams()
-    try:
-        action()
-    except HooklineError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        sys.exit(f"Error: {where}{error.strerror or error}.")
-    except Exception as fault:
-        summary = log.exception(integration.name, "command line", fault)
-        sys.exit(f"Unexpected error: {summary}\nThe details are in {log.path(integration.name)}.")
+# `main.run` answers the two commands that Codex runs. These give them their help.
+
+
+def hook(integration: Integration) -> click.Command:
+    @click.command("hook")
+    @click.option("--strict", is_flag=True, help="Deny a tool call that cannot be checked.")
+    def command(strict: bool) -> None:
+        """Answer one hook event from standard input."""
+        run_hook(integration, [STRICT] if strict else [])
+
+    return command
+
+
+def serve(integration: Integration) -> click.Command:
+    @click.command("serve")
+    def command() -> None:
+        """Run the MCP server on standard input and output."""
+        from ..mcp import server
+
+        server.serve(integration)
+
+    return command

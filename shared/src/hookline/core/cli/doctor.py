@@ -7,9 +7,9 @@ import click
 
 from ..errors import HooklineError
 from ..extension import Check
-from ..health import trial
+from ..health import samples
 from ..health.hooks import ScopeState, Verdict
-from ..health.report import Survey
+from ..health.report import Inspection
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import find_project
@@ -28,7 +28,7 @@ def doctor(integration: Integration) -> click.Command:
     def command(allow_pending: bool) -> None:
         """Send sample events through the installed hooks, on scratch data."""
         failures = 0
-        for check in _checks(Survey(integration, find_project())):
+        for check in _checks(Inspection(integration, find_project())):
             failed = bool(check.fix) and not (check.pending and allow_pending)
             failures += failed
             _show(check, failed)
@@ -38,25 +38,29 @@ def doctor(integration: Integration) -> click.Command:
     return command
 
 
-def _checks(survey: Survey) -> Iterator[Check]:
-    command = survey.integration.command
-    if not survey.states:
+def _checks(inspection: Inspection) -> Iterator[Check]:
+    command = inspection.integration.command
+    if not inspection.states:
         yield Check("Not installed", fix=f"Run `{command} install`.")
         return
-    if not survey.keep_to_here():
+    if not inspection.limit_to_project():
         fix = f"Run `{command} install`, or start Codex where it is installed."
-        yield Check(f"A session in {survey.project.root} loads no install", fix=fix, pending=True)
-    for state in survey.states:
+        yield Check(
+            f"A session in {inspection.project.root} loads no install", fix=fix, pending=True
+        )
+    for state in inspection.states:
         yield from _approval(state)
-    for problem in survey.problems():
+    for problem in inspection.problems():
         yield Check("Configuration", fix=problem)
-    for remark in [*survey.duplicates(), *survey.limits()]:
+    for remark in [*inspection.duplicates(), *inspection.limits()]:
         yield Check("Note", detail=remark)
-    if Pauses(survey.integration.name, recover=True).covers(survey.project):
+    if Pauses(inspection.integration.name, recover=True).covers(inspection.project):
         yield Check("Paused", fix=f"Run `{command} resume`.", pending=True)
-    yield from survey.extension.checks(survey.project)
-    hooked = [state for state in survey.states if state.entries]
-    yield from trial.run(survey.extension, (hooked or survey.states)[-1])  # the narrowest install
+    yield from inspection.extension.checks(inspection.project)
+    hooked = [state for state in inspection.states if state.entries]
+    yield from samples.run(
+        inspection.extension, (hooked or inspection.states)[-1]
+    )  # the narrowest install
 
 
 def _approval(state: ScopeState) -> Iterator[Check]:

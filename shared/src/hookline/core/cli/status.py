@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from ..health.report import Survey
-from ..install.receipt import describe
+from ..health.report import Inspection
 from ..integration import Integration
 from ..project import find_project
+from ..receipt import describe
 from ..terminal import style
-from . import pausing
+from . import pause
 
 _IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused", "installs")
 
@@ -21,7 +21,7 @@ def status(integration: Integration) -> click.Command:
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     def command(as_json: bool) -> None:
         """Show what is installed, whether Codex will run it, and the last errors."""
-        report = Survey(integration, find_project()).report()
+        report = Inspection(integration, find_project()).report()
         if as_json:
             click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
             return
@@ -57,7 +57,7 @@ def _rows(report: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
     for key, value in report.items():
         match key:
             case "pauses":
-                yield "paused", [pausing.describe(span) for span in value]
+                yield "paused", [pause.describe(span) for span in value]
             case "codex":
                 yield key, [value or "not found"]
             case "programs":

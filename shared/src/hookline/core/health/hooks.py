@@ -10,12 +10,12 @@ import tomli
 from .. import entries, processes
 from ..entries import Entry
 from ..errors import HooklineError
-from ..install import config_file, launcher
-from ..install.codex import Codex
-from ..install.receipt import Receipt
+from ..install import editors, launcher
+from ..install.programs import Codex
 from ..install.scope import Scope
 from ..install.user_files import UserFile
 from ..integration import HOOK_TOOL, Integration
+from ..receipt import Receipt
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,18 @@ class ScopeState:
 
 def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
     state = ScopeState(scope, Receipt(integration.name).record(scope))
-    again = f"run `{scope.command(integration, 'install')}`"
+    reinstall = f"run `{scope.command(integration, 'install')}`"
     events = state.record.get("events", [])
     if scope.repo and not scope.repo.is_dir():
         gone = f"the project is gone; run `{scope.command(integration, 'uninstall')}`"
         state.verdicts = dict.fromkeys(events, Verdict(False, gone))
         return state
     for key in entries.unregistered(integration, state.record):
-        state.verdicts[key] = Verdict(False, f"it is new in this version; {again}")
+        state.verdicts[key] = Verdict(False, f"it is new in this version; {reinstall}")
     for event in events:
-        state.verdicts[event] = Verdict(False, f"it is missing from {scope.hooks_file}; {again}")
+        state.verdicts[event] = Verdict(
+            False, f"it is missing from {scope.hooks_file}; {reinstall}"
+        )
     try:
         state.entries = [e for e in read_hooks(scope) if entries.is_ours(e.handler, integration)]
         config = read_config(scope)
@@ -57,35 +59,35 @@ def inspect(integration: Integration, scope: Scope, codex: Codex) -> ScopeState:
         state.verdicts = dict.fromkeys(state.verdicts, Verdict(False, str(error)))
         return state
     server = config.get("mcp_servers", {}).get(integration.name)
-    if config_file.is_ours(server, integration, state.record.get("server")):
+    if editors.is_our_server(server, integration, state.record.get("server")):
         state.server = server
-    server_fault = _server_fault(state, again)
-    if server_fault and state.record.get("server"):
-        state.problems.append(f"The MCP tools are off: {server_fault}.")
+    server_problem = _server_problem(state, reinstall)
+    if server_problem and state.record.get("server"):
+        state.problems.append(f"The MCP tools are off: {server_problem}.")
     if not state.entries:
         return state
-    listing = _ask(codex, scope)
+    listing = _list_hooks(codex, scope)
     features = config.get("features", {})
     if scope.repo:
         features = home_config().get("features", {}) | features
-    start_fault = _start_fault(integration, again)
+    start_problem = _start_problem(integration, reinstall)
     for entry in state.entries:
-        fault = _local_fault(entry, state.server, features, server_fault, again) or start_fault
+        problem = _local_problem(entry, state, features, reinstall) or start_problem
         state.verdicts[entry.key] = (
-            Verdict(False, fault) if fault else _trust(entry, scope, listing)
+            Verdict(False, problem) if problem else _trust(entry, scope, listing)
         )
     return state
 
 
 def read_hooks(scope: Scope) -> list[Entry]:
     file = UserFile(scope.hooks_file)
-    with file.explaining():
-        return list(entries.entries(entries.parse(file.text)))
+    with file.parsing():
+        return list(entries.list_entries(entries.parse(file.text)))
 
 
 def read_config(scope: Scope) -> dict[str, Any]:
     file = UserFile(scope.config_file)
-    with file.explaining():
+    with file.parsing():
         config = tomli.loads(file.text)
         for key in ("mcp_servers", "features", "hooks", "plugins"):
             if not isinstance(config.get(key, {}), dict):
@@ -101,52 +103,46 @@ def home_config() -> dict[str, Any]:
         return {}
 
 
-def _server_fault(state: ScopeState, again: str) -> str:
+def _server_problem(state: ScopeState, reinstall: str) -> str:
     if state.server is None:
-        return f"the server is missing from {state.scope.config_file}; {again}"
+        return f"the server is missing from {state.scope.config_file}; {reinstall}"
     if state.server.get("enabled") is False:
         return f"the server is disabled in {state.scope.config_file}; remove `enabled = false`"
-    if os.path.isabs(program := str(state.server.get("command"))) and not os.access(
-        program, os.X_OK
-    ):
-        return f"{program} is missing or cannot run; {again}"
-    return ""
+    return _program_problem(str(state.server.get("command")), reinstall)
 
 
-def _local_fault(
-    entry: Entry,
-    server: dict[str, Any] | None,
-    features: dict[str, Any],
-    server_fault: str,
-    again: str,
+def _program_problem(program: str, reinstall: str) -> str:
+    is_missing = os.path.isabs(program) and not os.access(program, os.X_OK)
+    return f"{program} is missing or cannot run; {reinstall}" if is_missing else ""
+
+
+def _local_problem(
+    entry: Entry, state: ScopeState, features: dict[str, Any], reinstall: str
 ) -> str:
     if features.get("hooks", features.get("codex_hooks")) is False:
         return "hooks are switched off; remove `hooks = false` under [features] in config.toml"
-    if entry.handler["type"] == "mcp_tool" and server_fault:
-        return server_fault
-    if entry.handler["type"] == "mcp_tool":
-        if HOOK_TOOL in (server or {}).get("disabled_tools", ()):
-            return f'its server has "{HOOK_TOOL}" in `disabled_tools`; remove it there'
-    elif os.path.isabs(entry.program) and not os.access(entry.program, os.X_OK):
-        return f"{entry.program} is missing or cannot run; {again}"
-    return ""
+    if entry.handler["type"] != "mcp_tool":
+        return _program_problem(entry.program, reinstall)
+    if HOOK_TOOL in (state.server or {}).get("disabled_tools", ()):
+        return f'its server has "{HOOK_TOOL}" in `disabled_tools`; remove it there'
+    return _server_problem(state, reinstall)
 
 
-def _start_fault(integration: Integration, again: str) -> str:
+def _start_problem(integration: Integration, reinstall: str) -> str:
     """The launcher may start another environment than the one in which we run."""
     for needed in Receipt(integration.name).stored.get("launches", []):
         if not os.path.exists(needed):
-            return f"it starts {needed}, which is gone; {again}"
+            return f"it starts {needed}, which is gone; {reinstall}"
     if not os.access(script := launcher.path(integration), os.X_OK):
         return ""  # The entries that name it say so.
     try:
         result = processes.run([str(script), "--version"], timeout=30)
     except HooklineError as error:
-        return f"{script} cannot start the package ({error}); {again}"
-    return f"{script} cannot start the package; {again}" if result.returncode else ""
+        return f"{script} cannot start the package ({error}); {reinstall}"
+    return f"{script} cannot start the package; {reinstall}" if result.returncode else ""
 
 
-def _ask(codex: Codex, scope: Scope) -> dict[str, Any] | Verdict:
+def _list_hooks(codex: Codex, scope: Scope) -> dict[str, Any] | Verdict:
     if not codex.path:
         return Verdict(None, "Codex was not found; install it, then approve with /hooks", True)
     if not scope.repo and scope.key != Scope.home().key:

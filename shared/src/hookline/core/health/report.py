@@ -1,26 +1,26 @@
 """Everything that `status` shows. Its keys are the JSON output, so they are only ever added to."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import log
+from .. import entries, log
 from ..errors import HooklineError
 from ..extension import extension_of
-from ..install import origin
-from ..install.codex import MODERN, Codex
-from ..install.receipt import Receipt
+from ..install.programs import MODERN, Codex, find_programs
 from ..install.scope import Scope
 from ..install.uninstaller import folders_of
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import Project
-from . import duplicates, hooks
+from ..receipt import Receipt
+from . import hooks
 from .hooks import ScopeState
 
 
-class Survey:
+class Inspection:
     """The state of an integration's installs, seen from one project."""
 
     def __init__(self, integration: Integration, project: Project) -> None:
@@ -29,15 +29,15 @@ class Survey:
         self.extension = extension_of(integration)
         self.receipt = Receipt(integration.name)
         known = self.receipt.stored.get("programs", {})
-        self.programs = origin.programs(integration, known, self.extension.codex_program())
+        self.programs = find_programs(integration, known, self.extension.codex_program())
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
-        self.here = _scopes_of(project, self.receipt)
-        scopes = {scope.key: scope for scope in [*self.here, *self.receipt.scopes()]}
+        self.here = _loaded_scopes(integration, project)
+        scopes = {scope.key: scope for scope in [*self.here, *Scope.recorded(integration)]}
         states = (hooks.inspect(integration, scope, self.codex) for scope in scopes.values())
         self.states = [state for state in states if state.record or state.entries or state.server]
 
-    def keep_to_here(self) -> bool:
+    def limit_to_project(self) -> bool:
         """Drop the installs that a session here does not load, unless that leaves none."""
         keys = {scope.key for scope in self.here}
         loaded = [state for state in self.states if state.scope.key in keys]
@@ -45,10 +45,10 @@ class Survey:
         return bool(loaded)
 
     def duplicates(self) -> list[str]:
-        return duplicates.find(self.integration, self.here, self.extension.rivals)
+        return _duplicates(self.integration, self.here, self.extension.conflicts)
 
     def problems(self) -> list[str]:
-        """Faults outside the hooks' own verdicts, each with its fix."""
+        """Errors outside the hooks' own verdicts, each with its fix."""
         found = [problem for state in self.states for problem in state.problems]
         if self.integration.settings:
             found += self.integration.settings.load().problems
@@ -111,12 +111,12 @@ class Survey:
         }
 
 
-def _scopes_of(project: Project, receipt: Receipt) -> list[Scope]:
+def _loaded_scopes(integration: Integration, project: Project) -> list[Scope]:
     """Codex loads the home, and each `.codex` from the project's top down to the session."""
     top, session = Path(project.root), Path.cwd()
     below = [
         scope
-        for scope in receipt.scopes()
+        for scope in Scope.recorded(integration)
         if scope.repo and top in scope.repo.parents and session.is_relative_to(scope.repo)
     ]
     scopes: dict[str, Scope] = {}
@@ -167,3 +167,71 @@ def _size(folder: Path) -> int:
             except FileNotFoundError:
                 continue  # A running session has just removed it.
     return total
+
+
+def _duplicates(
+    integration: Integration, scopes: Sequence[Scope], conflicts: Sequence[str]
+) -> list[str]:
+    """Second registrations, and those of the system that the integration replaces.
+
+    `scopes` are those that one session loads together.
+    """
+    found: list[str] = []
+    places: dict[str, list[str]] = {}
+    for scope in scopes:
+        try:
+            config = hooks.read_config(scope)
+            handlers = list(_handlers(scope, config))
+        except HooklineError:
+            continue  # The scope's own report names the broken file.
+        for path, entry in handlers:
+            if entries.is_ours(entry.handler, integration):
+                places.setdefault(entry.key, []).append(str(path))
+            elif _mentions(entry.handler, conflicts):
+                found.append(f"{path} also has a hook of the original system; remove it.")
+        found += _conflicting_entries(integration, scope, config, conflicts)
+    for paths in places.values():
+        if len(paths) > 1:
+            found.append(f"The hooks are registered twice, in {' and '.join(paths)}; remove one.")
+    return list(dict.fromkeys([*found, *_duplicate_skills(integration, scopes)]))
+
+
+def _handlers(scope: Scope, config: dict[str, Any]) -> Iterator[tuple[Path, entries.Entry]]:
+    for entry in hooks.read_hooks(scope):
+        yield scope.hooks_file, entry
+    try:
+        inline = entries.parse(json.dumps({"hooks": config.get("hooks", {})}, default=str))
+    except ValueError:
+        return
+    for entry in entries.list_entries(inline):
+        yield scope.config_file, entry
+
+
+def _conflicting_entries(
+    integration: Integration, scope: Scope, config: dict[str, Any], conflicts: Sequence[str]
+) -> Iterator[str]:
+    for section in ("mcp_servers", "plugins"):
+        for name, table in config.get(section, {}).items():
+            if name.partition("@")[0] == integration.name or not isinstance(table, dict):
+                continue
+            words = [name, table.get("command"), table.get("args")]
+            if table.get("enabled") is not False and _mentions(words, conflicts):
+                yield f"{scope.config_file} also has the original system as {section}.{name}."
+
+
+def _mentions(value: object, conflicts: Sequence[str]) -> bool:
+    text = json.dumps(value, default=str).replace("\\\\", "/")
+    return any(marker in text for marker in conflicts)
+
+
+def _duplicate_skills(integration: Integration, scopes: Sequence[Scope]) -> Iterator[str]:
+    """Codex loads a `$skill` from neither place when two have it."""
+    folders = [Path.home() / ".agents/skills"]
+    for scope in scopes:
+        folders.append(scope.codex_dir / "skills")
+        folders += [scope.repo / ".agents/skills"] if scope.repo else []
+    for skill in sorted(Path(integration.folder).glob("assets/skills/*")):
+        copies = {(folder / skill.name).resolve() for folder in folders}
+        holders = sorted(str(copy.parent) for copy in copies if (copy / "SKILL.md").exists())
+        if len(holders) > 1:
+            yield f"Codex loads no skill that is in both {' and '.join(holders)}; remove one copy."

@@ -1,58 +1,73 @@
-"""`install`: plan, check, swap everything in, then run what lies outside our files."""
+"""`install`: settle the choices, plan, swap everything in, then run the outside commands."""
 
-from collections.abc import Iterator
+import dataclasses
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from .. import entries, files
-from ..extension import Request, extension_of
+from .. import entries, files, git
+from ..dispatch import STRICT
+from ..errors import HooklineError
 from ..integration import Integration
-from . import choices, launcher, nodes, origin, plugin, transaction
-from .codex import MODERN, Codex
-from .nodes import File
-from .originals import Originals
-from .plan import Plan
+from ..receipt import Receipt
+from . import editors, launcher, plugin, transaction
+from .plan import File, Plan, digest
 from .planner import Planner
-from .receipt import Receipt
-from .registration import default_layout, registration_for
+from .plugin import Plugin
+from .programs import MODERN, Codex, find_programs
+from .registration import Request, default_layout, registration_for
 from .scope import Scope
-from .user_files import UserFile
+from .user_files import Originals, UserFile
+
+if TYPE_CHECKING:
+    from ..extension import Extension
+
+_DEFAULTS = {"transport": "auto", "mode": "copy", "strict": False, "portable": False}
 
 
-def install(integration: Integration, request: Request) -> Iterator[str]:
+def install(extension: "Extension", request: Request) -> Iterator[str]:
     """Install or upgrade one scope. Nothing happens until the lines are read."""
-    run = _Install(integration, request)
+    run = _Install(extension, request)
     preview = run.plan().plan  # A file that we cannot use stops us before even a lock is written.
     if request.dry_run:
         yield from list(preview.diff()) or ["Nothing would change."]
         yield from preview.notes
     else:
-        yield from run.carry_out()
+        yield from run.apply()
 
 
 class _Install:
-    def __init__(self, integration: Integration, request: Request) -> None:
-        self.integration = integration
-        self.extension = extension_of(integration)
+    def __init__(self, extension: "Extension", request: Request) -> None:
+        self.integration = integration = extension.integration
+        self.extension = extension
         self.scope = request.scope
         self.scope.check_folder()
         receipt = Receipt(integration.name)
         record = receipt.record(self.scope)
-        self.request = choices.complete(integration, request, record, self.extension.remembered)
+        self.request = _with_defaults(integration, request, record, self.extension.remembered)
         self.extension.before_install(self.request)
         known = receipt.stored.get("programs", {})
-        self.programs = origin.programs(integration, known, self.extension.codex_program())
-        self.commit = origin.commit(integration)
+        self.programs = find_programs(integration, known, self.extension.codex_program())
+        self.commit = source_commit(integration)
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
         self.modern = self.codex_version >= MODERN if self.codex_version else record.get("modern")
         self.layout = default_layout(integration, self.request)
-        self.extension.shape(self.request, self.layout)
+        self.extension.customize_layout(self.request, self.layout)
         # Another transport is another entry, so a newer Codex alone must not bring one about.
         chosen_anew = request.transport is not None or (
             request.portable and not record.get("portable")
         )
-        transports = {} if chosen_anew else {e.key: e.handler["type"] for e in self._registered()}
+        transports = (
+            {}
+            if chosen_anew
+            else {e.key: e.handler["type"] for e in registered_hooks(self.integration, self.scope)}
+        )
         self.wanted = registration_for(
             integration,
             self.request,
@@ -64,9 +79,9 @@ class _Install:
     def plan(self) -> Planner:
         receipt = Receipt(self.integration.name)
         record = receipt.record(self.scope)
-        if choices.committed_choices(self.integration, self.scope):
+        if _committed_choices(self.integration, self.scope):
             # A teammate wrote the files under our names. One that differs counts as changed.
-            shipped = {name: nodes.digest(node) for name, node in self.wanted.assets.items()}
+            shipped = {name: digest(node) for name, node in self.wanted.assets.items()}
             record = {**record, "assets": shipped | record.get("assets", {})}
         planner = Planner(self.integration, force=self.request.force)
         script = File(launcher.script(self.integration, self.programs.values()))
@@ -74,7 +89,7 @@ class _Install:
         digests = planner.register(self.scope, self.wanted, record)
         receipt.records[self.scope.key] = {
             **record,
-            **choices.as_record(self.request, self.extension.remembered),
+            **_as_record(self.request, self.extension.remembered),
             "modern": bool(self.modern),
             "events": list(self.wanted.groups),
             "omitted": [key for key in self.integration.hooks if key not in self.wanted.groups],
@@ -82,14 +97,16 @@ class _Install:
             "plugin": self.wanted.plugin,
             "assets": digests,
         }
-        planner.plan.put_state(Path(receipt.path), self._stamped(receipt.stored, planner.plan))
+        planner.plan.put_state(
+            Path(receipt.path), self._updated_receipt(receipt.stored, planner.plan)
+        )
         return planner
 
-    def carry_out(self) -> Iterator[str]:
+    def apply(self) -> Iterator[str]:
         with transaction.exclusive():
             planner = self.plan()
-            approved = self._registered()
-            lines = list(planner.carry_out())
+            approved = registered_hooks(self.integration, self.scope)
+            lines = list(planner.apply())
         state = "is installed" if planner.plan.changes else "is up to date"
         name, version = self.integration.name, self.integration.version
         yield f"{name} {version} {state} in {self.scope.codex_dir}"
@@ -98,27 +115,24 @@ class _Install:
             yield from self._add_plugin(planner.plan)
         yield from self.extension.after_install(self.request)
         yield from planner.plan.notes
-        yield from self._advice(approved)
+        yield from self._next_steps(approved)
 
-    def _stamped(self, stored: dict[str, Any], plan: Plan) -> dict[str, Any]:
+    def _updated_receipt(self, stored: dict[str, Any], plan: Plan) -> dict[str, Any]:
         """The date moves only when something else does, so that a second run changes no byte."""
         same_version = stored.get("version") == self.integration.version
         stamp = {
             "version": self.integration.version,
             "commit": self.commit or (stored.get("commit") if same_version else None),
             "programs": self.programs,
-            "launches": launcher.needs(self.integration),
+            "launches": launcher.required_files(self.integration),
             "shares": list(self.integration.shares),
         }
         if plan.changes or not stamp.items() <= stored.items():
             stamp["installed_at"] = files.timestamp()
         return {"format": 1, **stored, **stamp}
 
-    def _registered(self) -> list[entries.Entry]:
-        return choices.registered_hooks(self.integration, self.scope)
-
     def _add_plugin(self, plan: Plan) -> Iterator[str]:
-        form = plugin.Plugin(self.integration, self.scope)
+        form = Plugin(self.integration, self.scope)
         if not self.codex.path:
             yield "Run this install again once Codex is there, to add the plugin to it."
             return
@@ -131,7 +145,7 @@ class _Install:
         names = ", ".join(f"${self.integration.name}:{skill}" for skill in self.layout.skills)
         yield f"Skills: {names}"
 
-    def _advice(self, before: list[entries.Entry]) -> Iterator[str]:
+    def _next_steps(self, before: list[entries.Entry]) -> Iterator[str]:
         request = self.request
         if self.codex_version and not self.modern and request.strict:
             yield "This Codex lets a call run when a hook crashes or times out; 0.177 can block it."
@@ -148,7 +162,11 @@ class _Install:
             )
         if not self.codex.path:
             yield "Codex was not found. The files are ready for when you install it."
-        new = [entry.key for entry in self._registered() if entry not in before]
+        new = [
+            entry.key
+            for entry in registered_hooks(self.integration, self.scope)
+            if entry not in before
+        ]
         if new and len(new) < len(self.wanted.groups):
             yield (
                 f"Next: start Codex and approve {', '.join(new)} with /hooks. "
@@ -160,7 +178,7 @@ class _Install:
 
 def _note_plugin_original(before: UserFile, plugin_id: str) -> None:
     """Codex has edited config.toml for us, and uninstall must undo that exactly too."""
-    with transaction.exclusive(), before.explaining():
+    with transaction.exclusive(), before.parsing():
         if plugin.unregister(before.text, plugin_id) != before.text:
             return
         plan, originals = Plan(), Originals()
@@ -168,3 +186,94 @@ def _note_plugin_original(before: UserFile, plugin_id: str) -> None:
         originals.note_folders(list(plugin.cache_of(plugin_id, Scope.home()).parents)[:2])
         originals.save(plan)
         transaction.apply(plan.changes)
+
+
+def _with_defaults(
+    integration: Integration, request: Request, record: Mapping[str, Any], remembered: Sequence[str]
+) -> Request:
+    """Fill in what a request leaves open, from the scope's last install and the defaults."""
+    # Committed files beat the receipt: a teammate may have changed them since our last install.
+    committed = _committed_choices(integration, request.scope)
+    earlier = {**_DEFAULTS, "strict": _is_strict(integration, request.scope), **record, **committed}
+    filled = {name: earlier[name] for name in _DEFAULTS if getattr(request, name) is None}
+    options = dict(request.options)
+    for name in remembered:
+        if options.get(name) is None:
+            options[name] = record.get("options", {}).get(name)
+    request = dataclasses.replace(request, **filled, options=options)
+    if request.portable and request.mode == "symlink":
+        raise HooklineError("Links hold this machine's paths; use --mode copy with --portable.")
+    installed = {*record.get("parts", ()), *committed.get("parts", ())}
+    request.parts = _parts(integration, request, installed)
+    return request
+
+
+def _as_record(request: Request, remembered: Sequence[str]) -> dict[str, Any]:
+    return {
+        "codex_dir": str(request.scope.codex_dir),
+        "repo": request.scope.repo and str(request.scope.repo),
+        "codex_home": str(Scope.home().codex_dir),
+        "parts": sorted(request.parts),
+        "transport": request.transport,
+        "mode": request.mode,
+        "strict": request.strict,
+        "portable": request.portable,
+        "options": {name: request.options.get(name) for name in remembered},
+    }
+
+
+def _committed_choices(integration: Integration, scope: Scope) -> dict[str, Any]:
+    """What a teammate's portable install chose. We have its files, but not its receipt."""
+    hooks = registered_hooks(integration, scope)
+    try:
+        server = editors.find_server(UserFile(scope.config_file).text, integration)
+    except (ValueError, RecursionError, HooklineError):
+        return {}  # Planning reports the file, or replaces it.
+    registered = [str(server), *(entry.label for entry in hooks)]
+    if not any(map(entries.is_portable, registered)):
+        return {}
+    strict = _is_strict(integration, scope)
+    found: dict[str, Any] = {"portable": True, "mode": "copy", "strict": strict}
+    if any(entry.handler["type"] == "mcp_tool" for entry in hooks):
+        found["transport"] = "mcp"
+    if Plugin(integration, scope).folder.is_dir():
+        found["parts"] = ["plugin"]
+    return found
+
+
+def registered_hooks(integration: Integration, scope: Scope) -> list[entries.Entry]:
+    try:
+        return entries.ours(UserFile(scope.hooks_file).text, integration)
+    except (ValueError, RecursionError, HooklineError):
+        return []  # Planning reports the file, or replaces it.
+
+
+def _is_strict(integration: Integration, scope: Scope) -> bool:
+    return any(STRICT in entry.flags for entry in registered_hooks(integration, scope))
+
+
+def _parts(integration: Integration, request: Request, installed: set[str]) -> frozenset[str]:
+    parts = installed | set(request.parts or integration.default_parts)
+    if "skills" in request.parts and "plugin" not in request.parts:
+        parts.discard("plugin")
+    if "plugin" in parts:
+        parts.add("skills")
+    if request.transport == "mcp":
+        parts.add("mcp")
+    return frozenset(parts)
+
+
+def source_commit(integration: Integration) -> str | None:
+    """Known for an install from a git URL or from a clone; a wheel file does not say."""
+    try:
+        recorded = metadata.distribution(integration.package).read_text("direct_url.json")
+    except metadata.PackageNotFoundError:
+        recorded = None
+    source = json.loads(recorded or "{}")
+    if "vcs_info" in source:
+        return str(source["vcs_info"]["commit_id"])
+    folder = url2pathname(urlsplit(source["url"]).path) if "dir_info" in source else None
+    clone = os.environ.get("HOOKLINE_SOURCE") or folder
+    if not clone:
+        return None
+    return (git.ask(clone, "rev-parse", "--verify", "HEAD", timeout=10) or "").strip() or None

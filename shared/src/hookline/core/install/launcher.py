@@ -1,19 +1,85 @@
-"""The script that Codex's files name in place of Python.
+"""The script that Codex's files name in place of Python, and the commands that start it.
 
 Its path holds no version, so an upgrade keeps the hooks' approval. And it outlives the package:
 when Python cannot start, it tells the user and the model, where Codex would say nothing.
 """
 
+import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from shlex import join, quote
 
 from .. import dirs, jobs
+from ..entries import WINDOWS_CALL
 from ..events import PARENT_VARIABLE
-from ..integration import Integration
+from ..integration import Hook, Integration
 from ..replies import Context, Deny, encode
+
+# Finds the launcher that this machine's own install wrote. $0 is the integration's command.
+_FIND_LAUNCHER = (
+    'for d in "${HOOKLINE_HOME:-/nonexistent}/data" '
+    '"${XDG_DATA_HOME:-$HOME/.local/share}/hookline" '
+    '"$HOME/Library/Application Support/hookline/data"; '
+    'do [ -x "$d/bin/$0" ] && exec "$d/bin/$0" "$@"; done; '
+    'command -v "$0" >/dev/null && exec "$0" "$@"; '
+)
+
+
+def hook_commands(
+    integration: Integration, hook: Hook, flags: Sequence[str], *, portable: bool
+) -> dict[str, str]:
+    """A handler's `command` and `commandWindows`."""
+    arguments = ["hook", *flags]
+    anywhere = _portable_windows_command(integration, hook.key, arguments)
+    if portable:
+        search = f"{_FIND_LAUNCHER}cat >/dev/null{_echo_hint(integration, hook)}"
+        command = join(["sh", "-c", search, integration.command, *arguments])
+        return {"command": command, "commandWindows": anywhere}
+    program = str(path(integration))
+    if sys.platform == "win32":
+        return dict.fromkeys(("command", "commandWindows"), windows_command(program, arguments))
+    return {"command": join([program, *arguments]), "commandWindows": anywhere}
+
+
+def windows_command(program: str, arguments: Sequence[str]) -> str:
+    """PowerShell would take a leading quoted path for a string, so cmd goes first."""
+    return " ".join([*WINDOWS_CALL, f'"{program}"', *arguments])
+
+
+def server_command(integration: Integration, *, portable: bool) -> dict[str, object]:
+    if not portable:
+        return {"command": str(path(integration)), "args": ["serve"]}
+    search = f"{_FIND_LAUNCHER}echo {quote(_hint(integration))} >&2; exit 1"
+    return {"command": "sh", "args": ["-c", search, integration.command, "serve"]}
+
+
+def _portable_windows_command(integration: Integration, key: str, arguments: Sequence[str]) -> str:
+    run = " ".join([integration.command, *arguments])
+    otherwise = f"echo {_hint(integration)}" if key == "SessionStart" else "exit 0"
+    return f'cmd /d /c "where /q {integration.command} && {run} || {otherwise}"'
+
+
+def _echo_hint(integration: Integration, hook: Hook) -> str:
+    """Only one of the hooks speaks, so that a teammate is told once."""
+    speakers = [name for name in ("SessionStart", "UserPromptSubmit") if name in integration.hooks]
+    event = hook.key
+    if hook.name or (speakers and event != speakers[0]):
+        return ""
+    output: dict[str, object] = {"systemMessage": _hint(integration)}
+    if event == "SessionStart":
+        # `codex exec` shows no systemMessage, and AGENTS.md may name tools that are not there.
+        context = f"{_hint(integration)} - Mention this to the user once, and work without it."
+        output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
+    return f"; echo {quote(json.dumps(output))}"
+
+
+def _hint(integration: Integration) -> str:
+    return (
+        f"This project uses {integration.name}, which is not installed here. In a clone of "
+        f"Hookline, run: python3 install.py {integration.name} --repo PROJECT_FOLDER"
+    )
 
 
 def path(integration: Integration) -> Path:
@@ -21,7 +87,7 @@ def path(integration: Integration) -> Path:
     return Path(dirs.root("data"), "bin", integration.command + suffix)
 
 
-def needs(integration: Integration) -> list[str]:
+def required_files(integration: Integration) -> list[str]:
     """The Python and the entry script that a launcher written now would start."""
     python, _, _, entry, *_ = jobs.command_line(integration)
     return [python, entry]
@@ -35,10 +101,11 @@ def script(integration: Integration, programs: Iterable[str]) -> bytes:
 
 
 def posix_script(integration: Integration, folders: list[str]) -> str:
-    python, entry = needs(integration)
+    python, entry = required_files(integration)
     run = f'{join(jobs.command_line(integration))} "$@"'
     defaults = "".join(
-        f'[ -n "${name}" ] || export {name}={quote(value)}\n' for name, value in _places().items()
+        f'[ -n "${name}" ] || export {name}={quote(value)}\n'
+        for name, value in _state_variables().items()
     )
     start, _, end = _notice(integration, "@EVENT@").partition("@EVENT@")
     crash = f"printf '%s\\n' {quote(_crash_reply(integration))}"
@@ -77,9 +144,12 @@ def windows_script(integration: Integration, folders: list[str]) -> str:
         "setlocal",
         "set NoDefaultCurrentDirectoryInExePath=1",
         "chcp 65001 >nul",
-        *(f'if not defined {name} set "{name}={_batch(v)}"' for name, v in _places().items()),
+        *(
+            f'if not defined {name} set "{name}={_batch(v)}"'
+            for name, v in _state_variables().items()
+        ),
         f'set "PATH=%PATH%;{_batch(";".join(folders))}"',
-        *(f'if not exist "{_batch(file)}" goto gone' for file in needs(integration)),
+        *(f'if not exist "{_batch(file)}" goto gone' for file in required_files(integration)),
         f"{' '.join(command)} %*",
         'if not "%1"=="hook" exit /b %errorlevel%',
         "if %errorlevel%==0 exit /b 0",
@@ -96,7 +166,7 @@ def windows_script(integration: Integration, folders: list[str]) -> str:
     return "\r\n".join([*lines, ""])
 
 
-def _places() -> dict[str, str]:
+def _state_variables() -> dict[str, str]:
     """The variables that move our state. A Codex without the user's profile lacks them."""
     names = [name for name in dirs.VARIABLES if name != "CODEX_HOME"]
     places = {name: os.environ[name] for name in names if os.path.isabs(os.environ.get(name, ""))}

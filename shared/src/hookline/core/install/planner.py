@@ -8,12 +8,11 @@ from typing import Any
 from ..errors import HooklineError
 from ..integration import Integration
 from ..redaction import redact
-from . import assets, backups, config_file, guidance, hooks_file, plugin, transaction
-from .originals import Originals
-from .plan import Change, Plan
+from . import editors, plugin, transaction
+from .plan import Change, Node, Plan, digest
 from .registration import Registration
 from .scope import Scope
-from .user_files import UserFile
+from .user_files import Originals, UserFile
 
 Record = Mapping[str, Any]
 
@@ -37,14 +36,14 @@ class Planner:
         self._server(scope, wanted, record)
         self._guidance(scope, wanted)
         written = record.get("assets", {})
-        digests = assets.place(
+        digests = _place_assets(
             self.plan, scope.codex_dir, wanted.assets, written, force=self._force
         )
         if wanted.groups:
             self._hooks(scope, wanted)
         return digests
 
-    def carry_out(self, *, back_up: bool = True) -> Iterator[str]:
+    def apply(self, *, back_up: bool = True) -> Iterator[str]:
         """Make the changes, inside `transaction.exclusive`, and describe them."""
         visible = [change for change in self.plan.changes if not change.own]
         self.originals.forget_missing_folders()
@@ -52,19 +51,19 @@ class Planner:
         self.originals.save(self.plan)
         if not self.plan.changes:
             return
-        backup = backups.back_up(self._integration.name, visible) if back_up else None
+        backup = transaction.back_up(self._integration.name, visible) if back_up else None
         removed = (change.path for change in visible if change.after is None)
-        transaction.apply(self.plan.changes, tidy=self.originals.folders_above(removed))
+        transaction.apply(self.plan.changes, prune=self.originals.folders_above(removed))
         yield from _summary(visible)
         if backup:
             yield f"  backup   {backup}"
 
     def _hooks(self, scope: Scope, wanted: Registration) -> None:
         def register(text: str) -> str:
-            return hooks_file.register(text, self._integration, wanted.groups, force=self._force)
+            return editors.set_hooks(text, self._integration, wanted.groups, force=self._force)
 
         def unregister(text: str) -> str:
-            return hooks_file.register(text, self._integration, {})
+            return editors.set_hooks(text, self._integration, {})
 
         file = UserFile(scope.hooks_file, self.plan)
         if self._force and wanted.groups and not _is_json(file):
@@ -72,11 +71,11 @@ class Planner:
             return
         file.edit(register, unregister, self.originals)
         after = register(file.text)
-        for entry in hooks_file.customized(after, self._integration, wanted.groups):
+        for entry in editors.customized_hooks(after, self._integration, wanted.groups):
             self.plan.notes.append(
                 f"Kept the {entry.key} hook as you have changed it. --force replaces it."
             )
-        for entry in hooks_file.shifted(file.text, after, self._integration):
+        for entry in editors.moved_hooks(file.text, after, self._integration):
             self.plan.notes.append(
                 f"The {entry.event} hook `{redact(entry.label)}` has moved up in {file.path}. "
                 "Codex skips it until you approve it again with /hooks."
@@ -85,9 +84,9 @@ class Planner:
     def _server(self, scope: Scope, wanted: Registration, record: Record) -> None:
         integration, written = self._integration, record.get("server")
         file = UserFile(scope.config_file, self.plan)
-        with file.explaining():
-            current = config_file.server(file.text, integration)
-        taken = current is not None and not config_file.is_ours(current, integration, written)
+        with file.parsing():
+            current = editors.find_server(file.text, integration)
+        taken = current is not None and not editors.is_our_server(current, integration, written)
         if wanted.server and taken and not self._force:
             raise HooklineError(
                 f"{file.path} has another MCP server named {integration.name}; "
@@ -96,11 +95,11 @@ class Planner:
 
         def unregister(text: str) -> str:
             for table in (written, wanted.server):
-                text = config_file.register(text, integration, None, table)
+                text = editors.set_server(text, integration, None, table)
             return text
 
         file.edit(
-            lambda text: config_file.register(text, integration, wanted.server, written),
+            lambda text: editors.set_server(text, integration, wanted.server, written),
             unregister,
             self.originals,
         )
@@ -110,8 +109,8 @@ class Planner:
         if wanted.guidance is None and not _has_marker(scope.guidance_file, name):
             return
         UserFile(scope.guidance_file, self.plan).edit(
-            lambda text: guidance.register(text, name, wanted.guidance),
-            lambda text: guidance.register(text, name, None),
+            lambda text: editors.set_guidance(text, name, wanted.guidance),
+            lambda text: editors.set_guidance(text, name, None),
             self.originals,
         )
 
@@ -133,7 +132,7 @@ def _is_json(file: UserFile) -> bool:
 
 def _has_marker(path: Path, name: str) -> bool:
     content = path.read_bytes() if path.is_file() else b""
-    return any(marker.encode() in content for marker in guidance.markers(name))
+    return any(marker.encode() in content for marker in editors.guidance_markers(name))
 
 
 def _summary(changes: list[Change]) -> Iterator[str]:
@@ -149,3 +148,28 @@ def _summary(changes: list[Change]) -> Iterator[str]:
             yield f"  {verb}  {len(names)} entries in {place}"
         else:
             yield f"  {verb}  {place if place.name == names[0] else place / names[0]}"
+
+
+def _place_assets(
+    plan: Plan, folder: Path, wanted: Mapping[str, Node], written: Mapping[str, str], *, force: bool
+) -> dict[str, str]:
+    """Make our files under `folder` those of `wanted`, and return their digests for the receipt.
+
+    Both mappings are keyed by relative path; `written` has the digests of the last install.
+    """
+    digests = {name: digest(node) for name, node in wanted.items()}
+    for name in {**written, **wanted}:
+        path = folder / name
+        found = digest(plan.read(path))
+        if found in ("", written.get(name), digests.get(name)) or (force and name in wanted):
+            plan.put(path, wanted.get(name))
+        elif name not in written:
+            raise HooklineError(
+                f"{path} exists and is not ours; move it, or replace it with --force."
+            )
+        elif name in wanted:
+            plan.notes.append(f"Kept {path}, which you have changed. --force replaces it.")
+            digests[name] = written[name]
+        else:
+            plan.notes.append(f"Left {path}, which you have changed.")
+    return digests

@@ -10,9 +10,9 @@ from ..errors import HooklineError
 from ..integration import Integration
 from ..processes import ProgramError
 from ..project import find_project
-from . import nodes, tomltext
-from .codex import Codex
-from .nodes import File, Folder, Node
+from . import tomltext
+from .plan import File, Folder, Node, copy_of
+from .programs import Codex
 from .scope import Scope
 from .user_files import UserFile
 
@@ -67,7 +67,7 @@ class Plugin:
 
     def is_registered(self) -> bool:
         config = UserFile(Scope.home().config_file)
-        with config.explaining():
+        with config.parsing():
             known = tomltext.get(config.text, ("plugins", self.id)) is not None
         return known and cache_of(self.id, Scope.home()).is_dir()
 
@@ -79,12 +79,12 @@ class Plugin:
             except ProgramError as error:
                 raise HooklineError(
                     f"The files are installed, but `{shown}` failed ({error}); "
-                    "mend that and install again, or use --skills in place of --plugin."
+                    "fix that and install again, or use --skills in place of --plugin."
                 ) from error
             yield f"  ran      {shown}"
 
     def _skill(self, path: Path, skills: Mapping[str, Path]) -> Node:
-        folder = nodes.copy_of(path)
+        folder = copy_of(path)
         entries = folder.entries if isinstance(folder, Folder) else {}
         text = self.qualify((path / "SKILL.md").read_text(encoding="utf-8"), skills)
         return Folder({**entries, "SKILL.md": File(text.encode())})

@@ -8,18 +8,53 @@ from typing import Any
 from .. import dirs
 from ..dispatch import STRICT
 from ..events import PostToolUse, ToolEvent
-from ..extension import Layout, Request
 from ..integration import ENTRY_FLAG, HOOK_TOOL, Hook, Integration
-from . import commands, nodes
-from .hooks_file import Group
-from .nodes import Link, Node
+from . import launcher
+from .editors import Group
+from .plan import Link, Node, copy_of
 from .plugin import Plugin
+from .scope import Scope
 
 # The fields that every kind of tool call has. A template that names a missing one fails.
 _TOOL_FIELDS = (
     *("hook_event_name", "session_id", "turn_id", "cwd", "transcript_path", "model"),
     *("tool_name", "tool_use_id", "tool_input"),
 )
+
+
+@dataclass
+class Request:
+    """One install. What is left at None keeps the choice of this scope's last install.
+
+    Parts ("hooks", "mcp", "skills", "plugin") add to those that are installed already.
+    `options` holds the values of the extension's own options, under their names.
+    """
+
+    scope: Scope
+    parts: frozenset[str] = frozenset()
+    transport: str | None = None
+    mode: str | None = None
+    strict: bool | None = None
+    portable: bool | None = None
+    force: bool = False
+    dry_run: bool = False
+    interactive: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Layout:
+    """What an install is about to register, made from the declaration and the chosen parts.
+
+    `server` is the table under `mcp_servers`. Once it is None or has another command, every
+    hook is a command hook. `guidance` is the text of the block in AGENTS.md.
+    """
+
+    hooks: list[Hook]
+    server: dict[str, Any] | None
+    skills: dict[str, Path]
+    agents: dict[str, Path]
+    guidance: str | None
 
 
 @dataclass
@@ -40,7 +75,7 @@ def default_layout(integration: Integration, request: Request) -> Layout:
     if "mcp" in request.parts:
         own = integration.settings.variables if integration.settings else []
         variables = list(dict.fromkeys([*dirs.VARIABLES, *own, *integration.env_vars]))
-        command = commands.server_command(integration, portable=bool(request.portable))
+        command = launcher.server_command(integration, portable=bool(request.portable))
         layout.server = {**command, "env_vars": variables}
     if "skills" in request.parts:
         assets = Path(integration.folder, "assets")
@@ -60,7 +95,7 @@ def registration_for(
     transports: Mapping[str, str],
 ) -> Registration:
     """`transports` has the handler type of each entry that must keep it, by Hook.key."""
-    ours = commands.server_command(integration, portable=bool(request.portable))
+    ours = launcher.server_command(integration, portable=bool(request.portable))
     has_server = layout.server is not None and ours.items() <= layout.server.items()
     wanted = Registration(server=layout.server, guidance=layout.guidance)
     for hook in layout.hooks:
@@ -70,14 +105,12 @@ def registration_for(
             served = _prefers_server(hook, request, modern_codex)
         wanted.groups[hook.key] = _group(integration, hook, request, served and has_server)
     # Codex cannot spawn an agent whose file is a link, so agents are always copied.
-    wanted.assets = {
-        f"agents/{name}.toml": nodes.copy_of(path) for name, path in layout.agents.items()
-    }
+    wanted.assets = {f"agents/{name}.toml": copy_of(path) for name, path in layout.agents.items()}
     if "plugin" in request.parts and layout.skills:
         _add_plugin(wanted, Plugin(integration, request.scope), layout, request.scope.codex_dir)
     else:
         for name, path in layout.skills.items():
-            node = Link(str(path)) if request.mode == "symlink" else nodes.copy_of(path)
+            node = Link(str(path)) if request.mode == "symlink" else copy_of(path)
             wanted.assets[f"skills/{name}"] = node
     return wanted
 
@@ -110,7 +143,7 @@ def _group(integration: Integration, hook: Hook, request: Request, served: bool)
         handler["input"] = {**template, "flags": " ".join(flags)} if flags else template
     else:
         portable = bool(request.portable)
-        forms = commands.hook_commands(integration, hook, flags, portable=portable)
+        forms = launcher.hook_commands(integration, hook, flags, portable=portable)
         handler = {"type": "command", **forms}
     handler["timeout"] = _timeout(hook)
     if strict:

@@ -9,6 +9,7 @@ from .. import dirs
 from ..errors import HooklineError
 from ..integration import Integration
 from ..project import Project
+from ..receipt import Receipt
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Scope:
     def of_project(cls, project: Project) -> "Scope":
         """The project's own folder, which a session in it loads beside the home."""
         return cls(Path(project.root, ".codex"), Path(project.root))
+
+    @classmethod
+    def recorded(cls, integration: Integration) -> "list[Scope]":
+        """Those in which an integration is installed."""
+        return [
+            cls(Path(record["codex_dir"]), Path(record["repo"]) if record["repo"] else None)
+            for record in Receipt(integration.name).records.values()
+        ]
 
     def check_folder(self) -> None:
         """Codex's sandbox can leave an empty file named `.codex` in a project."""

@@ -8,52 +8,44 @@ import contextlib
 import os
 import shutil
 import sys
+import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from .. import dirs, files
 from ..errors import HooklineError
-from . import nodes
-from .nodes import File
-from .plan import Change
+from .plan import Change, File, delete_path, digest, read_node, write_node
 
 _LOCK_SECONDS = 60
+_BACKUPS_KEPT = 10
 
 
 @contextlib.contextmanager
 def exclusive() -> Iterator[None]:
     """Keep every other Hookline installer out, and undo what a killed one left."""
-    lock = FileLock(Path(dirs.make_private(dirs.root("data")), "install.lock"))
-    try:
-        lock.acquire(timeout=_LOCK_SECONDS)
-    except Timeout:
-        raise HooklineError("Another Hookline install is running; try again after it.") from None
-    try:
-        _settle()
+    message = "Another Hookline install is running; try again after it."
+    with files.locked(Path(dirs.root("data"), "install.lock"), _LOCK_SECONDS, message):
+        _recover()
         yield
-    finally:
-        lock.release()
 
 
-def apply(changes: Sequence[Change], tidy: Sequence[str] = ()) -> None:
-    """Call inside `exclusive`. The folders in `tidy` go too if they end up empty."""
+def apply(changes: Sequence[Change], prune: Sequence[str] = ()) -> None:
+    """Call inside `exclusive`. The folders in `prune` go too if they end up empty."""
     entries = [
-        {"path": str(c.path), "before": nodes.digest(c.before), "after": nodes.digest(c.after)}
-        for c in changes
+        {"path": str(c.path), "before": digest(c.before), "after": digest(c.after)} for c in changes
     ]
-    folders = [*map(str, missing_folders(changes)), *tidy]
+    folders = [*map(str, missing_folders(changes)), *prune]
     files.write_json(str(_journal()), {"format": 1, "changes": entries, "folders": folders})
     try:
         for step in (_stage, _swap):
             for change in changes:
-                with _naming(change.path):
+                with _explain_errors(change.path):
                     step(change)
         _journal().replace(_finished_journal())
     finally:
-        _settle()
+        _recover()
 
 
 def missing_folders(changes: Sequence[Change]) -> list[Path]:
@@ -69,7 +61,7 @@ def _remove_if_empty(folders: Sequence[str]) -> None:
 
 
 @contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _explain_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -86,11 +78,11 @@ def _stage(change: Change) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(change.before, File) and isinstance(change.after, File):
         # With a copy to fall back on, the file never has to leave its place.
-        for draft, node in ((_old(path), change.before), (_new(path), change.after)):
-            nodes.create(draft, node, 0o600)
-            _copy_access(path, draft)
+        for temporary, node in ((_old(path), change.before), (_new(path), change.after)):
+            write_node(temporary, node, 0o600)
+            _copy_access(path, temporary)
     else:
-        nodes.create(_new(path), change.after, change.mode)
+        write_node(_new(path), change.after, change.mode)
 
 
 def _copy_access(source: Path, target: Path) -> None:
@@ -102,7 +94,7 @@ def _copy_access(source: Path, target: Path) -> None:
 
 def _swap(change: Change) -> None:
     path = change.path
-    if nodes.read(path) != change.before:
+    if read_node(path) != change.before:
         raise HooklineError(f"Another program has just changed {path}; run the command again.")
     if change.before is not None and not os.path.lexists(_old(path)):
         path.replace(_old(path))
@@ -110,29 +102,29 @@ def _swap(change: Change) -> None:
         _new(path).replace(path)
 
 
-def _settle() -> None:
-    """Undo an unfinished transaction, and clear away the drafts of any."""
+def _recover() -> None:
+    """Undo an unfinished transaction, and clear away the temporary files of any."""
     for path, finished in ((_journal(), False), (_finished_journal(), True)):
         journal = files.read_json(str(path))
         for entry in reversed(journal.get("changes", [])):
             if not finished:
                 _undo(entry)
-            nodes.delete(_new(Path(entry["path"])))
-            nodes.delete(_old(Path(entry["path"])))
+            delete_path(_new(Path(entry["path"])))
+            delete_path(_old(Path(entry["path"])))
         _remove_if_empty(journal.get("folders", []))
         path.unlink(missing_ok=True)
 
 
 def _undo(entry: dict[str, Any]) -> None:
     path = Path(entry["path"])
-    current = nodes.read(path)
-    if nodes.digest(current) not in (entry["after"], ""):
+    current = read_node(path)
+    if digest(current) not in (entry["after"], ""):
         return  # We never reached it, or the user has changed it since.
     if not entry["before"]:
-        nodes.delete(path)
-    elif nodes.digest(old := nodes.read(_old(path))) == entry["before"]:
+        delete_path(path)
+    elif digest(old := read_node(_old(path))) == entry["before"]:
         if not (isinstance(old, File) and isinstance(current, File)):
-            nodes.delete(path)
+            delete_path(path)
         _old(path).replace(path)
 
 
@@ -150,3 +142,22 @@ def _journal() -> Path:
 
 def _finished_journal() -> Path:
     return Path(dirs.root("data"), "journal-finished.json")
+
+
+def back_up(integration: str, changes: Sequence[Change]) -> Path | None:
+    """Copy what the changes replace, in private since it may hold keys. Returns the folder."""
+    replaced = [(change.path, change.before) for change in changes if not change.own]
+    if not any(node for _, node in replaced):
+        return None
+    root = Path(dirs.make_private(str(Path(dirs.data_dir(integration), "backups"))))
+    # The oldest stays too: it has the files as they were before the first install.
+    for stale in sorted(root.iterdir(), key=lambda path: path.stat().st_mtime)[
+        1 : 2 - _BACKUPS_KEPT
+    ]:
+        shutil.rmtree(stale, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=root))
+    for number, (path, node) in enumerate(replaced):
+        if node:
+            taken = (folder / path.name).exists()
+            write_node(folder / (f"{number}-{path.name}" if taken else path.name), node, 0o600)
+    return folder

@@ -2,24 +2,40 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import checkouts, dirs
 from ..errors import HooklineError
-from ..extension import Removal, Request, extension_of
 from ..integration import Integration
+from ..receipt import Receipt, other_receipts
 from ..redaction import digests
-from . import launcher, nodes, originals, transaction
+from . import launcher, transaction
+from .plan import delete_path, digest, read_node
 from .planner import Planner
-from .receipt import Receipt, other_receipts
-from .registration import Registration, default_layout, registration_for
+from .registration import Registration, Request, default_layout, registration_for
 from .scope import Scope
+from .user_files import originals_path
+
+if TYPE_CHECKING:
+    from ..extension import Extension
+
+
+@dataclass
+class Removal:
+    """One uninstall. `remaining` are the scopes in which the integration stays."""
+
+    scopes: Sequence[Scope]
+    remaining: Sequence[Scope]
+    purge: bool = False
+    interactive: bool = False
+    options: dict[str, Any] = field(default_factory=dict)
 
 
 def removal_of(integration: Integration, scopes: Sequence[Scope] | None) -> Removal:
     """None stands for every recorded scope, and the home."""
-    recorded = Receipt(integration.name).scopes()
+    recorded = Scope.recorded(integration)
     scopes = scopes or recorded or [Scope.home()]
     keys = {scope.key for scope in scopes}
     return Removal(scopes, [scope for scope in recorded if scope.key not in keys])
@@ -28,7 +44,7 @@ def removal_of(integration: Integration, scopes: Sequence[Scope] | None) -> Remo
 def recorded_scope(integration: Integration, repo: Path) -> Scope | None:
     """The install in a project, which may have been deleted or moved since."""
     folder = repo.expanduser().resolve()
-    return next((s for s in Receipt(integration.name).scopes() if s.repo == folder), None)
+    return next((s for s in Scope.recorded(integration) if s.repo == folder), None)
 
 
 def check(integration: Integration, removal: Removal) -> None:
@@ -39,15 +55,15 @@ def check(integration: Integration, removal: Removal) -> None:
         raise HooklineError(f"The install in {where} still uses the data; add --all to purge.")
 
 
-def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
+def uninstall(extension: "Extension", removal: Removal) -> Iterator[str]:
     """Nothing happens until the lines are read."""
-    extension = extension_of(integration)
+    integration = extension.integration
     check(integration, removal)
     extension.before_uninstall(removal)
     with transaction.exclusive():
         planner = _plan(integration, removal)
         state = "is removed from" if planner.plan.changes else "was not installed in"
-        lines = list(planner.carry_out(back_up=not removal.purge))
+        lines = list(planner.apply(back_up=not removal.purge))
     places = ", ".join(str(scope.codex_dir) for scope in removal.scopes)
     yield f"{integration.name} {state} {places}"
     yield from lines
@@ -55,16 +71,17 @@ def uninstall(integration: Integration, removal: Removal) -> Iterator[str]:
     for scope in removal.remaining:
         yield f"It stays installed in {scope.codex_dir}; --all removes every install."
     if removal.purge:
-        yield from _purge(integration)
-    elif not removal.remaining and purge_paths(integration):
+        yield from _purge(extension)
+    elif not removal.remaining and purge_paths(extension):
         yield "Your data and settings are kept; --purge removes them."
     yield from extension.after_uninstall(removal)
 
 
-def _purge(integration: Integration) -> Iterator[str]:
-    for path in purge_paths(integration):
+def _purge(extension: "Extension") -> Iterator[str]:
+    integration = extension.integration
+    for path in purge_paths(extension):
         target = path.resolve() if path.is_symlink() and path.exists() else None
-        nodes.delete(path)
+        delete_path(path)
         if target:
             yield f"Removed the link {path}. What it led to is still there: {target}"
         else:
@@ -75,14 +92,14 @@ def _purge(integration: Integration) -> Iterator[str]:
                 yield f"Kept {folder}, with all that it holds, for {' and '.join(users)}."
 
 
-def purge_paths(integration: Integration) -> list[Path]:
+def purge_paths(extension: "Extension") -> list[Path]:
     """The user's data and settings that exist, less what another integration still uses."""
+    integration = extension.integration
     unused = [name for name in integration.shares if not _other_users(integration, name)]
-    paths = [*folders_of([integration.name, *unused]), *extension_of(integration).purge_paths()]
+    paths = [*folders_of([integration.name, *unused]), *extension.purge_paths()]
     if not other_receipts(integration):
         paths += folders_of([checkouts.FOLDER, digests.FOLDER])
-        paths.append(originals.notes_file())  # It can hold a copy of config.toml, with its keys.
-        paths += folders_of(["secrets"])
+        paths.append(originals_path())  # It can hold a copy of config.toml, with its keys.
     if integration.settings:
         paths.append(Path(integration.settings.path))
     return [
@@ -108,7 +125,7 @@ def folders_of(names: Sequence[str]) -> list[Path]:
 def _plan(integration: Integration, removal: Removal) -> Planner:
     planner, receipt = Planner(integration), Receipt(integration.name)
     for scope in removal.scopes:
-        record = receipt.records.pop(scope.key, None) or _presumed_record(integration, scope)
+        record = receipt.records.pop(scope.key, None) or _record_from_files(integration, scope)
         planner.register(scope, Registration(), record)
     if receipt.problem:
         planner.plan.notes.append(
@@ -122,12 +139,12 @@ def _plan(integration: Integration, removal: Removal) -> Planner:
     return planner
 
 
-def _presumed_record(integration: Integration, scope: Scope) -> dict[str, Any]:
+def _record_from_files(integration: Integration, scope: Scope) -> dict[str, Any]:
     """Without a receipt, the files that equal those we ship are ours."""
     request = Request(scope, frozenset({"skills"}))
     layout = default_layout(integration, request)
     shipped = registration_for(
         integration, request, layout, modern_codex=False, transports={}
     ).assets
-    ours = {name: n for name, n in shipped.items() if nodes.read(scope.codex_dir / name) == n}
-    return {"assets": {name: nodes.digest(node) for name, node in ours.items()}}
+    ours = {name: n for name, n in shipped.items() if read_node(scope.codex_dir / name) == n}
+    return {"assets": {name: digest(node) for name, node in ours.items()}}

@@ -1,17 +1,72 @@
-"""Editing the files that we share with the user: hooks.json, config.toml and AGENTS.md."""
+"""The files that we share with the user: hooks.json, config.toml and AGENTS.md."""
 
 import codecs
 import contextlib
+import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from .. import dirs, files
 from ..errors import HooklineError
-from .nodes import File
-from .originals import Originals
-from .plan import Plan
+from .plan import File, Plan
 
 Edit = Callable[[str], str]
+
+
+def originals_path() -> Path:
+    return Path(dirs.root("data"), "originals.json")
+
+
+class Originals:
+    """What it takes to give the user's files back byte for byte.
+
+    Taking our entries out cannot tell whether the file existed, or ended with a newline. So an
+    install that would not come undone exactly notes the original under the text that the removal
+    will leave. All integrations share these notes, since any of them may be the last to go.
+    """
+
+    def __init__(self) -> None:
+        self._path = originals_path()
+        self._stored = files.read_json(str(self._path))
+        self._files: dict[str, dict[str, str | None]] = self._stored.get("files", {})
+        self._folders: list[str] = self._stored.get("folders", [])
+
+    def note(self, path: Path, remainder: bytes, original: bytes | None) -> None:
+        """An `original` of None is a file that did not exist."""
+        forms = self._files.setdefault(str(path), {})
+        if remainder == original:
+            forms.pop(_key(remainder), None)
+        else:
+            text = None if original is None else original.decode(errors="surrogateescape")
+            forms[_key(remainder)] = text
+
+    def restore(self, path: Path, remainder: bytes) -> bytes | None:
+        forms = self._files.get(str(path), {})
+        if _key(remainder) not in forms:
+            return remainder
+        original = forms.pop(_key(remainder))
+        return None if original is None else original.encode(errors="surrogateescape")
+
+    def note_folders(self, created: Iterable[Path]) -> None:
+        self._folders = sorted({*self._folders, *map(str, created)})
+
+    def folders_above(self, paths: Iterable[Path]) -> list[str]:
+        """Those of the paths' parents that an install created."""
+        parents = {str(parent) for path in paths for parent in path.parents}
+        return [folder for folder in self._folders if folder in parents]
+
+    def forget_missing_folders(self) -> None:
+        self._folders = [folder for folder in self._folders if Path(folder).is_dir()]
+
+    def save(self, plan: Plan) -> None:
+        forms = {path: forms for path, forms in self._files.items() if forms}
+        stored = {"format": 1, **self._stored, "files": forms, "folders": self._folders}
+        plan.put_state(self._path, stored if forms or self._folders else None)
+
+
+def _key(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 class UserFile:
@@ -34,20 +89,22 @@ class UserFile:
             text = content.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            raise HooklineError(f"{self.path} is not UTF-8 (line {line}); save it so.") from None
+            raise HooklineError(
+                f"{self.path} is not UTF-8 (line {line}). Save it as UTF-8."
+            ) from None
         return text if text.strip() else ""
 
     @contextlib.contextmanager
-    def explaining(self) -> Iterator[None]:
+    def parsing(self) -> Iterator[None]:
         """Turn what an editor finds wrong with the text into an error that names the file."""
         try:
             yield
         except (ValueError, RecursionError) as error:
-            raise HooklineError(f"Cannot use {self.path}: {error}. Mend it first.") from error
+            raise HooklineError(f"Cannot use {self.path}: {error}. Fix it first.") from error
 
     def edit(self, register: Edit, unregister: Edit, originals: Originals) -> None:
         """Plan `register`. Both edits are needed to tell the first change and the last."""
-        with self.explaining():
+        with self.parsing():
             old, new = self.text, register(self.text)
             if new == old:
                 return

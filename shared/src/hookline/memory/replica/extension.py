@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ...core.extension import Check, Extension, Request, Sample
-from ...core.install.receipt import other_receipts
 from ...core.pause import Pauses
 from ...core.project import Project, find_project
+from ...core.receipt import other_receipts
 from .. import status as store_status
 from ..profile import Profile
 from ..records import now

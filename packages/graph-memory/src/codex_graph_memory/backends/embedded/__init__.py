@@ -71,8 +71,8 @@ class EmbeddedBackend(Backend):
         return self._ask(lambda graph: left_behind(graph, may_remove, edits)) or ()
 
     def refresh(self, *, edited: bool = False) -> bool:
+        from ...__main__ import INTEGRATION
         from ..._hookline.core import jobs
-        from ...declaration import INTEGRATION
 
         if not self._index.exists() and not self._may_build():
             return False

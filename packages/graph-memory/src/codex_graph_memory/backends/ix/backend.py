@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...__main__ import INTEGRATION
 from ..._hookline.core import jobs, log
 from ..._hookline.core.marks import Marks
 from ..._hookline.core.project import find_project
 from ...actions import changed_lines, indent
-from ...declaration import INTEGRATION
 from ...index import is_too_broad
 from ...settings import SETTINGS
 from .. import Backend, Note, paragraph

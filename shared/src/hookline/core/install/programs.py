@@ -1,4 +1,4 @@
-"""Asking the Codex program."""
+"""Finding the programs that an integration runs, and asking Codex."""
 
 import os
 import re
@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from .. import processes, rpc
+from ..integration import Integration
 from ..processes import ProgramError
 
+# npm's `codex` is a script that needs node.
+_ALWAYS_NEEDED = ("git", "codex", "node")
 # From this version on, Codex waits for a server that a hook needs, and honours `onFailure`.
 MODERN = (0, 177)
 
-_SECONDS = 20
+_TIMEOUT = 20
 # Our questions need nothing from the network.
 _OFFLINE = (
     "check_for_update_on_startup=false",
@@ -23,8 +26,23 @@ _OFFLINE = (
 )
 
 
+def find_programs(
+    integration: Integration, known: Mapping[str, str], codex: str | None = None
+) -> dict[str, str]:
+    """Each program's path: on PATH, else where an earlier install found it. `codex` overrides."""
+    found = {}
+    for name in (*_ALWAYS_NEEDED, *integration.programs):
+        if path := processes.which(name) or processes.which(known.get(name, name)):
+            found[name] = path
+    if codex:
+        found.pop("codex", None)
+        if path := processes.which(codex):
+            found["codex"] = path
+    return found
+
+
 class Codex:
-    """`programs` maps names to paths, as `origin.programs` finds them."""
+    """`programs` maps names to paths, as `find_programs` finds them."""
 
     def __init__(self, programs: Mapping[str, str]) -> None:
         self.path = programs.get("codex")
@@ -45,7 +63,7 @@ class Codex:
 
     def run(self, *arguments: str) -> None:
         command = [self.path or "codex", *arguments, *_overrides(_OFFLINE)]
-        result = processes.run(command, timeout=_SECONDS, env=self._env)
+        result = processes.run(command, timeout=_TIMEOUT, env=self._env)
         if result.returncode != 0:
             lines = (result.stderr or result.stdout).strip().splitlines()
             raise ProgramError(lines[-1] if lines else f"exit status {result.returncode}")
@@ -54,7 +72,7 @@ class Codex:
         """The `hooks`, with their trust, and the `warnings` of a session in `folder`."""
         settings = _overrides([*_OFFLINE, "features.plugins=false"])
         command = [self.path or "codex", "app-server", *settings]
-        with rpc.connect(command, cwd=folder, env=self._env, timeout=_SECONDS) as client:
+        with rpc.connect(command, cwd=folder, env=self._env, timeout=_TIMEOUT) as client:
             client.request("initialize", {"clientInfo": {"name": "hookline", "version": "1"}})
             client.notify("initialized")
             listings = client.request("hooks/list", {"cwds": [str(folder)]})["data"]

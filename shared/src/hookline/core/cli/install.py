@@ -1,7 +1,6 @@
 """`install` and `uninstall`."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from ..extension import Request, extension_of
 from ..install import installer, uninstaller
 from ..install.scope import Scope
 from ..integration import Integration
+from ..terminal import echo_lines
 
 PARTS = ("hooks", "mcp", "skills", "plugin")
 
@@ -64,7 +64,7 @@ def install(integration: Integration) -> click.Command:
             dry_run=options.pop("dry_run"),
             options=options,
         )
-        echo_lines(installer.install(integration, request))
+        echo_lines(installer.install(extension_of(integration), request))
 
     if integration.has_guard:
         help = "Also deny calls while the hook cannot start at all."
@@ -92,8 +92,8 @@ def uninstall(integration: Integration) -> click.Command:
         removal.purge, removal.interactive, removal.options = purge, is_interactive(yes), options
         if purge and removal.interactive:
             uninstaller.check(integration, removal)
-            _confirm_purge(uninstaller.purge_paths(integration))
-        echo_lines(uninstaller.uninstall(integration, removal))
+            _confirm_purge(uninstaller.purge_paths(extension_of(integration)))
+        echo_lines(uninstaller.uninstall(extension_of(integration), removal))
 
     command.params += extension_of(integration).uninstall_options()
     return command
@@ -101,11 +101,6 @@ def uninstall(integration: Integration) -> click.Command:
 
 def is_interactive(yes: bool) -> bool:
     return not yes and sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def echo_lines(lines: Iterable[str]) -> None:
-    for line in lines:
-        click.echo(line)
 
 
 def _scope(home: bool, repo: Path | None) -> Scope:
@@ -117,4 +112,4 @@ def _scope(home: bool, repo: Path | None) -> Scope:
 def _confirm_purge(paths: list[Path]) -> None:
     if paths:
         echo_lines(["This deletes for good:", *(f"  {path}" for path in paths)])
-        click.confirm("Go on?", abort=True)
+        click.confirm("Continue?", abort=True)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from .. import dirs, files
-from ..errors import HooklineError
+from . import dirs, files
+from .errors import HooklineError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..integration import Integration
-    from .scope import Scope
+    from .install.scope import Scope
+    from .integration import Integration
 
 
 class Receipt:
@@ -41,16 +41,6 @@ class Receipt:
     def record(self, scope: Scope) -> dict[str, Any]:
         """One scope's choices (`parts`, `options`...) and files; empty if not installed there."""
         return self.records.get(scope.key, {})
-
-    def scopes(self) -> list[Scope]:
-        from pathlib import Path
-
-        from .scope import Scope
-
-        return [
-            Scope(Path(record["codex_dir"]), Path(record["repo"]) if record["repo"] else None)
-            for record in self.records.values()
-        ]
 
 
 def _is_whole(stored: dict[str, Any]) -> bool:

@@ -16,11 +16,11 @@ from ..entries import Entry
 from ..extension import Check, Extension, Sample
 from ..install import launcher
 from ..integration import HOOK_TOOL
-from ..mcp.methods import PROTOCOL_VERSIONS
+from ..mcp.server import PROTOCOL_VERSIONS
 from ..processes import ProgramError
 from .hooks import ScopeState
 
-_SECONDS = 20
+_TIMEOUT = 20
 _THREAD = "00000000-0000-7000-8000-000000000000"
 _SYSTEM_VARIABLES = ("LANG", "LC_ALL", "TMPDIR", "TEMP", "SYSTEMROOT", "COMSPEC", "PATHEXT")
 _PLAIN_FIELDS = {
@@ -34,14 +34,14 @@ _PLAIN_FIELDS = {
 
 def run(extension: Extension, state: ScopeState) -> Iterator[Check]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        trial = _Trial(extension, state, Path(folder).resolve())
+        runner = _SampleRun(extension, state, Path(folder).resolve())
         with contextlib.ExitStack() as stack:
-            if trial.has_our_server:
-                yield trial.shake_hands(stack)
-            yield from trial.send_samples()
+            if runner.has_our_server:
+                yield runner.handshake(stack)
+            yield from runner.send_samples()
 
 
-class _Trial:
+class _SampleRun:
     def __init__(self, extension: Extension, state: ScopeState, folder: Path) -> None:
         self.integration = extension.integration
         self.state = state
@@ -49,7 +49,7 @@ class _Trial:
         self.project.mkdir()
         self.log = folder / "hookline/data" / self.integration.name / "errors.jsonl"
         self.env = _scratch_environment(folder, launcher.path(self.integration).parent)
-        self.again = f"Run `{state.scope.command(self.integration, 'install')}`."
+        self.reinstall = f"Run `{state.scope.command(self.integration, 'install')}`."
         git.ask(self.project, "init", "-qb", "main", "--template=")  # Without git, a plain folder.
         self.samples = extension.samples(self.project, self.env)
         self.client: rpc.Client | None = None
@@ -59,19 +59,19 @@ class _Trial:
         """Another program under our name is not started: it would use its real data."""
         return self.state.server is not None and self.state.server.get("args", [])[-1:] == ["serve"]
 
-    def shake_hands(self, stack: contextlib.ExitStack) -> Check:
+    def handshake(self, stack: contextlib.ExitStack) -> Check:
         server = self.state.server or {}
         command = [server["command"], *server["args"]]
         hello = {"protocolVersion": PROTOCOL_VERSIONS[0], "capabilities": {}}
         try:
             client = stack.enter_context(
-                rpc.connect(command, cwd=self.project, env=self.env, timeout=_SECONDS)
+                rpc.connect(command, cwd=self.project, env=self.env, timeout=_TIMEOUT)
             )
             client.request("initialize", hello | {"clientInfo": {"name": "doctor", "version": "1"}})
             client.notify("notifications/initialized")
             names = [tool["name"] for tool in client.request("tools/list", {})["tools"]]
         except ProgramError as error:
-            return Check("The MCP server does not start", fix=self.again, detail=str(error))
+            return Check("The MCP server does not start", fix=self.reinstall, detail=str(error))
         self.client = client
         return Check(f"The MCP server answers, with the tools: {', '.join(names) or 'none'}")
 
@@ -90,12 +90,12 @@ class _Trial:
             output = self._deliver(entry, self._payload(sample, number))
             shown = _explain(json.loads(output or "{}"))
         except (ProgramError, ValueError) as error:
-            return Check(title, fix=self.again, detail=str(error))
+            return Check(title, fix=self.reinstall, detail=str(error))
         if errors := files.read_json_lines(str(self.log)):
-            return Check(title, fix=self.again, detail=errors[-1]["message"])
+            return Check(title, fix=self.reinstall, detail=errors[-1]["message"])
         if sample.expect not in output:
             detail = f"Expected {sample.expect!r}, but Codex would get: {shown or 'nothing'}"
-            return Check(title, fix=self.again, detail=detail)
+            return Check(title, fix=self.reinstall, detail=detail)
         return Check(title, detail=shown)
 
     def _payload(self, sample: Sample, number: int) -> dict[str, Any]:
@@ -131,7 +131,7 @@ class _Trial:
             shell = ["powershell", "-NoProfile", "-Command", handler["commandWindows"]]
         else:
             shell = ["/bin/sh", "-c", handler["command"]]
-        return processes.run(shell, timeout=_SECONDS, cwd=self.project, env=self.env, input=payload)
+        return processes.run(shell, timeout=_TIMEOUT, cwd=self.project, env=self.env, input=payload)
 
 
 def _scratch_environment(folder: Path, launchers: Path) -> dict[str, str]:
