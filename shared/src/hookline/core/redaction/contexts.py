@@ -37,6 +37,10 @@ _IS_TRANSLATED = (
     rf"(?=[!-~]){_STATED}"
 )
 _READS_PASSWORD = r"(?:sudo +(?:-\w+ +){0,3}-[a-z]?S|(?:sudo +)?(?:chpasswd|passwd|kinit)\b)"
+_ORACLE_USER = (
+    r"(?i)\b(?:sql(?:plus|ldr|cl)?|(?:exp|imp)(?:dp)?|rman|dgmgrl|conn(?:ect)?) +"
+    r"(?:-\w+ +|target +|userid=){0,3}[\"']?\w{1,60}$"
+)
 _ACCOUNT = r"[\w.+@-]{2,60}"
 _NAMES = "pass secret token key"
 
@@ -101,12 +105,6 @@ _ALWAYS_SECRET = (
     ("pass", "pass:", rf"-pass(?:in|out|word)? +pass:{_ARGUMENT}"),
     ("ldap", "-w ", rf"\bldap[a-z]{{3,8}}{_SAME_COMMAND}-w +{_ARGUMENT}"),
     ("smbclient", "%", rf"\bsmbclient{_SAME_COMMAND}-U *[\w.\\/-]+%{_ARGUMENT}"),
-    (
-        "@",
-        "/",
-        r"(?i)\b(?:sql(?:plus|ldr|cl)?|(?:exp|imp)(?:dp)?|rman|dgmgrl|conn(?:ect)?) +"
-        r"(?:-\w+ +|target +|userid=){0,3}[\"']?\w{1,60}/(?P<secret>[^\s/]{1,100})@[\w/(]",
-    ),
     (
         "mnemonic phrase",
         "",
@@ -183,9 +181,16 @@ def redact_contexts(text: str, hints: Hints) -> str:
     for wanted, mark, pattern, mask in _RULES:
         if not wanted.isdisjoint(hints.found) and mark in hints.lowered:
             text = re.sub(pattern, mask, text)
+    if "@" in hints.found:
+        text = re.sub(r"/(?P<secret>[^\s/]{1,100})@[\w/(]", _mask_if_oracle_login, text)
     if hints.has_name and ('> "' in text or "└─ [+]" in text):
         text = re.sub(_CHANGE, _mask_if_named, text)
     return text
+
+
+def _mask_if_oracle_login(match: re.Match[str]) -> str:
+    before = match.string[max(match.start() - 120, 0) : match.start()]
+    return _mask(match) if re.search(_ORACLE_USER, before) else match[0]
 
 
 def _mask_if_named(match: re.Match[str]) -> str:

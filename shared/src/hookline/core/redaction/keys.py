@@ -105,7 +105,7 @@ def redact_keys(text: str, *, by_build: bool = True) -> str:
     for mark, pattern in _MARKED_INSIDE:
         if mark in words:
             text = re.sub(pattern, MASK, text)
-    if by_build and any(len(word) >= 20 and has_digit(word) for word in words.split()):
+    if by_build and any(map(_is_noise, re.findall(r"[A-Za-z\d]{16,}", words))):
         text = re.sub(_STANDS_ALONE, _mask_unknown_key, text)
     return text
 

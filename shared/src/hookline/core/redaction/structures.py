@@ -37,6 +37,10 @@ _PUTTY_KEY = rf"Private-Lines: \d+\s+(?P<secret>(?:{_BASE64_RUN}\s?\s?)++)"
 _FLAGS = word_set("sensitive secret masked secure secured encrypted concealed hidden")
 _TYPES = word_set("securestring concealed secret secret_text sensitive encrypted password")
 _VALUE_KEYS = word_set("value data stringdata secretstring secretbinary plaintext result")
+_FIELDS = (
+    *(key + end for key in ("value", "data") for end in (":", '":', '\\":', "':")),
+    *("secretstring", "secretbinary", "random_password", "plaintext"),
+)
 _MARKER = (
     r"(?:sensitive|secret|masked|secured?|encrypted|concealed|hidden)\\?[\"']?: ?true"
     r"|(?:kind|type)\\?[\"']?: ?\\?[\"']?(?:secret|securestring|concealed|sensitive|encrypted|pass)"
@@ -135,12 +139,12 @@ class _Object:
 def redact_structures(text: str, hints: Hints) -> str:
     spans: list[Span] = []
     lowered = hints.lowered
-    if any(key in lowered for key in _VALUE_KEYS) and re.search(_MARKER, lowered):
+    if any(field in lowered for field in _FIELDS) and re.search(_MARKER, lowered):
         is_generated = "random_password" in lowered
         for found in (*_json_objects(text), *_yaml_mappings(text)):
             spans += _marked_spans(found, is_generated)
-    if "\n" in text and hints.has_name:
-        spans += _column_spans(text)
+    if "\n" in text:
+        spans += _column_spans(text, hints.name_positions(text))
     if "= Data =" in text:
         for table in re.finditer(_VAULT_TABLE, text):
             rows = re.compile(r"\S+ +([^\r\n]+)").finditer(text, *table.span("rows"))
@@ -228,16 +232,20 @@ def _yaml_mappings(text: str) -> Iterator[_Object]:
         yield _close(stack)
 
 
-def _column_spans(text: str) -> Iterator[Span]:
+def _column_spans(text: str, name_positions: list[int]) -> Iterator[Span]:
     """The cells under a heading such as `Password`, in CSV or a printed table."""
     position = 0
-    while heading := re.compile(_HEADING).search(text, position):
-        mark, position = heading["mark"], heading.end()
+    for at in name_positions:
+        if at < position:
+            continue
+        heading = re.compile(_HEADING).match(text, text.rfind("\n", position, at) + 1)
+        position = text.find("\n", at) % (len(text) + 1)  # the end of the line
+        if heading is None:
+            continue
+        mark = heading["mark"]
         names = heading[0].split(mark)
         if mark in ",;" and (f"{mark} " in heading[0] or not names[-1].strip()):
             continue  # code or prose
-        if not re.search(r"(?i)pass|secret|token|key|pwd|kennwort", heading[0]):
-            continue
         kinds = [kind_of(name) for name in names]
         if not {"password", "token"}.intersection(kinds):
             continue
