@@ -16,7 +16,7 @@ from ._hookline.core.main import run
 from .settings import SETTINGS
 
 QUERIES = (
-    *("locate", "text", "read", "inventory", "overview", "explain", "contains"),
+    *("explore", "locate", "text", "read", "inventory", "overview", "explain", "contains"),
     *("callers", "callees", "imports", "imported-by", "depends", "trace", "tests-for"),
     *("impact", "rank", "subsystems", "smells", "stats", "briefing"),
 )

@@ -77,6 +77,13 @@ _CAP = Option("cap", int, "Show at most this many nodes (100).", bounds=(1, None
 _TESTS = Option("include_tests", bool, "Include test files.")
 
 QUERIES = {
+    "explore": Query(
+        "explore:explore",
+        "question",
+        "Answer a question with the definitions that matter.",
+        Option("max_tokens", int, "The answer's size (3000).", bounds=(200, 8000)),
+        *(_PATH, _TESTS),
+    ),
     "locate": Query("lookup:locate", "symbol", "Show where a symbol is defined."),
     "text": Query(
         "source:text",
@@ -88,7 +95,7 @@ QUERIES = {
         Option("ignore_case", bool, "Match upper and lower case alike."),
     ),
     "read": Query(
-        "source:read", "target", "Print a symbol, a file, or FILE:START-END.", *_SELECTORS
+        "source:read", "targets", "Print symbols, files, or FILE:START-END.", *_SELECTORS
     ),
     "inventory": Query(
         "lookup:inventory", None, "List the symbols of one kind, by file.", _KIND, _PATH, *_PAGE

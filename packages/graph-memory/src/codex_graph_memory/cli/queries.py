@@ -40,10 +40,16 @@ def _arguments(name: str | None) -> list[click.Argument]:
             return []
         case "targets":
             return [click.Argument([name], nargs=-1, metavar="[TARGET]...")]
+        case "question":
+            return [click.Argument([name], nargs=-1, required=True, callback=_as_sentence)]
         case "region":
             return [click.Argument([name], required=False)]
         case _:
             return [click.Argument([name], metavar="TERM" if name == "term" else "TARGET")]
+
+
+def _as_sentence(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> str:
+    return " ".join(words)
 
 
 def _option(option: Option) -> click.Option:
@@ -65,6 +71,8 @@ def _run(name: str, format_: str, root: str | None, **options: Any) -> None:
     given = {key: value for key, value in options.items() if value not in (None, ())}
     if name == "impact" and ("targets" in given) == ("diff" in given):
         raise click.UsageError("Give one or more targets, or --diff.")
+    if name == "read" and "targets" not in given:
+        raise click.UsageError("Give one or more targets.")
     try:
         index, fresh = current_index(root)
         cwd = os.path.abspath(root or ".")
@@ -79,6 +87,8 @@ def _run(name: str, format_: str, root: str | None, **options: Any) -> None:
     if format_ == "json" and hits.total > len(hits):  # a bare list has no place to say so
         click.echo(f"{len(hits):,} of {hits.total:,} matching lines are shown.", err=True)
     _warn_if_stale(answer, format_)
+    if answer.get("errors"):
+        sys.exit(1)
 
 
 def _fail(data: dict[str, Any], format_: str) -> NoReturn:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -20,6 +21,10 @@ KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable")
 
 _FAMILIES = (("javascript", "typescript"), ("c", "c++"))
 _METHODS_STAND_ALONE = ("go", "rust", "c", "c++")
+_VENDOR_FOLDERS = frozenset(
+    {"vendor", "vendored", "_vendor", "_vendored", "bower_components", "web_modules"}
+    | {"third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party"}
+)
 
 # Stands for a list of ids of any length, which `id_list` turns into one parameter.
 IDS = "(SELECT value FROM json_each(?))"
@@ -32,8 +37,13 @@ _SELECT = """
 """
 
 
-def id_list(ids: Iterable[int]) -> str:
-    return str(list(ids))
+def id_list(ids: Iterable[int | str]) -> str:
+    return json.dumps(list(ids))
+
+
+def is_vendored(path: str) -> bool:
+    """Whether a file is a copy of someone else's code."""
+    return not _VENDOR_FOLDERS.isdisjoint(path.lower().split("/")[:-1]) or ".min." in path
 
 
 def family_of(language: str) -> tuple[str, str]:

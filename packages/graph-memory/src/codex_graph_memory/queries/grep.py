@@ -19,7 +19,7 @@ def search(pattern: str, flags: int, paths: list[str], most: int) -> dict[str, o
     hits: list[tuple[str, int, str]] = []
     total = files = 0
     for path in paths:
-        text = _text_of(path)
+        text = text_of(path)
         if not compiled.search(text):
             continue
         before = total
@@ -33,7 +33,7 @@ def search(pattern: str, flags: int, paths: list[str], most: int) -> dict[str, o
     return {"hits": hits, "total": total, "files": files}
 
 
-def _text_of(path: str) -> str:
+def text_of(path: str) -> str:
     """Nothing for links, which may leave the project, and for binary, huge or vanished files."""
     try:
         status = os.lstat(path)

@@ -14,10 +14,12 @@ from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
 from .graph import Listing
-from .targets import find_files, path_matches, resolve
+from .targets import TargetError, find, find_files, path_matches, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from .graph import Data, Graph
 
 SEARCH_SECONDS = 20.0
@@ -45,11 +47,26 @@ def text(
 
 def read(
     graph: Graph,
-    target: str,
+    targets: Sequence[str],
     kind: str | None = None,
     path: str | None = None,
     pick: int | None = None,
 ) -> Data:
+    """Of several targets, one that fails costs the others nothing, and is listed in `errors`."""
+    if len(targets) == 1:
+        return _read(graph, targets[0], kind, path, pick)
+    sources, errors = [], []
+    for target in dict.fromkeys(targets):
+        try:
+            selectors = (kind, path, pick) if len(find(graph, target)) > 1 else (None, None, None)
+            sources.append(_read(graph, target, *selectors))
+        except HooklineError as error:
+            data = error.data if isinstance(error, TargetError) else {"error": "query_failed"}
+            errors.append({"target": target, "message": str(error), **data})
+    return {"sources": sources, "errors": errors}
+
+
+def _read(graph: Graph, target: str, kind: str | None, path: str | None, pick: int | None) -> Data:
     """The source of a symbol, of a file, or of FILE:START-END."""
     ranged = re.fullmatch(r"(.+):(\d{1,9})-(\d{1,9})", target.strip())
     name = ranged[1] if ranged else target

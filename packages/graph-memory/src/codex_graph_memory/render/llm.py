@@ -21,10 +21,13 @@ _WORDS = {
     "callerList": "dependent",
     "callers": "caller",
     "candidates": "candidate",
+    "callPaths": "path",
     "changes": "change",
     "children": "node",
     "containedIn": "container",
+    "definitions": "definition",
     "diagnostics": "diagnostic",
+    "errors": "error",
     "hits": "hit",
     "hotspots": "hotspot",
     "indirectDependents": "indirect",
@@ -39,6 +42,7 @@ _WORDS = {
     "scores": "score",
     "sharedDependents": "shared_dependent",
     "smells": "smell",
+    "sources": "source",
     "subsystems": "subsystem",
     "subtypes": "subtype",
     "suggestions": "suggestion",
@@ -93,13 +97,15 @@ class _Writer:
         if "error" in answer:
             answer = {"code": answer["error"], **answer, "error": None}
         yield from self._object(self._query, answer, {})
-        if "content" in answer:
-            source = answer["content"].split("\n")
-            shown = self._cut(source)
-            yield from shown
-            if len(shown) < len(source):
-                rest = f"{answer['path']}:{answer['lineStart'] + len(shown)}-{answer['lineEnd']}"
-                yield _record("more", {"shown": len(shown), "total": len(source), "read": rest})
+
+    def _source(self, data: Data) -> Iterator[str]:
+        source = data["content"].split("\n")
+        # An excerpt is cut to the budget already, and its lines do not follow each other.
+        shown = source if "omittedLines" in data else self._cut(source)
+        yield from shown
+        if len(shown) < len(source):
+            rest = f"{data['path']}:{data['lineStart'] + len(shown)}-{data['lineEnd']}"
+            yield _record("more", {"shown": len(shown), "total": len(source), "read": rest})
 
     def _object(self, word: str, data: Data, context: Data) -> Iterator[str]:
         fields: Data = {}
@@ -111,6 +117,8 @@ class _Writer:
             yield _record(word, {**fields, **context})
         elif word in ("upstream", "downstream"):
             yield word
+        if "content" in data:
+            yield from self._source(data)
         inner = {"parent": fields["name"]} if "name" in fields else {}
         if word == "node":
             inner["depth"] = context.get("depth", 1) + 1
@@ -122,7 +130,7 @@ class _Writer:
                 yield from self._list(inner_word, value, inner)
 
     def _list(self, word: str, items: list[Data], context: Data) -> Iterator[str]:
-        shown = items if word == "step" else self._cut(items)
+        shown = items if word in ("step", "source") else self._cut(items)
         for item in shown:
             yield from self._object(word, item, context)
         counts = {"of": word, "shown": len(shown), "total": total_of(items)}
@@ -143,7 +151,7 @@ def _holds_records(key: str, value: object) -> bool:
         return False
     if value:
         return isinstance(value[0], dict)
-    return key in ("results", "tests", "hits", "tree") or total_of(value) > 0
+    return key in ("results", "tests", "hits", "tree", "definitions") or total_of(value) > 0
 
 
 def _flattened(data: Data) -> Data:
@@ -152,6 +160,9 @@ def _flattened(data: Data) -> Data:
         flat["name"] = data["name"] if data["kind"] == "file" else data["qualifiedName"]
     if lines := flat.pop("lineRange", None):
         flat["lines"] = f"{lines['start']}-{lines['end']}"
+    if "omittedLines" in flat:
+        del flat["line"], flat["omittedLines"]
+        flat["lines"] = f"{flat.pop('lineStart')}-{flat.pop('lineEnd')}"
     if sites := data.get("sites"):
         flat["at"] = ",".join(str(site["line"]) for site in sites)
         flat["via"] = ",".join(dict.fromkeys(site["resolution"] for site in sites))

@@ -136,7 +136,32 @@ def text(answer: Data) -> Lines:
     yield f"{len(hits):,} of {hits.total:,} matching lines, in {answer['files']:,} of the files"
 
 
+def explore(answer: Data) -> Lines:
+    if not answer["definitions"]:
+        yield "No definition matches. Try the words that the code would use."
+    for path in answer["callPaths"]:
+        yield f"Call path: {path['calls']}"
+    for found in answer["definitions"]:
+        lines = f"{found['lineStart']}-{found['lineEnd']}"
+        yield f"\n{found['kind']} {name(found)}  {found['path']}:{lines}"
+        yield found["content"]
+    yield from section("Related", answer["related"], symbol_row)
+    if answer["unmatchedWords"]:
+        yield f"\nNot found in the code: {joined(answer['unmatchedWords'])}."
+    if answer["filesNotSearched"]:
+        yield f"\n{answer['filesNotSearched']:,} files were not searched: narrow it with --path."
+
+
 def read(answer: Data) -> Lines:
+    for source in answer.get("sources", [answer]):
+        yield ""
+        yield from _source(source)
+    for failure in answer.get("errors", ()):
+        yield ""
+        yield from error(failure)
+
+
+def _source(answer: Data) -> Lines:
     yield f"{answer['path']}:{answer['lineStart']}-{answer['lineEnd']}"
     width = len(str(answer["lineEnd"]))
     for number, line in enumerate(answer["content"].split("\n"), answer["lineStart"]):
@@ -422,6 +447,7 @@ def _in_detail(region: Data) -> Lines:
 
 _RENDERERS = {
     "error": error,
+    "explore": explore,
     "locate": locate,
     "text": text,
     "read": read,
