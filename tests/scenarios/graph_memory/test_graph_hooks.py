@@ -12,14 +12,14 @@ from rig.ix import StubIx
 
 USER = "from prices import add_tax\n\n\ndef {}(net):\n    return add_tax(net)\n"
 CODE = {
-    "prices.py": "def add_tax(net):\n    return net * 1.2\n",
+    "prices.py": "def add_tax(net):\n    return net * 1.2\n\n\ndef discount():\n    return 5\n",
     "cart.py": USER.format("total"),
     "invoice.py": USER.format("amount_due"),
     "refund.py": USER.format("repay"),
     "test_prices.py": USER.format("test_tax"),
 }
 SEARCH = shell("grep -rn add_tax . | head")
-READ = shell("nl -ba prices.py | sed -n 1,80p")
+READ = shell("nl -ba prices.py | sed -n 1,2p")
 RENAME = patch("*** Update File: prices.py\n@@\n-def add_tax(net):\n+def taxed(net):")
 LOCATE = mcp("graph-memory", "graph_find", {"query": "locate", "target": "taxed"})
 
@@ -58,10 +58,11 @@ def test_each_event_reaches_the_model(shop, transport, in_cell):
     run = shop.run(*([code(*calls)] if in_cell else calls), compaction())
     start, briefing, search, read, edit, left, restart = run.context
     assert re.match(r"graph-memory [\d.]+, installed \d{4}-\d\d-\d\d", start)
-    assert "graph_impact" in start
+    assert "has a code graph" in start
+    assert "Ask the graph" in run.text and "Ask the graph" not in start
     assert "Hotspots (files that depend on it): prices.py (3)" in briefing
     assert "add_tax is defined at prices.py:1" in search
-    assert "Outline: add_tax 1-2" in read
+    assert "Outline of the rest: discount 5-6" in read
     assert "affects function add_tax" in edit
     assert "Tests to run: test_prices.py" in edit
     assert "no longer defined in prices.py, but is still used at: cart.py:5 total" in left
@@ -77,12 +78,12 @@ def test_the_first_session_builds_the_index_and_stop_keeps_it_fresh(shop):
         return status(shop)["index"].get("symbols")
 
     def wait(_):
-        wait_for(lambda: symbols() == 5)
+        wait_for(lambda: symbols() == 6)
 
     run = shop.run(wait, SEARCH, shell("printf 'def tip(): pass' | dd of=tips.py"))
     assert "Shell: `graph-memory locate" in run.context[0]
     assert "defined at prices.py:1" in run.context[-1]
-    assert wait_for(lambda: symbols() == 6)
+    assert wait_for(lambda: symbols() == 7)
 
 
 @pytest.mark.hosts(rig.NEWEST)
@@ -102,11 +103,11 @@ def test_the_originals_install_lines_and_doctor(shop):
     shop.install("graph-memory", "--home", "--plugin", "--hooks", "--mcp", "--force")
     shown = shop.command("graph-memory", "doctor", "--allow-pending").stdout
     assert "This edit affects function add_tax" in shown
-    assert "$graph-memory:ix-impact" in shop.run().context[0]
+    assert "$graph-memory:ix-help" in shop.run().text
     shop.uninstall("graph-memory")
     repo = ("--repo", str(shop.project))
     shop.install("graph-memory", *repo, "--plugin", "--hooks", "--mcp", "--mode", "symlink")
-    assert "Ask the graph" in shop.run().context[0]
+    assert "has a code graph" in shop.run().context[0]
     shop.install("graph-memory", *repo, "--skills")
     assert (shop.project / ".codex/skills/ix-impact").is_symlink()
 
@@ -137,7 +138,7 @@ def test_ix_answers_hooks_and_queries_until_the_backend_is_changed_back(shop, ix
     shop.env["GRAPH_MEMORY_IX_TIMEOUT"] = "8"
 
     start, briefing, search, read, edit = shop.run(SEARCH, READ, RENAME).context
-    assert "ix_locate" in start
+    assert "has a code graph" in start
     assert "Shop (5)" in briefing
     assert "add_tax (shop/money.py:4)" in search
     assert "Outline: add_tax" in read

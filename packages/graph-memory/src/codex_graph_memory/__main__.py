@@ -35,11 +35,7 @@ INTEGRATION = Integration(
         Hook(Stop, "hooks.session:stop", timeout=10),
     ),
     tools="tools:TOOLS",
-    instructions=(
-        "These tools answer from a graph of this project's code, which follows every edit. "
-        "Ask them where something is defined, who calls it and what a change would affect "
-        "before you search or read whole files. `possible` records are not known to be true."
-    ),
+    instructions="A graph of this project's code. Ask it before you search or read whole files.",
     settings=SETTINGS,
     env_vars=("IX_ENDPOINT", "IX_HOME"),
     programs=("git",),

@@ -9,7 +9,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from ._hookline.core.patch import Hunk
 
@@ -44,7 +44,7 @@ class Edit:
 
 
 class Search:
-    """A search of the files or folders at `paths`, for what may be the names of symbols."""
+    """A search of the folders at `paths`, for what may be the names of symbols."""
 
     __slots__ = ("names", "paths")
 
@@ -54,12 +54,14 @@ class Search:
 
 
 class Actions:
+    """`reads` holds the parts of a file's lines that the call shows, unless it shows them all."""
+
     __slots__ = ("edits", "reads", "searches")
 
     def __init__(self) -> None:
         self.edits: list[Edit] = []
         self.searches: list[Search] = []
-        self.reads: list[str] = []
+        self.reads: dict[str, list[slice]] = {}
 
     def __bool__(self) -> bool:
         return bool(self.edits or self.searches or self.reads)
@@ -148,27 +150,47 @@ class ChangedLines:
         self.added: dict[int, str] = {}
 
 
-def changed_lines(edit: Edit, lines: list[str]) -> ChangedLines | None:
-    """None if the edit may change any line."""
+def changed_lines(edit: Edit, lines: list[str], language: str) -> ChangedLines | None:
+    """None if the edit may change any line. A change to comments or docstrings is none."""
+    from .queries.comments import is_same_code, without_comments
+
     if edit.how == "patch":
-        return _by_patch(edit, lines)
+        touched = ChangedLines()
+        for hunk, start in _located_hunks(edit, lines):
+            # Whether a line is in a docstring shows only from the start of its definition.
+            above = lines[_definition_start(lines, start) : start]
+            if not is_same_code(above + hunk.before, above + hunk.after, language):
+                _add_hunk(touched, hunk, start)
+        return touched
     if edit.how == "script":
-        return _by_script(edit.text, lines)
+        found = _by_script(edit.text, lines)
+        if found and found.changed:
+            code = without_comments("\n".join(lines), language)
+            found.changed = {n for n in found.changed if 0 < n <= len(code) and code[n - 1]}
+        return found
     if edit.how == "replace" and edit.text:
-        touched, kept = ChangedLines(), {line.rstrip() for line in edit.text.split("\n")} | {""}
-        touched.changed = {n for n, line in enumerate(lines, 1) if line.rstrip() not in kept}
+        touched = ChangedLines()
+        old, new = (without_comments(text, language) for text in ("\n".join(lines), edit.text))
+        kept = {*new, ""}
+        touched.changed = {n for n, line in enumerate(old, 1) if line not in kept}
         # New lines alone show in no old one, and may stand anywhere.
-        return touched if touched.changed else None
+        return touched if touched.changed or is_same_code(old, new, language) else None
     return None
+
+
+def _definition_start(lines: list[str], position: int) -> int:
+    heads = ("def ", "async def ", "class ", "/*")
+    above = range(min(position, len(lines)) - 1, 0, -1)
+    return next((n for n in above if lines[n].lstrip().startswith(heads)), 0)
 
 
 def indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _by_patch(edit: Edit, lines: list[str]) -> ChangedLines:
+def _located_hunks(edit: Edit, lines: list[str]) -> Iterator[tuple[Hunk, int]]:
     """Finds each hunk as Codex does: after its anchors and the hunk before, whatever its indent."""
-    touched, stripped, start = ChangedLines(), [line.strip() for line in lines], 0
+    stripped, start = [line.strip() for line in lines], 0
     for hunk in edit.hunks[:_MOST_HUNKS]:
         for anchor in hunk.anchors:
             found = _find([anchor], stripped, start)
@@ -178,9 +200,8 @@ def _by_patch(edit: Edit, lines: list[str]) -> ChangedLines:
             before.pop()
         found = _find(before, stripped, start) if before else len(lines)
         if found is not None:
-            _add_hunk(touched, hunk, found)
+            yield hunk, found
             start = found + len(before) if before else start
-    return touched
 
 
 def _find(wanted: list[str], lines: list[str], start: int) -> int | None:

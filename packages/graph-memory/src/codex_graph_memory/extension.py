@@ -1,7 +1,6 @@
 """graph-memory's part in `install`, `uninstall`, `status` and `doctor`."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -22,16 +21,14 @@ from .index import Index, NotIndexed, find_root
 from .settings import SETTINGS
 
 _IX_SERVER_STAYS = "Ix's own MCP server is left as it is; `codex mcp remove ix-memory` removes it."
-_FIRST_RULE = "1. Ask the graph"
+_RULES_START = "Ask the graph before"
 _IX_GUIDANCE = """\
 ## Code graph (graph-memory)
 
-This project's code has a graph in Ix. Ask it through the `ix-memory` MCP tools; search for them if
-they are not listed. Where a skill or agent names a `graph_` tool and a query, call the `ix_` tool
-of that query, such as `ix_locate`, `ix_callers` or `ix_imported_by`, with one target at a time.
-
-Each query is also a shell command, as in `ix callers TARGET --format llm`, but the sandbox keeps
-that from reaching Ix. The graph may be two minutes behind an edit.
+For questions about code, use the `ix-memory` MCP tools (search for them if they are not listed).
+Where a skill or agent names a `graph_` tool and a query, call the `ix_` tool of that query, such as
+`ix_locate`, with one target at a time; to explore, use `ix_text` and `ix_read`. The graph may be
+two minutes behind an edit.
 
 """
 
@@ -122,8 +119,8 @@ def _is_ix(request: Request) -> bool:
 
 
 def _guidance_for_ix(guidance: str) -> str:
-    rules = guidance[guidance.index(_FIRST_RULE) :].replace("`graph_impact`", "`ix_impact`")
-    return _IX_GUIDANCE + re.sub(r"an answer is .*`max_tokens`\. Keep", "keep", rules)
+    rules = guidance[guidance.index(_RULES_START) :]
+    return _IX_GUIDANCE + rules.replace("`graph_impact`", "`ix_impact`")
 
 
 def _why_no_index(index: Index) -> str:
@@ -140,7 +137,7 @@ def _why_no_index(index: Index) -> str:
 # The scratch project in which `doctor` shows the hooks at work.
 _USER = "from prices import add_tax\n\n\ndef {}(net):\n    return add_tax(net)\n"
 _FILES = {
-    "prices.py": "def add_tax(net):\n    return net * 1.2\n",
+    "prices.py": "def add_tax(net):\n    return net * 1.2\n\n\ndef discount():\n    return 5\n",
     "cart.py": _USER.format("total"),
     "invoice.py": _USER.format("amount_due"),
     "refund.py": _USER.format("repay"),
@@ -162,11 +159,11 @@ def _doctor_samples(integration: Integration, project: Path, env: dict[str, str]
     # The events that start a refresh come first, so that it ends before the scratch folder does.
     return [
         Sample("PostToolUse", "a patch has renamed postage", _patch(_RENAME), "order.py:5"),
-        Sample("SessionStart", "a session starts", expect="Ask the graph"),
+        Sample("SessionStart", "a session starts", expect="has a code graph"),
         Sample("Stop", "a turn ends"),
         Sample("UserPromptSubmit", "the first prompt", expect="Hotspots"),
         Sample("PreToolUse", "rg add_tax | head", _shell("rg add_tax | head"), "prices.py:1"),
-        Sample("PreToolUse", "cat prices.py", _shell("cat prices.py"), "Outline"),
+        Sample("PreToolUse", "head -2 prices.py", _shell("head -2 prices.py"), "Outline"),
         Sample("PreToolUse", "a patch changes add_tax", _patch(_EDIT), "test_prices.py"),
     ]
 

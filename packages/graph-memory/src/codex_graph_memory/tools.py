@@ -1,4 +1,4 @@
-"""The MCP tools: five, each a family of the command line's queries."""
+"""The MCP tools, each a query or a family of the command line's queries."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from ._hookline.core.mcp.tools import Tool
 from .catalog import QUERIES
 from .freshness import ask_in_server, auto_index_limit
 from .index import Index, NotIndexed, find_root
+from .queries.graph import BYTES_PER_TOKEN
 from .queries.targets import TargetError
 from .render import llm
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _UPDATE_SECONDS = 10
 _BUILD_SECONDS = 30
-_BYTES_PER_TOKEN = 4
 # A model pays for each line, so it gets shorter pages than a terminal does.
 _PAGE = 20
 
@@ -32,6 +32,7 @@ _SYNONYMS = {"limit": ("top", "cap"), "edges": ("kind",)}
 
 _TARGET = "A name, Class.method, module.name, file, file:line or file::name."
 _PARAMETERS: dict[str, dict[str, Any]] = {
+    "question": {"type": "string"},
     "target": {"type": "string", "description": _TARGET},
     "targets": {"type": "array", "items": {"type": "string"}, "description": _TARGET},
     "diff": {"type": "string", "description": "A git revision; HEAD for the uncommitted changes."},
@@ -60,8 +61,10 @@ _PARAMETERS: dict[str, dict[str, Any]] = {
 
 def _answer(call: Call) -> str:
     arguments = dict(call.arguments)
-    name = arguments.pop("query", "impact")
-    budget = arguments.pop("max_tokens") * _BYTES_PER_TOKEN
+    name = arguments.pop("query", "explore" if "question" in arguments else "impact")
+    budget = arguments["max_tokens"] * BYTES_PER_TOKEN
+    if name != "explore":  # which fits its answer to the budget itself
+        del arguments["max_tokens"]
     folder = os.path.abspath(arguments.pop("root", "") or ".")
     given, ignored = _for_query(name, QUERIES[name], arguments)
     index = _index_of(folder, call)
@@ -86,7 +89,9 @@ def _for_query(
         if value in ("", []) or value is False:  # a model's way of leaving an argument out
             continue
         own = next((own for own in (key, *_SYNONYMS.get(key, ())) if own in options), None)
-        if key in ("target", "targets") and query.argument:
+        if key in ("target", "targets") and query.argument == "targets":
+            given["targets"] = given.get("targets", []) + ([value] if key == "target" else value)
+        elif key in ("target", "question") and query.argument:
             given[query.argument] = value
         elif own is None or (key, name == "trace") in (("kind", True), ("edges", False)):
             ignored.append(key)
@@ -98,8 +103,8 @@ def _for_query(
             given[own] = min(value, options[own].bounds[1] or value)
     if "offset" in options:
         given.setdefault("limit", _PAGE)
-    if query.argument in ("symbol", "target", "term") and query.argument not in given:
-        raise HooklineError(f"{name} needs a target.")
+    if query.argument not in (None, "region", *given) and name not in ("impact", "routes"):
+        raise HooklineError(f"{name} needs a {'question' if name == 'explore' else 'target'}.")
     return given, ignored
 
 
@@ -134,51 +139,55 @@ def _tool(name: str, description: str, queries: str, parameters: str) -> Tool:
     schemas = {key: _PARAMETERS[key] for key in (*parameters.split(), "root", "max_tokens")}
     if queries:
         schemas = {"query": {"type": "string", "enum": queries.split()}, **schemas}
-    required = ["query"] if queries else []
+    if "question" in schemas:
+        schemas["max_tokens"] = {**schemas["max_tokens"], "default": 3000}
+    required = [key for key in ("query", "question") if key in schemas]
     return Tool(name, description, _answer, parameters=schemas, required=required, read_only=True)
 
 
 TOOLS = [
     _tool(
+        "graph_explore",
+        "Start here, in place of grep and reading files. From a question about this project's code "
+        "in plain words: the definitions that matter, the call path between them, and their code.",
+        "",
+        "question path include_tests",
+    ),
+    _tool(
         "graph_find",
-        "Find code in this project, in place of grep. locate: where a symbol is defined, with its "
-        "signature; a name that is ambiguous or misspelt lists candidates. text: the lines that "
-        "match a regular expression (the target), each with its enclosing symbol. inventory: all "
-        "symbols of one kind.",
+        "Find code. locate: where a symbol is defined. text: lines that match a regular "
+        "expression, with their symbols. inventory: all symbols of a kind. routes: URLs with "
+        "their handlers and tests.",
         "locate text inventory",
         "target kind path pick ignore_case limit offset",
     ),
     _tool(
         "graph_describe",
-        "Understand one symbol or file without reading the whole file. explain: its role, "
-        "importance, bases, callers and callees. overview: its most used members. contains: all "
-        "members with lines and signatures. read: the source of one symbol, or of file:start-end.",
+        "Understand symbols or files. read: the source of several targets, or of file:start-end. "
+        "explain: role, bases, callers and callees. overview, contains: members.",
         "explain overview contains read",
-        "target kind path pick limit offset",
+        "target targets kind path pick limit offset",
     ),
     _tool(
         "graph_relations",
-        "Follow the code graph from a symbol or file. callers, callees: calls with file and line, "
-        "known ones apart from possible ones. imports, imported-by. depends: the tree of what "
-        "depends on it. trace: call chains upstream and downstream, or the path `to` another "
-        "symbol. tests-for: the tests that reach it.",
+        "Follow the code graph from a symbol or file: callers, callees, imports, imported-by. "
+        "depends: the tree of dependents. trace: call chains, or the path `to` another symbol. "
+        "tests-for: the tests that reach it, and their command.",
         "callers callees imports imported-by depends trace tests-for",
         "target kind path pick to upstream downstream edges depth include_tests limit offset",
     ),
     _tool(
         "graph_impact",
-        "Judge a change before or after making it: the risk level with reasons, the dependents "
-        "with file and line, and the tests to run. Give targets (symbols or files), or diff for "
-        "every symbol changed since a git revision and the callers that a removal left behind.",
+        "Judge a change: its risk, dependents and the tests to run. Give targets, or diff for all "
+        "that changed since a git revision, with the callers that it broke.",
         "",
         "targets diff kind path pick depth limit",
     ),
     _tool(
         "graph_architecture",
-        "See the project as a whole. briefing: subsystems, hotspots and what the branch touched. "
-        "subsystems: regions with their dependencies, or the one named as target in detail. rank: "
-        "the symbols with most dependents, callers, importers or members. smells: god modules, "
-        "mutual dependencies, orphans. stats: sizes and languages.",
+        "See the whole project. briefing: subsystems, hotspots, the branch's files. subsystems: "
+        "regions and their dependencies. rank: the most used symbols. smells: god modules, cycles, "
+        "orphans. unused: definitions that nothing uses. stats: sizes, and files not read.",
         "briefing subsystems rank smells stats",
         "target by kind path pick level scores include_tests limit",
     ),

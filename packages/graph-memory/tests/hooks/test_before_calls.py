@@ -13,14 +13,11 @@ from codex_graph_memory._hookline.core.jobs import command_line
 
 SEARCH = """\
 [graph-memory] The function add_tax is defined at shop/money.py:4.
-Used by: shop/cart.py:5 total, shop/invoice.py:5 amount_due, shop/refund.py:5 repay, \
-tests/test_money.py:5 test_tax
-`add_tax` has 9 text hits in 5 source files."""
+Used by: shop/cart.py:5 total, shop/invoice.py:5 amount_due, shop/refund.py:5 repay (+1 more)"""
 READ = """\
 [graph-memory] shop/money.py: 10 lines, medium risk to change.
-Outline: add_tax 4-6, lonely 9-10
-Used by: shop/cart.py, shop/invoice.py, shop/refund.py
-Used by tests: tests/test_money.py"""
+Outline of the rest: add_tax 4-6, lonely 9-10
+Used by: shop/cart.py, shop/invoice.py, shop/refund.py"""
 EDIT = """\
 [graph-memory] This edit affects function add_tax (shop/money.py:4), medium risk: \
 3 direct dependents outside tests, used or imported by 3 other files.
@@ -53,7 +50,7 @@ def test_searches_as_they_are_really_typed(shop):
         "timeout 5 /usr/bin/grep -r add_tax . 2>/dev/null",
         "find . -name '*.py' | xargs -n 9 grep add_tax",
         "find . -name '*.py' -exec grep add_tax {} +",
-        "cat shop/cart.py | grep add_tax",
+        "uv run rg add_tax",
         "bash -lc 'echo $(rg -c add_tax)'",
     ]
     assert told_by(shop, calls) == dict.fromkeys(calls, SEARCH)
@@ -61,16 +58,16 @@ def test_searches_as_they_are_really_typed(shop):
 
 def test_reads_as_they_are_really_typed(shop):
     calls = [
-        "cat shop/money.py README.md",
-        "nl -ba shop/money.py | sed -n 1,80p",
-        "cd shop; sed -n '1,5p' ./money.py",
-        "head -n 5 < shop/money.py",
+        "cat shop/money.py README.md | head -2",
+        "nl -ba shop/money.py | sed -n 1,3p",
+        "cd shop; sed -n '1,2p;5p' ./money.py",
+        "head -n 3 < shop/money.py",
         "awk 'NR < 9' shop/mon*.py 2>/dev/null",
-        f"tail -3 {shop.project.root}/shop/money.py",
+        f"tail -1 {shop.project.root}/shop/money.py",
     ]
     assert told_by(shop, calls) == dict.fromkeys(calls, READ)
     shop.session = "in a workdir"
-    assert shop.before("cat money.py", cwd=str(shop.project.root / "shop")) == READ
+    assert shop.before("head -1 money.py", cwd=str(shop.project.root / "shop")) == READ
 
 
 def test_edits_name_the_symbol_that_they_change(shop):
@@ -122,10 +119,43 @@ def test_silence_where_the_graph_has_nothing_to_add(shop, tmp_path):
     assert told_by(shop, calls) == dict.fromkeys(calls, "")
 
 
+def test_silence_where_the_output_or_the_edit_says_it_all(shop):
+    calls = [
+        *("cat shop/money.py", "nl -ba shop/money.py | sed -n 1,80p", "head shop/money.py"),
+        *("sed -n '1,$p' shop/money.py", "sed s/a/b/ shop/money.py", "tail -n +2 shop/money.py"),
+        *("rg add_tax shop/cart.py", "cat shop/cart.py | grep add_tax", "rg lonely tests"),
+        f"{UPDATE}@@\n def add_tax(amount):\n+    # The rate is in percent.",
+        f"{UPDATE}@@\n-    return amount + extra\n+    return amount + extra  # gross",
+        f'{UPDATE}@@\n def add_tax(amount):\n+    """Gross\n+\n+    from net."""',
+        "cat > shop/money.py <<'EOF'\n# Money.\n"
+        f"{(shop.project.root / 'shop/money.py').read_text()}EOF",
+    ]
+    assert told_by(shop, calls) == dict.fromkeys(calls, "")
+
+
+def test_text_in_a_docstring_is_silent_and_in_a_string_is_not(shop):
+    body = 'def add_tax(amount):\n    """Gross.\n\n    Old words.\n    """\n    return "a # b"\n'
+    shop.project.build({"shop/money.py": body})
+    assert shop.before(f"{UPDATE}@@\n-    Old words.\n+    New words.") == ""
+    assert shop.before("sed -i s/Old/New/ shop/money.py") == ""
+    assert "affects" in shop.before(f'{UPDATE}@@\n-    return "a # b"\n+    return "a # c"')
+
+
+def test_a_search_of_another_folder_gets_only_the_place(shop):
+    assert shop.before("rg add_tax tests") == SEARCH.partition("\n")[0]
+
+
+def test_a_read_shows_the_outline_of_the_rest_and_never_calls_a_file_low_risk(shop):
+    shop.project.build({"tool.py": "def first(): ...\ndef second(): ...\n"})
+    assert shop.before("head -1 tool.py") == (
+        "[graph-memory] tool.py: 2 lines.\nOutline of the rest: second 2"
+    )
+
+
 def test_nothing_is_said_twice_until_a_compaction(shop):
-    calls = ["rg add_tax", "cat shop/money.py", BODY]
+    calls = ["rg add_tax", "head -2 shop/money.py", BODY]
     assert [shop.before(call) for call in calls] == [SEARCH, READ, EDIT]
-    again = ["grep -r 'def add_tax' .", "head shop/money.py", "sed -i 5d shop/money.py"]
+    again = ["grep -r 'def add_tax' .", "head -3 shop/money.py", "sed -i 5d shop/money.py"]
     assert [shop.before(call) for call in again] == ["", "", ""]
     assert shop.before(BODY, agent_id="a subagent") == EDIT
     shop.send("PostCompact")
@@ -137,7 +167,7 @@ def test_lines_are_right_while_the_index_is_behind(shop):
     money.write_text("def first():\n    pass\n\n\n\n" + money.read_text())
     assert "function add_tax (shop/money.py:9)" in shop.before(BODY)
     assert "defined at shop/money.py:9" in shop.before("rg add_tax")
-    assert "add_tax 9-11, lonely 14-15" in shop.before("cat shop/money.py")
+    assert "add_tax 9-11, lonely 14-15" in shop.before("head -2 shop/money.py")
     assert len(shop.jobs) == 1
 
 
@@ -146,7 +176,7 @@ def test_a_call_that_touches_much_is_told_little(hooks):
     library = "".join(f"def {name}():\n    return 1\n" for name in names)
     user = "import library\ndef use():\n" + "".join(f"    library.{name}()\n" for name in names)
     hooks.project.build({"library.py": library} | {f"user_{n}.py": user for n in range(9)})
-    call = f"rg '{'|'.join(names)}'; cat *.py; sed -i s/return/yield/ library.py"
+    call = f"rg '{'|'.join(names)}'; head -1 *.py; sed -i s/return/yield/ library.py"
     told = hooks.before(call)
     assert told.count("This edit affects") == 3
     assert len(told.encode()) < 1700
@@ -188,7 +218,7 @@ def test_no_command_makes_a_hook_fail(shop, first, rest):
     [
         ("git status", ["core.shell", "sqlite3"]),
         ("pytest | tail", ["sqlite3"]),
-        ("rg add_tax; cat shop/money.py", ["subprocess", "typing", "tree_sitter", "click"]),
+        ("rg add_tax; head -2 shop/money.py", ["subprocess", "typing", "tree_sitter", "click"]),
     ],
 )
 def test_a_command_hook_imports_only_what_it_needs(shop, command, unwanted):

@@ -21,7 +21,7 @@ TEXTS = {**PLAYBOOKS, "guidance": GUIDANCE}
 BY_NAME = {tool.name: tool for tool in TOOLS}
 
 EXAMPLES = {"TARGET": "Cart.total", "OTHER": "add_tax", "TERM": "RATE", "SCOPE": "shop"}
-EXAMPLES |= {"FILE": "shop/cart.py"}
+EXAMPLES |= {"FILE": "shop/cart.py", "QUESTION": "taxes"}
 SHELL_FLAGS = {("rank", "limit"): "--top", ("subsystems", "scores"): "--list"}
 DOCS_FLAGS = {"--full", "--style", "--split", "--single-doc", "--out"}
 
@@ -41,10 +41,10 @@ def value_of(text):
 
 def as_command(arguments):
     """The shell's form of a tool call, by the rule that the skills give."""
-    query = arguments.get("query", "impact")
+    query = arguments.get("query", "explore" if "question" in arguments else "impact")
     words = [query]
     for key, value in arguments.items():
-        if key in ("target", "targets"):
+        if key in ("target", "targets", "question"):
             words += value if key == "targets" else [value]
         elif key != "query":
             words.append(SHELL_FLAGS.get((query, key), f"--{key}"))
@@ -102,9 +102,6 @@ def test_every_name_exists(name):
     assert set(re.findall(r"`(\w+)=", text)) <= parameters
 
 
-def test_the_guidance_names_every_skill_agent_and_query():
-    assert all(f"`${name}`" in GUIDANCE for name in SKILLS)
-    assert all(f"`{name}`" in GUIDANCE for name in AGENTS)
-    for tool in TOOLS:
-        queries = tool.parameters.get("query", {}).get("enum", [])
-        assert f"| `{tool.name}` | {', '.join(queries)}" in GUIDANCE
+def test_the_guidance_is_short_and_leads_to_explore():
+    assert len(GUIDANCE) < 650
+    assert "`graph_explore`" in GUIDANCE

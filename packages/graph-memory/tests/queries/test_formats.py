@@ -10,6 +10,7 @@ from codex_graph_memory.render import llm
 
 # A question for each query, and something that its answer shows in every format.
 QUESTIONS = [
+    (["explore", "How is tax added?"], "100 + RATE"),
     (["locate", "add_tax"], "shop/money.py"),
     (["text", "RATE"], "add_tax"),
     (["read", "add_tax"], "100 + RATE"),
@@ -52,7 +53,7 @@ def test_every_answer_in_every_format(committed_shop, ask, format):
     for question, expected in QUESTIONS:
         output = ask.text(*question, "--format", format)
         assert expected in output, question
-        if format == "llm" and question[0] != "read":
+        if format == "llm" and question[0] not in ("read", "explore"):
             assert all(map(RECORD.fullmatch, output.splitlines())), output
 
 

@@ -26,7 +26,7 @@ def call(ask):
 
 
 def test_the_tools_offer_every_query_once():
-    offered = [q for t in TOOLS for q in t.parameters.get("query", {"enum": ["impact"]})["enum"]]
+    offered = [q for t in TOOLS for q in t.parameters.get("query", {}).get("enum", [t.name[6:]])]
     assert sorted(offered) == sorted(QUERIES)
 
 
@@ -129,7 +129,8 @@ def test_answering_loads_no_parser_and_no_command_line(shop):
         import sys, threading
         from codex_graph_memory.tools import TOOLS
         from codex_graph_memory._hookline.core.mcp.tools import Call
-        for tool in TOOLS[:3] + TOOLS[4:]:
+        TOOLS[0].run(Call(TOOLS[0].checked({"question": "pay"}), {}, threading.Event()))
+        for tool in TOOLS[1:4] + TOOLS[5:]:
             for query in tool.parameters["query"]["enum"]:
                 arguments = tool.checked({"query": query, "target": "pay"})
                 tool.run(Call(arguments, {}, threading.Event()))

@@ -15,7 +15,7 @@ from ..settings import SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
     from ..actions import Edit
@@ -34,12 +34,12 @@ class Backend:
     root: str
     how_to_start: str
 
-    def locate(self, names: Sequence[str], most: int) -> Iterable[Note]:
-        """Where each name is defined and used. The key of a note is `search NAME`."""
+    def locate(self, names: Mapping[str, list[str]], most: int) -> Iterable[Note]:
+        """Where each name, sought in some folders, is defined and used. A key is `search NAME`."""
         raise NotImplementedError
 
-    def outline(self, paths: Sequence[str]) -> Iterable[Note]:
-        """What each file holds and what depends on it. The key of a note is `read PATH`."""
+    def outline(self, paths: Mapping[str, list[slice]]) -> Iterable[Note]:
+        """What else each partly read file holds, and what depends on it. A key is `read PATH`."""
         raise NotImplementedError
 
     def impact(self, edits: Sequence[Edit], is_seen: Callable[[str], bool]) -> Iterable[Note]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from .._hookline.core import shell
 from .._hookline.core.shell.argv import GIT_VALUED, Options, program_name, unwrap
@@ -84,18 +85,23 @@ class _Command:
             patterns, places = places[:1], places[1:]
         if self.is_given_files or self.in_git:  # git's operands may be revisions
             places = []
-        elif not places and not (places := self._piped_files()) and self._is_fed():
-            return  # It filters another command's output.
+        elif not places and (self._is_fed() or self.call.reads):
+            return  # It filters a file, or another command's output.
         names = [name for pattern in patterns for name in names_in(pattern)]
         paths = [path for place in places or ["."] if (path := self._path(place))]
+        # One who searches a single file knows where to look.
+        paths = [os.path.dirname(p) if "*" in p else p for p in paths if not os.path.isfile(p)]
         if names and paths:
             actions.searches.append(Search(names, paths))
 
     def _read(self, actions: Actions) -> None:
-        if not any(r.writes_file and r.descriptor != "2" for r in self.call.command.redirects):
-            # An option's value or a script is no file, so they need not be told from operands.
-            paths = self._paths([*self.words, *self.call.reads])
-            actions.reads += [path for path in paths if path and os.path.isfile(path)]
+        if any(r.writes_file and r.descriptor != "2" for r in self.call.command.redirects):
+            return
+        parts = _parts_shown(self.program, self.words)
+        # An option's value or a script is no file, so they need not be told from operands.
+        for path in self._paths([*self.words, *self._piped_files()]) if parts else ():
+            if path and os.path.isfile(path):
+                actions.reads.setdefault(path, []).extend(parts)
 
     def _edits_in_place(self) -> bool:
         if self.program.endswith("awk"):
@@ -174,3 +180,22 @@ class _Command:
             else:
                 paths.append(path)
         return paths
+
+
+def _parts_shown(program: str, words: list[str]) -> list[slice]:
+    """The lines that a reader prints: none listed if all, and an empty slice if unknown."""
+    given = Options(words, "-n --lines -c" if program in ("head", "tail") else "-e")
+    if program in ("head", "tail"):
+        count = given.value("-n --lines") or next((w[1:] for w in words if w[1:].isdecimal()), "10")
+        if given.has("-c") or not count.lstrip("+-").isdecimal():
+            return [slice(0)]
+        number = int(count[:9])
+        if program == "head":
+            return [slice(number)]
+        return [slice(max(number - 1, 0) if count[0] == "+" else -abs(number), None)]
+    if program != "sed":
+        return [slice(0)]
+    script = ";".join(given.values("-e") or given.operands[:1])
+    ranges = re.findall(r"(?:^|;) *(\d{1,9})(?:,(\d{1,9}|\$))? *p", script)
+    parts = [slice(max(int(a) - 1, 0), None if b == "$" else int(b or a)) for a, b in ranges]
+    return (parts or [slice(0)]) if given.has("-n --quiet") else []

@@ -33,7 +33,7 @@ def about_call(event: ToolEvent, actions: Actions) -> Context | None:
 
 
 def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
-    actions.reads, actions.searches = [], []
+    actions.reads, actions.searches = {}, []
     backend = _backend_for(event, actions)
     if backend is None or not backend.is_changed_by(actions.edits):
         return None
@@ -53,7 +53,7 @@ def _backend_for(event: ToolEvent, actions: Actions) -> Backend | None:
 
     actions.edits = [edit for edit in actions.edits if is_code(edit.path)]
     actions.searches = [search for search in actions.searches if any(map(is_code, search.paths))]
-    actions.reads = [path for path in actions.reads if is_code(path)]
+    actions.reads = {path: parts for path, parts in actions.reads.items() if is_code(path)}
     if not actions:
         return None
     return load_backend(name, event, _folder(event, actions))
@@ -73,12 +73,12 @@ def _notes(backend: Backend, actions: Actions, seen: Marks) -> Iterator[Note]:
     if edits := [edit for edit in actions.edits if edit.path and is_inside(edit.path)]:
         yield from backend.impact(edits, seen.has)
     searches = [search for search in actions.searches if any(map(is_inside, search.paths))]
-    names = dict.fromkeys(name for search in searches for name in search.names)
-    if new := [name for name in names if not seen.has(f"search {name}")]:
-        yield from backend.locate(new[: 4 * _MOST_NAMES], _MOST_NAMES)
-    paths = dict.fromkeys(os.path.realpath(path) for path in actions.reads if is_inside(path))
-    if new := [path for path in paths if not seen.has(f"read {path}")]:
-        yield from backend.outline(new[:_MOST_FILES])
+    names = {name: search.paths for search in searches for name in search.names}
+    if new := [name for name in names if not seen.has(f"search {name}")][: 4 * _MOST_NAMES]:
+        yield from backend.locate({name: names[name] for name in new}, _MOST_NAMES)
+    reads = {os.path.realpath(p): parts for p, parts in actions.reads.items() if is_inside(p)}
+    if new := [path for path in reads if not seen.has(f"read {path}")][:_MOST_FILES]:
+        yield from backend.outline({path: reads[path] for path in new})
 
 
 def _unseen_context(notes: Iterable[Note], seen: Marks) -> Context | None:

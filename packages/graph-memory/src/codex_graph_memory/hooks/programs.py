@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
-READERS = frozenset({"cat", "nl", "head", "tail", "sed", "awk", "less", "more", "bat", "tac"})
+# These show a part of a file. After `cat` and its like, an outline would say nothing new.
+READERS = frozenset({"head", "tail", "sed", "awk"})
 STREAM_EDITORS = frozenset({"sed", "gsed", "perl", "awk", "gawk"})
 COPIERS = frozenset({"cp", "mv"})
 REMOVERS = frozenset({"rm", "unlink"})

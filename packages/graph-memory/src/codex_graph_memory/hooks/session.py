@@ -16,22 +16,16 @@ _BRIEFING_SECONDS = 600
 _BRIEFING_BYTES = 1600
 
 _RULES = """\
-1. Ask the graph before you search or read code.
-2. Read one symbol, not its whole file.
-3. Stop as soon as the question is answered.
-4. Say what the graph showed and what you inferred."""
+Ask the graph before you search or read code. Read one symbol, not its whole file. Stop as soon as \
+the question is answered. Say what the graph showed and what you inferred."""
 _TOOLS = {
-    "embedded": "MCP tools of graph-memory (search for them if they are not listed): graph_find "
-    "(definitions, text), graph_describe (outline, one symbol's source), graph_relations (callers, "
-    "callees, tests), graph_impact (risk of a change), graph_architecture.",
+    "embedded": "MCP tools of graph-memory (search for them if they are not listed): graph_explore "
+    "(a question in plain words), graph_find, graph_describe, graph_relations, graph_impact, "
+    "graph_architecture.",
     "ix": "MCP tools of ix-memory (search for them if they are not listed): ix_locate, ix_text, "
     "ix_overview, ix_explain, ix_read, ix_callers, ix_callees, ix_impact, ix_subsystems.",
 }
-_COMMANDS = "Shell: `graph-memory locate|overview|read|callers|impact TARGET --format llm`."
-_SKILLS = (
-    *("understand", "investigate", "impact", "plan", "debug", "architecture", "docs"),
-    *("help", "tutorial"),
-)
+_COMMANDS = "Shell: `graph-memory locate|read|callers|impact TARGET --format llm`."
 
 
 def start(event: SessionStart) -> Context | None:
@@ -41,7 +35,7 @@ def start(event: SessionStart) -> Context | None:
     backend = _backend(event)
     heading = describe(INTEGRATION)
     if backend.refresh():
-        text = f"{heading}\nThis project has a code graph.\n{_RULES}\n{_means(event)}"
+        text = f"{heading}\nThis project has a code graph.{_how_to_ask(event)}"
     else:
         text = f"{heading}\nThis folder has no code graph. {backend.how_to_start}"
     # A resumed thread still holds what it was told.
@@ -69,12 +63,11 @@ def _backend(event: Event) -> Backend:
     return load_backend(backends.chosen(event.project), event, event.session_dir)
 
 
-def _means(event: Event) -> str:
-    """The tools and skills that are installed. With no receipt, that was done by hand."""
+def _how_to_ask(event: Event) -> str:
+    """Nothing where AGENTS.md says it. With no receipt, the install was done by hand."""
     records = backends.installs(event.project)
     parts = {part for record in records for part in record["parts"]} if records else {"mcp"}
-    lines = [_TOOLS[backends.chosen(event.project)] if "mcp" in parts else _COMMANDS]
-    if "skills" in parts:
-        prefix = "$graph-memory:" if "plugin" in parts else "$"
-        lines.append(f"Skills: {', '.join(f'{prefix}ix-{skill}' for skill in _SKILLS)}.")
-    return "\n".join(lines)
+    if {"mcp", "skills"} <= parts:
+        return ""
+    means = _TOOLS[backends.chosen(event.project)] if "mcp" in parts else _COMMANDS
+    return f"\n{means}" if "skills" in parts else f"\n{_RULES}\n{means}"

@@ -15,7 +15,7 @@ from itertools import pairwise
 
 from .._hookline.core.errors import HooklineError
 from .comments import without_comments
-from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, id_list, is_vendored, nesting
+from .graph import BYTES_PER_TOKEN, CALLABLE_KINDS, IDS, TYPE_KINDS, id_list, is_vendored, nesting
 from .grep import text_of
 from .targets import path_matches
 
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
     # For each definition, those that it calls or uses, with the line.
     Calls = dict[int, dict[int, int]]
-
-BYTES_PER_TOKEN = 4
 
 _MOST_WORDS = 24
 _MOST_SCANNED_BYTES = 100_000_000

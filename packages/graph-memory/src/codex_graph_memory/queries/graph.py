@@ -19,6 +19,8 @@ TYPE_KINDS = ("class", "interface", "struct", "enum", "trait")
 CALLABLE_KINDS = ("function", "method", "constructor", "property", "macro")
 KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable")
 
+BYTES_PER_TOKEN = 4
+
 _FAMILIES = (("javascript", "typescript"), ("c", "c++"))
 _METHODS_STAND_ALONE = ("go", "rust", "c", "c++")
 _VENDOR_FOLDERS = frozenset(

@@ -11,7 +11,7 @@ from .. import Backend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import TypeVar
 
     from ..._hookline.core.events import Event
@@ -33,19 +33,19 @@ class EmbeddedBackend(Backend):
         self._index = Index(find_root(folder))
         self.root = self._index.root
 
-    def locate(self, names: Sequence[str], most: int) -> Iterable[Note]:
+    def locate(self, names: Mapping[str, list[str]], most: int) -> Iterable[Note]:
         from .notes import locate
 
         return self._ask(lambda graph: locate(graph, names, most)) or ()
 
-    def outline(self, paths: Sequence[str]) -> Iterable[Note]:
+    def outline(self, paths: Mapping[str, list[slice]]) -> Iterable[Note]:
         from .notes import outline
 
         def outlines(graph: Graph) -> list[Note]:
             known = filter(None, map(self._index.relative, paths))
             if stamps.any_changed(graph.db, self.root, known):
                 self._repair()
-            return [note for path in paths if (note := outline(graph, path))]
+            return [note for path in paths if (note := outline(graph, path, paths[path]))]
 
         return self._ask(outlines) or ()
 

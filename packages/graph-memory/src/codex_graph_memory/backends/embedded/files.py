@@ -194,7 +194,7 @@ def _is_head(before: str, after: str, symbol: Symbol, old_before: str) -> bool:
     if symbol.language in _TYPES_COME_FIRST and before:
         return _is_type(before, last_word) and after.lstrip()[:1] in "(<{;=:[,"
     if before:
-        is_field = symbol.kind in ("variable", "property") or "=" in symbol.signature
+        is_field = symbol.kind in ("variable", "field", "property") or "=" in symbol.signature
         return (is_field and is_bound) or (before.startswith("func (") and before.endswith(") "))
     if symbol.language in _TYPES_COME_FIRST:  # The type may stand on the line before.
         return not after.endswith(";") or symbol.kind != "function"

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from ...actions import changed_lines, indent
 from ...index import stamps
-from ...queries.graph import CALLABLE_KINDS, IDS, id_list
+from ...queries.graph import CALLABLE_KINDS
 from ...queries.risk import LEVELS, USES, counted, risk
 from ...queries.targets import find
 from ...queries.uses import edges_into, possible_calls
@@ -15,7 +13,7 @@ from .files import SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
     from ...actions import Edit
     from ...queries.graph import Data, Graph, Symbol
@@ -62,21 +60,24 @@ def _places(graph: Graph, symbol: Symbol, uses: Uses, limit: int) -> tuple[list[
 
 _MOST_DEFINITIONS = 3
 _TOO_COMMON = 60
-_USERS_SHOWN = 5
-# What can be read in a millisecond or two. The search that follows gives the whole count.
-_MOST_SCANNED_FILES = 120
-_MOST_SCANNED_BYTES = 800_000
-_FILES_OF_A_LARGE_PROJECT = 12
-
-_LINKED_FILES = f"""
-    SELECT path FROM files WHERE id IN (
-        SELECT DISTINCT source_id >> 32 FROM edges WHERE target_id IN {IDS} LIMIT ?)"""
+_USERS_SHOWN = 3
 
 
-def locate(graph: Graph, names: Sequence[str], most: int) -> list[Note]:
-    found = [(name, symbols) for name in names if (symbols := _definitions(graph, name))][:most]
-    limit = _USERS_SHOWN if len(found) == 1 else 3
-    return [_search_note(graph, name, symbols, limit) for name, symbols in found]
+def locate(graph: Graph, names: Mapping[str, list[str]], most: int) -> list[Note]:
+    notes: list[Note] = []
+    for name, folders in names.items():
+        symbols = _definitions(graph, name) if len(notes) < most else []
+        prefixes = [graph.index.relative(folder) or "" for folder in folders]
+        inside = [s for s in symbols if any(f"/{s.path}".startswith(f"/{p}") for p in prefixes)]
+        # From elsewhere, only the place of a name that cannot be meant as a plain word.
+        if inside or (symbols and not _is_plain_word(name)):
+            limit = _USERS_SHOWN if inside else 0
+            notes.append(_search_note(graph, name, inside or symbols, limit))
+    return notes
+
+
+def _is_plain_word(name: str) -> bool:
+    return name.strip("_").isalpha() and name.islower()
 
 
 def _definitions(graph: Graph, name: str) -> list[Symbol]:
@@ -89,7 +90,7 @@ def _definitions(graph: Graph, name: str) -> list[Symbol]:
         # In `app.run`, the first part may be a variable's name.
         return _definitions(graph, last) if name != last else []
     found = [symbol for symbol in found if not symbol.is_test] or found
-    if name.strip("_").isalpha() and name.islower():
+    if _is_plain_word(name):
         # A plain word is as likely to be meant as text, unless it names very few things.
         found = [s for s in found if not s.is_test and not _is_field(s)]
         return found if len(found) <= _MOST_DEFINITIONS else []
@@ -97,24 +98,22 @@ def _definitions(graph: Graph, name: str) -> list[Symbol]:
 
 
 def _is_field(symbol: Symbol) -> bool:
-    return symbol.kind == "variable" and "." in symbol.qualified_name
+    return symbol.kind in ("variable", "field") and "." in symbol.qualified_name
 
 
 def _search_note(graph: Graph, name: str, symbols: list[Symbol], limit: int) -> Note:
     shown = symbols[:_MOST_DEFINITIONS]
     for symbol in shown:
         _correct_line(graph, symbol)
-    if len(symbols) > _MOST_DEFINITIONS:
+    if len(symbols) > 1:
         places = [named(symbol) for symbol in shown]
         lines = [listed(f"`{name}` has {len(symbols)} definitions", places, len(symbols))]
     else:
-        each = limit if len(shown) == 1 else 2
-        lines = []
-        for symbol in shown:
-            place = f"{symbol.path}:{symbol.line}"
-            lines.append(f"The {symbol.kind} {symbol.qualified_name} is defined at {place}.")
-            lines += users_of(graph, symbol, each)
-    return Note([f"search {name}"], [*lines, _text_hits(graph, name, shown)])
+        (symbol,) = symbols
+        place = f"{symbol.path}:{symbol.line}"
+        lines = [f"The {symbol.kind} {symbol.qualified_name} is defined at {place}."]
+        lines += users_of(graph, symbol, limit) if limit else []
+    return Note([f"search {name}"], lines)
 
 
 def _correct_line(graph: Graph, symbol: Symbol) -> None:
@@ -123,38 +122,9 @@ def _correct_line(graph: Graph, symbol: Symbol) -> None:
         symbol.line = next(now, symbol.line)
 
 
-def _text_hits(graph: Graph, name: str, symbols: list[Symbol]) -> str:
-    """Counts in every source file of a small project, else in some that the graph links to it."""
-    paths = graph.column("SELECT path FROM files LIMIT ?", _MOST_SCANNED_FILES + 1)
-    is_whole = len(paths) <= _MOST_SCANNED_FILES
-    if not is_whole:
-        ids = id_list(symbol.id for symbol in symbols)
-        paths = graph.column(_LINKED_FILES, ids, _FILES_OF_A_LARGE_PROJECT)
-    word, room = name.encode(), _MOST_SCANNED_BYTES
-    counts = []
-    for path in dict.fromkeys([*(symbol.path for symbol in symbols), *paths]):
-        if room <= 0:
-            is_whole = False
-            break
-        content = _read(os.path.join(graph.root, path))
-        room -= len(content)
-        if count := content.count(word):
-            counts.append(count)
-    hits = f"{counted(sum(counts), 'text hit')} in {counted(len(counts), 'source file')}"
-    return f"`{name}` has {'' if is_whole else 'at least '}{hits}." if counts else ""
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb", buffering=0) as file:
-            return file.read()
-    except OSError:
-        return b""
-
-
-_SHORT_FILE = 80
-_OUTLINE_ENTRIES = 16
-_DEPENDENTS_SHOWN = 4
+_LINES_PER_ENTRY = 16
+_FEWEST_ENTRIES, _MOST_ENTRIES = 4, 12
+_DEPENDENTS_SHOWN = 3
 
 _DEPENDENT_FILES = """
     SELECT path, is_test FROM (
@@ -165,21 +135,24 @@ _DEPENDENT_FILES = """
     ) JOIN files ON id = user ORDER BY uses DESC, path"""
 
 
-def outline(graph: Graph, path: str) -> Note | None:
+def outline(graph: Graph, path: str, parts: list[slice]) -> Note | None:
+    """Of what the read does not show, and in proportion to what it does."""
     file = graph.file(graph.index.relative(path) or "")
-    if file is None:
+    if file is None or file.is_test:
+        return None
+    shown = {number for part in parts for number in range(1, file.end_line + 1)[part]}
+    most = min(max(len(shown) // _LINES_PER_ENTRY, _FEWEST_ENTRIES), _MOST_ENTRIES)
+    if not (rest := _outline_line(_symbols(graph, file), file, shown, most)):
         return None
     users = graph.rows(_DEPENDENT_FILES, file.id, file.id + (1 << 32) - 1)
-    if not users and (file.is_test or file.end_line < _SHORT_FILE):
-        return None  # The read itself shows all that there is to say.
     code = [user for user, is_test in users if not is_test]
-    tests = [user for user, is_test in users if is_test]
+    # A hook has no time for the search that tells low from unknown, so it says neither.
     level = risk(graph, file)["riskLevel"] if code else "low"
+    warning = "" if level == "low" else f", {level} risk to change"
     lines = [
-        f"{file.path}: {counted(file.end_line, 'line')}, {level} risk to change.",
-        _outline_line(_symbols(graph, file), file),
+        f"{file.path}: {counted(file.end_line, 'line')}{warning}.",
+        rest,
         listed("Used by", code[:_DEPENDENTS_SHOWN], len(code)),
-        listed("Used by tests", tests[:2], len(tests)),
     ]
     return Note([f"read {path}"], lines)
 
@@ -190,7 +163,7 @@ def _symbols(graph: Graph, file: Symbol) -> list[Symbol]:
     return graph.symbols("s.file_id = ? AND s.kind != 'file'", file.file_id)
 
 
-def _outline_line(symbols: list[Symbol], file: Symbol) -> str:
+def _outline_line(symbols: list[Symbol], file: Symbol, shown: set[int], most: int) -> str:
     """In the file's order. If not all fit, the public and the long ones stay."""
     holders = {file.id}
     visible = []
@@ -199,17 +172,18 @@ def _outline_line(symbols: list[Symbol], file: Symbol) -> str:
             visible.append(symbol)
             if symbol.kind not in CALLABLE_KINDS:
                 holders.add(symbol.id)
-    visible = [symbol for symbol in visible if symbol.kind != "variable"] or visible
+    visible = [symbol for symbol in visible if symbol.kind not in ("variable", "field")] or visible
+    visible = [symbol for symbol in visible if symbol.line not in shown]
 
     def weight(symbol: Symbol) -> float:
         is_private = symbol.name.startswith("_") and not symbol.name.endswith("__")
         share = (3 if symbol.parent_id == file.id else 1) / (4 if is_private else 1)
         return (symbol.end_line - symbol.start_line + 1) * share
 
-    kept = set(sorted(visible, key=weight, reverse=True)[:_OUTLINE_ENTRIES])
+    kept = set(sorted(visible, key=weight, reverse=True)[:most])
     ids = {symbol.id for symbol in kept}
     entries = [_entry(symbol, symbol.parent_id in ids) for symbol in visible if symbol in kept]
-    return listed("Outline", entries, len(visible))
+    return listed("Outline of the rest", entries, len(visible))
 
 
 def _entry(symbol: Symbol, follows_its_class: bool) -> str:
@@ -240,7 +214,7 @@ def impact(graph: Graph, edits: Sequence[Edit], is_seen: Callable[[str], bool]) 
         return []
     risky.sort(key=lambda pair: _weight(pair[1]), reverse=True)
     shown, others = risky[:_EDITS_SHOWN], [symbol for symbol, _ in risky[_EDITS_SHOWN:]]
-    limit = 6 if len(shown) == 1 else 3
+    limit = 4 if len(shown) == 1 else 3
     lines = [line for symbol, found in shown for line in _describe(graph, symbol, found, limit)]
     lines.append(listed("Also from medium risk up", [s.qualified_name for s in others]))
     lines.append(_tests(graph, [symbol for symbol, _ in risky]))
@@ -265,7 +239,7 @@ def _edited(graph: Graph, edit: Edit) -> Iterator[Symbol]:
             yield from graph.symbols(where, f"{path}/", f"{path}0")[:_MOST_EDITED_FILES]
         return
     source = SourceFile(graph, path)
-    touched = changed_lines(edit, source.lines)
+    touched = changed_lines(edit, source.lines, file.language)
     if touched is None or len(touched.changed) > _MOST_LINES:
         yield file
         return
@@ -284,7 +258,7 @@ def _added_to(source: SourceFile, number: int, text: str) -> list[Symbol]:
     return [
         symbol
         for symbol in source.at(above)[:1]
-        if symbol.kind in (*CALLABLE_KINDS, "variable")
+        if symbol.kind in (*CALLABLE_KINDS, "variable", "field")
         and (number < symbol.end_line or indent(text) > indent(lines[symbol.line - 1]))
     ]
 

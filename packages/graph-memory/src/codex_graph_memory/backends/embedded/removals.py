@@ -175,7 +175,7 @@ class _Check:
 
 def _is_in(source: SourceFile, number: int, holder: list[Symbol]) -> bool:
     """Whether a line is the holder's own, or with no holder the file's. A variable owns no use."""
-    around = [s for s in source.at(number) if s in holder or s.kind != "variable"]
+    around = [s for s in source.at(number) if s in holder or s.kind not in ("variable", "field")]
     return around[:1] == holder or any(s in holder and s.kind in CALLABLE_KINDS for s in around)
 
 

@@ -16,13 +16,14 @@ from ..._hookline.core.marks import Marks
 from ..._hookline.core.project import find_project
 from ...actions import changed_lines, indent
 from ...index import is_too_broad
+from ...languages import language_name
 from ...settings import SETTINGS
 from .. import Backend, Note, paragraph
 from . import answers
 from .client import Ix, IxError, IxTimeout, NeedsPro, find_program, slug, text
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
     from ..._hookline.core.events import Event
     from ...actions import Edit
@@ -48,8 +49,8 @@ class IxBackend(Backend):
         self._limit = SETTINGS.load().number("ix_timeout_seconds")
         self._deadline = time.monotonic() + self._limit
 
-    def locate(self, names: Sequence[str], most: int) -> Iterator[Note]:
-        for name in names[:most]:
+    def locate(self, names: Mapping[str, list[str]], most: int) -> Iterator[Note]:
+        for name in [*names][:most]:
             found = self._ask(
                 ["locate", name],
                 ["callers", name],
@@ -57,7 +58,7 @@ class IxBackend(Backend):
             )
             yield from _note(f"search {name}", answers.search(name, *found))
 
-    def outline(self, paths: Sequence[str]) -> Iterator[Note]:
+    def outline(self, paths: Mapping[str, list[slice]]) -> Iterator[Note]:
         for path in paths:
             if target := self._target(path):
                 found = self._ask(["overview", target], ["impact", target])
@@ -151,7 +152,7 @@ def _edited_functions(edit: Edit) -> list[str]:
     if path.stat().st_size > _LARGEST_FILE:
         return []
     lines = path.read_text("utf-8-sig", errors="replace").split("\n")
-    if (touched := changed_lines(edit, lines)) is None:
+    if (touched := changed_lines(edit, lines, language_name(path.name) or "")) is None:
         return []
     changed = {number: lines[number - 1] for number in touched.changed if 0 < number <= len(lines)}
     places = sorted((touched.added | changed).items())[:50]
