@@ -68,7 +68,7 @@ def test_the_map_shows_subsystems_dependencies_and_hotspots(shop, ask, browser):
     assert page.evaluate("document.querySelectorAll('.file').length") == 8
 
     page.click(".region:nth-child(1 of .region)")
-    assert re.search(r"Depends on\s+pairs of files\s+shop/pay\s+1\s+Used by", page.text)
+    assert re.search(r"Depends on\s+pairs of files\s+shop/pay ⇄ mutual\s+1\s+Used by", page.text)
     assert page.evaluate("document.querySelectorAll('.arrow').length") == 3
 
     page.type("#search", "round_c")
@@ -76,7 +76,8 @@ def test_the_map_shows_subsystems_dependencies_and_hotspots(shop, ask, browser):
     assert re.search(r"round_cents, line 6\s+4", page.text)
 
     page.click("#show-matrix")
-    assert "app → shop (rest)\n2 pairs of files" in page.evaluate("drawing.textContent")
+    page.click("[title^='app → shop (rest): 2 pairs of files']")
+    assert "app/main.py → shop/cart.py" in page.text
     assert (page.errors, page.requests) == ([], [])
 
 
@@ -97,3 +98,75 @@ def test_the_map_of_nothing(project, ask, browser):
     page.click("#show-matrix")
     assert "No code was found" in page.text
     assert page.errors == []
+
+
+def press(page, *keys):
+    codes = {"Tab": 9, "Enter": 13, "Escape": 27}
+    for key in keys:
+        event = {"key": key, "code": key, "windowsVirtualKeyCode": codes[key]}
+        text = "\r" if key == "Enter" else ""
+        page.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+        page.call("Input.dispatchKeyEvent", type="keyUp", **event)
+    return page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent")
+
+
+def go_back(page):
+    page.evaluate("new Promise((done) => { addEventListener('popstate', done); history.back(); })")
+
+
+def test_a_dependency_shows_its_files_both_ways_and_back_stays_on_the_page(shop, ask, browser):
+    page = browser.open(Path(ask.text("view").strip()))
+    page.click("[aria-label='Mutual dependencies'] .item")
+    assert "The dependency is mutual." in page.text
+    assert "shop/cart.py → shop/pay/base.py" in page.text
+    assert "shop/pay/card.py → shop/money.py" in page.text
+    page.click("#panel .item")
+    go_back(page)
+    assert "The dependency is mutual." in page.text
+    go_back(page)
+    assert "Overview" in page.text
+    assert page.errors == []
+
+
+def test_search_finds_every_symbol_and_lists_open_in_full(project, ask, browser, tmp_path):
+    code = "".join(f"def rarely_used_{n}(): ...\n" for n in range(50))
+    project.build({"a.py": code, "static/vendor/lib.js": "function rarely_ours() {}"})
+    ask.text("view", "-o", str(tmp_path / "map.html"))
+    page = browser.open(tmp_path / "map.html")
+    assert "1 file · 50 lines" in page.text
+    assert "Left out: 1 vendored file." in page.text
+    page.type("#search", "RARELY")
+    assert "50 symbols and 0 files found" in page.text
+    assert page.evaluate("document.querySelector('mark').textContent") == "rarely"
+    page.click(".more")
+    assert "rarely_used_49\na.py:50" in page.text
+    assert page.evaluate("document.activeElement.textContent").startswith("rarely_used_20")
+    ask.text("view", "-o", str(tmp_path / "all.html"), "--include-vendored")
+    assert "2 files" in browser.open(tmp_path / "all.html").text
+
+
+def test_the_map_by_keyboard(shop, ask, browser):
+    page = browser.open(Path(ask.text("view").strip()))
+    assert press(page, *["Tab"] * 5) == "shop (rest)"
+    assert press(page, "Enter") == "shop (rest)"
+    assert press(page, "Tab", "Enter") == "shop (rest) → shop/pay"
+    assert press(page, "Tab", "Enter") == "shop/cart.py"
+    assert press(page, "Escape") == "Overview"
+    page.type("#search", "countdown")
+    assert press(page, "Enter", "Enter") == "tools/lonely.py"
+    assert page.errors == []
+
+
+def test_a_narrow_table_keeps_its_names_in_view(project, ask, browser):
+    code = "import base.lib\nbase.lib.f()\n"
+    project.build({"base/lib.py": "def f(): ..."} | {f"part{n}/a.py": code for n in range(40)})
+    page = browser.open(Path(ask.text("view").strip()), width=360, height=640)
+    fits = "document.documentElement.scrollWidth <= innerWidth"
+    assert page.evaluate(fits)
+    page.click("#show-matrix")
+    assert page.evaluate(fits)
+    page.evaluate("stage.scrollTo(9999, 9999)")
+    assert page.evaluate("Math.min(stage.scrollLeft, stage.scrollTop)") > 0
+    for name, side in (("tbody tr:last-child th", "left"), ("thead th:last-child", "top")):
+        edge = f"getBoundingClientRect().{side}"
+        assert page.evaluate(f"document.querySelector('{name}').{edge} - stage.{edge}") == 0

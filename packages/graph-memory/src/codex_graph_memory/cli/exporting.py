@@ -59,19 +59,23 @@ def export(
 
 @click.command(params=[_TESTS, ROOT])
 @click.option(
+    "-o",
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where to write it. By default it goes beside the index, outside the project.",
 )
 @click.option("--open", "launch", is_flag=True, help="Show it in the browser.")
-def view(out: Path | None, launch: bool, include_tests: bool, root: str | None) -> None:
+@click.option("--include-vendored", is_flag=True, help="Draw copies of other projects' code too.")
+def view(
+    out: Path | None, launch: bool, include_tests: bool, include_vendored: bool, root: str | None
+) -> None:
     """Write a map of the project as one HTML file."""
     from ..export.page import page
 
     def write(graph: Graph) -> None:
         path = (out or Path(graph.index.folder, "map.html")).absolute()
         try:
-            path.write_text(page(graph, include_tests), encoding="utf-8")
+            path.write_text(page(graph, include_tests, include_vendored), encoding="utf-8")
         except OSError as error:
             cause = f"Cannot write {path} ({error.strerror})"
             raise HooklineError(f"{cause}: name another place with --out.") from error

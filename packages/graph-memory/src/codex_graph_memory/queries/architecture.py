@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .graph import CALLABLE_KINDS, Listing, first
+from .graph import CALLABLE_KINDS, Listing, first, is_vendored
 from .regions import MODULE, SUBSYSTEM, SYSTEM, Layout, Region, file_links, neighbours
 from .targets import TargetError, path_matches
 
@@ -182,7 +182,7 @@ def rank(
         (-scores.get(symbol, 0), place, line, symbol)
         for symbol, parent, its_kind, place, line in rows
         if kind in (None, its_kind) and its_kind not in left_out and parent not in functions
-        if path_matches(place, path)
+        if path_matches(place, path) and is_vendored(place) <= is_vendored(f"{path}/")
         if not any(part and path_matches(place, part) for part in exclude_path)
     ]
     best = [symbol for score, *_, symbol in sorted(entrants)[:top] if score]
@@ -269,7 +269,7 @@ def find_smells(
     for path, chunks in definitions.items():
         uses, users = used.get(path, set()), using.get(path, set())
         degree, fan = len(uses | users), len((uses | users) - tests)
-        if path in tests:
+        if path in tests or is_vendored(path):
             continue
         if chunks >= god_module_chunks and fan >= god_module_fan:
             signals = {"chunks": chunks, "fan_in": len(users - tests), "fan_out": len(uses - tests)}

@@ -87,7 +87,7 @@ def explore(
     texts, unsearched = _best_files(graph, terms, path, include_tests)
     symbols, scores = _score_definitions(graph, terms, texts)
     calls = _calls_among(graph, symbols, _best(scores, _CANDIDATES))
-    ranked = _without_overlaps([symbols[number] for number in _ranking(scores, calls)])
+    ranked = _without_overlaps([symbols[number] for number in _ranking(symbols, scores, calls)])
     budget = max_tokens * BYTES_PER_TOKEN
     # Some room is kept for the call paths, the further definitions and the notes.
     room = min(budget // 4, 1100)
@@ -299,16 +299,20 @@ def _calls_among(graph: Graph, symbols: dict[int, Symbol], best: list[int]) -> C
     select = "SELECT source_id, target_id, line, kind FROM edges WHERE kind != 'imports' AND"
     sql = f"{select} source_id IN {IDS} UNION {select} target_id IN {IDS} ORDER BY line"
     calls: Calls = {}
-    for source, target, line, kind in graph.rows(sql, members, members):
+    rows = graph.rows(sql, members, members)
+    overrides = {(base, method) for method, base, _, kind in rows if kind == "overrides"}
+    for source, target, line, kind in rows:
         caller, callee = owner(source), target if target in symbols else None
         if kind == "overrides":  # a call of the base goes on in the override
             caller, callee = callee, caller
         if caller and callee and caller != callee and symbols[callee].kind in CALLABLE_KINDS:
-            calls.setdefault(caller, {}).setdefault(callee, line)
+            is_super = kind == "calls" and (target, source) in overrides
+            if not is_super:
+                calls.setdefault(caller, {}).setdefault(callee, line)
     return calls
 
 
-def _ranking(scores: dict[int, float], calls: Calls) -> list[int]:
+def _ranking(symbols: dict[int, Symbol], scores: dict[int, float], calls: Calls) -> list[int]:
     """A link counts for less when it is one of many. What joins two leaders follows them."""
     callers = Counter(callee for callees in calls.values() for callee in callees)
     gains: dict[int, list[float]] = {}
@@ -322,6 +326,12 @@ def _ranking(scores: dict[int, float], calls: Calls) -> list[int]:
     for number, gained in gains.items():
         best, second, *_ = sorted([*gained, 0], reverse=True)
         total[number] = total.get(number, 0) + _NEIGHBOUR_WEIGHT * (best + second / 2)
+    # The overrides and variants of one name say much the same.
+    repeats: Counter[str] = Counter()
+    for number in _best(total, _CANDIDATES):
+        if symbols[number].kind != "constructor":
+            total[number] *= 0.8 ** repeats[symbols[number].name]
+            repeats[symbols[number].name] += 1
     least = max(total.values(), default=0) * _LEAST_SHARE
     ranked = [number for number in _best(total, _CANDIDATES) if total[number] > least]
     leaders = ranked[:_LEADERS]

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import posixpath
 
+from .graph import is_vendored
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .graph import Graph
@@ -38,13 +40,18 @@ class Region:
 
 
 class Layout:
-    def __init__(self, graph: Graph, include_tests: bool = False) -> None:
+    def __init__(
+        self, graph: Graph, include_tests: bool = False, include_vendored: bool = False
+    ) -> None:
         self._graph = graph
         self.has_tests = include_tests or not graph.rows(
             "SELECT 1 FROM files WHERE NOT is_test LIMIT 1"
         )
         sql = "SELECT path, lines FROM files WHERE is_test <= ? ORDER BY path"
-        self.lines: dict[str, int] = dict(graph.rows(sql, self.has_tests))
+        every: dict[str, int] = dict(graph.rows(sql, self.has_tests))
+        own = {path: n for path, n in every.items() if include_vendored or not is_vendored(path)}
+        self.lines = own or every
+        self.vendored_files = len(every) - len(self.lines)
         self._total = sum(self.lines.values())
         self._links: Links | None = None
         self._labels: dict[str, str] = {}
@@ -52,7 +59,8 @@ class Layout:
     @property
     def links(self) -> Links:
         if self._links is None:
-            self._links = file_links(self._graph, self.has_tests)
+            links = file_links(self._graph, self.has_tests)
+            self._links = {p: n for p, n in links.items() if all(end in self.lines for end in p)}
         return self._links
 
     def size(self, paths: list[str]) -> int:
@@ -75,7 +83,7 @@ class Layout:
         """The subsystem of a file."""
         if not self._labels:
             self._labels = {path: part.label for part in self.regions() for path in part.paths}
-        return self._labels.get(path, "tests")
+        return self._labels.get(path, "vendored" if is_vendored(path) else "tests")
 
     def _systems(self, paths: list[str]) -> list[Region]:
         own, subfolders = _divide(paths)

@@ -1,29 +1,49 @@
 "use strict";
 // The project's files and regions with their links, and helpers that put names in as text only.
 
-const { project, regions, files, links } = JSON.parse(document.getElementById("data").textContent);
+const { project, vendored, regions, files, links } =
+  JSON.parse(document.getElementById("data").textContent);
+
+// Whatever the reader can choose, by the name that it has in the page's address.
+const things = new Map();
+
+function named(kind, name, thing) {
+  things.set(`${kind} ${name}`, thing);
+  return Object.assign(thing, { type: kind, name, key: `${kind} ${name}` });
+}
 
 for (const region of regions) {
-  const name = region.label + (region.kind === "rest" ? " (rest)" : "");
-  Object.assign(region, { name, files: [], lines: 0, uses: new Map(), usedBy: new Map() });
+  named("region", region.label + (region.kind === "rest" ? " (rest)" : ""), region);
+  Object.assign(region, { files: [], lines: 0, uses: new Map(), usedBy: new Map() });
 }
 for (const file of files) {
-  Object.assign(file, { name: file.path, region: regions[file.region], uses: [], usedBy: [] });
+  named("file", file.path, file);
+  Object.assign(file, { region: regions[file.region], uses: [], usedBy: [] });
   file.region.files.push(file);
   file.region.lines += file.lines;
 }
-for (const [from, to] of links) {
-  const [source, target] = [files[from], files[to]];
-  source.uses.push(target);
-  target.usedBy.push(source);
-  if (source.region !== target.region) {
-    const count = (source.region.uses.get(target.region) ?? 0) + 1;
-    source.region.uses.set(target.region, count);
-    target.region.usedBy.set(source.region, count);
+// A dependency is one region's on another, with the pairs of files behind it.
+for (const [from, to, uses] of links) {
+  const [user, used] = [files[from], files[to]];
+  user.uses.push(used);
+  used.usedBy.push(user);
+  const [source, target] = [user.region, used.region];
+  if (source === target) continue;
+  if (!source.uses.has(target)) {
+    const dependency = { source, target, pairs: [] };
+    source.uses.set(target, named("dependency", `${source.name} → ${target.name}`, dependency));
+    target.usedBy.set(source, dependency);
   }
+  source.uses.get(target).pairs.push({ user, used, uses });
+}
+const dependencies = regions.flatMap((region) => [...region.uses.values()]);
+
+function reverseOf(dependency) {
+  return dependency.target.uses.get(dependency.source);
 }
 
-const state = { view: "map", chosen: null, search: "" };
+// `opened` holds how many rows each list shows that the reader has opened, by its title.
+const state = { view: "map", chosen: null, search: "", opened: new Map() };
 
 function sum(numbers) {
   return [...numbers].reduce((total, number) => total + number, 0);
@@ -41,17 +61,20 @@ function counted(number, noun) {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+function isMatch(name) {
+  return name.toLowerCase().includes(state.search.toLowerCase());
+}
+
 function matchesSearch(file) {
-  const names = [file.path, ...file.symbols.map(([name]) => name)];
-  return names.some((name) => name.toLowerCase().includes(state.search));
+  return isMatch(file.path) || file.symbols.some(([name]) => isMatch(name));
 }
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name === "onclick") node.addEventListener("click", value);
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
-  for (const child of children.flat()) if (child) node.append(child);
+  for (const child of children.flat(2)) if (child) node.append(child);
   return node;
 }
 

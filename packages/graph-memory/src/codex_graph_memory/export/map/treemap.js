@@ -57,6 +57,10 @@ function fileClass(file) {
   const heat = `heat${heatSteps.findLastIndex((least) => file.usedBy.length >= least)}`;
   if (state.search) return matchesSearch(file) ? `${heat} chosen` : `${heat} dim`;
   if (!chosen || chosen === file.region) return heat;
+  if (chosen.pairs) {
+    if (chosen.pairs.some((pair) => pair.user === file)) return "used-by";
+    return chosen.pairs.some((pair) => pair.used === file) ? "uses" : `${heat} dim`;
+  }
   if (chosen === file) return `${heat} chosen`;
   const [isUser, isUsed] = [file.uses.includes(chosen), file.usedBy.includes(chosen)];
   if (isUser) return isUsed ? "both" : "used-by";
@@ -72,13 +76,22 @@ function drawFile(file, box) {
     label && svg("text", { x: box.x + 4, y: box.y + 13 }, label));
 }
 
+function asButton(region) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    choose(region);
+  };
+  return { role: "button", tabindex: 0, "aria-label": region.name, onclick: () => choose(region), onkeydown };
+}
+
 function drawRegion(region, outer) {
   const box = inset(outer, 2);
   const label = box.height >= 1.6 * HEADING && fitted(region.name, box.width - 9, "600 12px");
   const inner = squarify(region.files, inset(box, 2, label ? HEADING : 2));
   const kind = region === state.chosen ? "region chosen" : "region";
   return [
-    svg("g", { class: kind, onclick: () => choose(region) },
+    svg("g", { class: kind, ...asButton(region) },
       svg("rect", { ...box, rx: 4 }, svg("title", {}, region.name)),
       label && svg("text", { x: box.x + 5, y: box.y + 14 }, label)),
     ...[...inner].map(([file, place]) => drawFile(file, place)),
@@ -114,8 +127,9 @@ function drawArrow(chosen, other, kind, share) {
 }
 
 function drawArrows(region, boxes) {
-  const most = largest([...region.uses.values(), ...region.usedBy.values()]);
-  const strongest = (counts) => ranked(counts, ([, count]) => count).slice(0, 6);
+  const counts = (links) => [...links].map(([other, { pairs }]) => [other, pairs.length]);
+  const most = largest([...counts(region.uses), ...counts(region.usedBy)].map(([, count]) => count));
+  const strongest = (links) => ranked(counts(links), ([, count]) => count).slice(0, 6);
   const here = boxes.get(region);
   return [
     ...strongest(region.uses).map(([to, n]) => drawArrow(here, boxes.get(to), "uses", n / most)),
@@ -125,6 +139,7 @@ function drawArrows(region, boxes) {
 
 function mapLegend() {
   if (state.chosen && !state.search) {
+    if (state.chosen.pairs) return [swatch("used-by", "files that use"), swatch("uses", "files that are used")];
     const ways = [swatch("uses", "it depends on"), swatch("used-by", "depends on it")];
     return state.chosen.path ? [...ways, swatch("both", "both")] : ["The strongest links:", ...ways];
   }
@@ -136,5 +151,5 @@ function drawMap(width, height) {
   const boxes = squarify(regions, { x: 0, y: 0, width, height });
   const shapes = [...boxes].flatMap(([region, box]) => drawRegion(region, box));
   const arrows = boxes.has(state.chosen) && !state.search ? drawArrows(state.chosen, boxes) : [];
-  return { width, height, shapes: [...shapes, ...arrows], legend: mapLegend() };
+  return svg("svg", { width, height, role: "group", "aria-label": "Subsystems" }, shapes, arrows);
 }
