@@ -9,13 +9,13 @@ import sys
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from support import child_cpu_ms, print_machine, print_table, scratch
 
 import rig
-from rig import processes
 from rig.codex import Codex
 
 NAMES = ("safety-gate", "graph-memory", "agentmemory-bridge", "crosmos-recall", "advisor")
@@ -58,6 +58,12 @@ def append(path: Path, kind: str, payload: dict[str, Any]) -> None:
         file.write(json.dumps(entry) + "\n")
 
 
+def run_hook(codex: Codex, command: str, payload: dict[str, Any]) -> None:
+    done = codex.command("bash", "-c", command, stdin=json.dumps(payload))
+    if done.stderr or "a hook failed" in done.stdout:
+        sys.exit(f"{command} failed: {done.stderr}{done.stdout}")
+
+
 def fire(codex: Codex, event: str, session: str, path: Path) -> Iterator[tuple[str, float]]:
     payload = {
         "hook_event_name": event,
@@ -73,8 +79,7 @@ def fire(codex: Codex, event: str, session: str, path: Path) -> Iterator[tuple[s
     }
     groups = json.loads((codex.codex_home / "hooks.json").read_text())["hooks"].get(event, [])
     for command in (hook["command"] for group in groups for hook in group["hooks"]):
-        argv, options = ["bash", "-c", command], {"cwd": codex.project, "env": codex.env}
-        spent = child_cpu_ms(lambda: processes.run(argv, stdin=json.dumps(payload), **options))  # noqa: B023
+        spent = child_cpu_ms(partial(run_hook, codex, command, payload))
         yield next(name for name in NAMES if name in command), spent
 
 

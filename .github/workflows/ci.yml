@@ -57,6 +57,8 @@ jobs:
             3.15
             3.11
       - run: scripts/matrix ${{ matrix.tox }}
+      - if: matrix.tox == '-- --require-all'
+        run: scripts/coverage
 
   nix:
     runs-on: ubuntu-latest

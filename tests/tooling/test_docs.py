@@ -10,6 +10,7 @@ from rig.checkout import PACKAGES, ROOT
 from rig.codex import COMMANDS
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("packages/*/*.md")]
+PAGES += ROOT.glob("examples/*/*.md")
 
 
 def prose(page):
@@ -32,6 +33,14 @@ def test_links_lead_to_a_file_and_heading(page):
 def test_every_page_is_linked_from_another():
     links = "".join(re.findall(r"\]\([^)]*\)", "".join(map(prose, PAGES))))
     assert [page.name for page in PAGES if page.name not in links] == []
+
+
+def test_the_tutorial_shows_the_examples_files():
+    page = (ROOT / "docs/new-integration.md").read_text(encoding="utf-8")
+    shown = dict(re.findall(r"^`(\w+\.py)`[^`]*```python\n(.*?)^```", page, re.S | re.M))
+    source = ROOT / "examples/lock-watch/src/codex_lock_watch"
+    files = (path for path in source.glob("*.py") if path.name != "__init__.py")
+    assert shown == {path.name: path.read_text(encoding="utf-8") for path in files}
 
 
 @pytest.mark.hosts(rig.STUB)

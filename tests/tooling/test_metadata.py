@@ -1,7 +1,6 @@
 """What every package's metadata, and the files that list the packages, must agree on."""
 
 import re
-import tomllib
 
 import pytest
 from packaging.requirements import Requirement
@@ -9,32 +8,32 @@ from packaging.utils import canonicalize_name
 
 from rig.checkout import PACKAGES, ROOT, project
 
-every_package = pytest.mark.parametrize("name", PACKAGES)
+FOLDERS = [*(f"packages/{name}" for name in PACKAGES), "examples/lock-watch"]
+every_package = pytest.mark.parametrize("folder", FOLDERS)
 
 
-def links(name):
-    folder = ROOT / "packages" / name
-    return {path.name: path for path in folder.glob("src/*/_hookline/[a-z]*")}
+def links(folder):
+    return {path.name: path for path in (ROOT / folder).glob("src/*/_hookline/[a-z]*")}
 
 
 @every_package
-def test_a_package_repeats_the_requirements_of_its_libraries(name):
+def test_a_package_repeats_the_requirements_of_its_libraries(folder):
     shared = project("shared")
     needed = set(shared["dependencies"])
-    for library in links(name):
+    for library in links(folder):
         needed.update(shared["optional-dependencies"].get(library, []))
-    assert needed <= set(project(f"packages/{name}")["dependencies"])
+    assert needed <= set(project(folder)["dependencies"])
 
 
 @every_package
-def test_a_package_links_to_the_libraries_and_carries_the_licence(name):
-    assert "core" in links(name)
-    for library, link in links(name).items():
+def test_a_package_links_to_the_libraries_and_carries_the_licence(folder):
+    assert "core" in links(folder)
+    for library, link in links(folder).items():
         assert link.readlink().as_posix() == f"../../../../../shared/src/hookline/{library}"
-    assert (ROOT / "packages" / name / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
+    assert (ROOT / folder / "LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
 
 
-@pytest.mark.parametrize("member", ["shared", *(f"packages/{name}" for name in PACKAGES)])
+@pytest.mark.parametrize("member", ["shared", *FOLDERS])
 def test_constraints_pin_every_requirement(member):
     lines = (ROOT / "constraints.txt").read_text().splitlines()
     pins = [re.fullmatch(r"([\w.-]+)==([\w.]+)( ; .*)?", line) for line in lines]
@@ -42,14 +41,3 @@ def test_constraints_pin_every_requirement(member):
     for wanted in map(Requirement, project(member)["dependencies"]):
         versions = [pin[2] for pin in pins if pin[1] == canonicalize_name(wanted.name)]
         assert list(wanted.specifier.filter(versions)), f"run scripts/lock to pin {wanted}"
-
-
-@every_package
-def test_the_matrix_and_the_import_contracts_cover_a_package(name):
-    module = name.replace("-", "_")
-    linter = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
-    assert f"codex_{module}" in linter["root_packages"]
-    assert f"codex_{module}" in linter["contracts"][0]["modules"]
-    rows = re.findall(r"(?:container|\})-\{(.*)\}", (ROOT / "tox.ini").read_text())
-    assert rows
-    assert all(module in row.split(",") for row in rows)

@@ -1,0 +1,1 @@
+"""Libraries that every Hookline wheel carries its own copy of."""
