@@ -9,6 +9,7 @@ import tomllib
 
 import pytest
 
+from hookline.core import files, jobs
 from hookline.core.errors import HooklineError
 from hookline.core.events import PreToolUse
 from hookline.core.extension import Extension, Request
@@ -25,6 +26,9 @@ class Killed(BaseException):
 @pytest.fixture
 def integration(sample, monkeypatch):
     monkeypatch.setattr(Integration, "folder", str(sample.package))
+    monkeypatch.setattr(
+        jobs, "command_line", lambda integration: ["python", "-I", "-S", "entry.py"]
+    )
     monkeypatch.setattr(Codex, "version", lambda self: None)
     monkeypatch.setattr(installer, "source_commit", lambda integration: None)
     sample.config_file.write_text('model = "mine"\n')
@@ -61,7 +65,7 @@ def fault_at(step, fault):
     with pytest.MonkeyPatch.context() as patch:
         for name in names:
             patch.setattr(os, name, failing(getattr(os, name)))
-        patch.setattr(transaction.FileLock, "acquire", lambda *_, **__: None)
+        patch.setattr(files, "locked", lambda *_: contextlib.nullcontext())
         yield
 
 
@@ -97,9 +101,9 @@ def test_fault_at_any_step_leaves_all_or_nothing(integration, sample, snapshot, 
 
 
 def test_edit_by_another_program_in_mid_install_is_kept(integration, sample, monkeypatch):
-    def edit_then_apply(changes, tidy, apply=transaction.apply):
+    def edit_then_apply(changes, prune, apply=transaction.apply):
         sample.hooks_file.write_text("{}")
-        apply(changes, tidy)
+        apply(changes, prune)
 
     monkeypatch.setattr(transaction, "apply", edit_then_apply)
     with pytest.raises(HooklineError, match="has just changed"):

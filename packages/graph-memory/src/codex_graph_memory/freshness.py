@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import threading
 import time
-from _thread import allocate_lock
 
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.project import find_project
@@ -26,7 +26,7 @@ SCAN_SECONDS = 2.0
 _STALE_FILES_SHOWN = 5
 
 _scanned_at: dict[str, float] = {}
-_catching_up = allocate_lock()
+_catching_up = threading.Lock()
 
 
 def auto_index_limit(root: str) -> int | None:

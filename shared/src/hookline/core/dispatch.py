@@ -20,7 +20,7 @@ _GUARD_SHARE = 2 / 3
 
 
 def answer(integration: Integration, payload: object, flags: Sequence[str] = ()) -> str:
-    """Run the handler for a payload. On a fault a guard denies, and other hooks let it pass."""
+    """Run the handler for a payload. On an error a guard denies, and other hooks let it pass."""
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
         return answer_unreadable(integration, "it names no event", flags)
     hook = integration.hook_for(payload["hook_event_name"], flags, str(payload.get("tool_name")))
@@ -30,8 +30,8 @@ def answer(integration: Integration, payload: object, flags: Sequence[str] = ())
     event.flags = flags
     try:
         reply = (_guard if hook.guard else _handle)(integration, hook, event)
-    except (Exception, SystemExit) as fault:  # An exit with status 2 would be a denial.
-        reply = _report(integration, event, fault, deny=hook.guard)
+    except (Exception, SystemExit) as error:  # An exit with status 2 would be a denial.
+        reply = _report(integration, event, error, deny=hook.guard)
     return replies.encode(event.name, reply, event.notices)
 
 
@@ -69,8 +69,8 @@ def _guard(integration: Integration, hook: Hook, event: Event) -> Reply | None:
 
     try:
         return deadline.run(lambda: _handle(integration, hook, event), hook.timeout * _GUARD_SHARE)
-    except deadline.DeadlineExceeded as fault:
-        return _report(integration, event, fault, deny=True)
+    except deadline.DeadlineExceeded as error:
+        return _report(integration, event, error, deny=True)
 
 
 def _handle(integration: Integration, hook: Hook, event: Event) -> Reply | None:
@@ -126,11 +126,11 @@ def _is_repeat(event: Event, reply: Context) -> bool:
 
 
 def _report(
-    integration: Integration, event: Event, fault: BaseException, *, deny: bool
+    integration: Integration, event: Event, error: BaseException, *, deny: bool
 ) -> Deny | None:
     from . import log
 
-    summary = log.exception(integration.name, f"{event.name} hook", fault)
+    summary = log.exception(integration.name, f"{event.name} hook", error)
     event.warn(f"a hook failed. {summary} (See `{integration.command} status`.)")
     if not deny:
         return None

@@ -72,7 +72,7 @@ class Event:
 
     @property
     def occurrence(self) -> str | None:
-        """Equal for two hooks that Codex fires for the same happening; None if unknown."""
+        """Equal for two hooks that Codex fires for the same event; None if unknown."""
         return self.turn_id or None
 
     @property
@@ -80,7 +80,7 @@ class Event:
         return False
 
     def warn(self, text: str) -> None:
-        """Show the user a lasting fault, once per session. The model does not see it."""
+        """Show the user a lasting problem, once per session. The model does not see it."""
         try:
             if not self.session_marks.first(f"warning {text}"):
                 return
@@ -109,7 +109,7 @@ class SessionStart(Event):
     def occurrence(self) -> str | None:
         if self.source in ("startup", "fork"):
             return self.source
-        # The other sources repeat within a session, and only the rollout's growth parts them.
+        # The other sources repeat within a session, and only the rollout's growth tells them apart.
         if self.transcript_path and os.path.exists(self.transcript_path):
             return f"{self.source} {os.path.getsize(self.transcript_path)}"
         return None
@@ -220,7 +220,7 @@ class SubagentStop(TurnEnd):
 
 
 class Interrupt(Event):
-    """The user broke a turn off. No Stop follows, and Codex waits 3 s at most."""
+    """The user interrupted a turn. No Stop follows, and Codex waits 3 s at most."""
 
 
 class SessionEnd(Event):

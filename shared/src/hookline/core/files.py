@@ -33,9 +33,9 @@ def read_json(path: str) -> dict[str, Any]:
     except OSError as error:
         raise HooklineError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
-        raise HooklineError(f"{path} is not valid JSON ({error}); mend or remove it.") from error
+        raise HooklineError(f"{path} is not valid JSON ({error}); fix or delete it.") from error
     if not isinstance(value, dict):
-        raise HooklineError(f"{path} must hold one JSON object; mend or remove it.")
+        raise HooklineError(f"{path} must hold one JSON object; fix or delete it.")
     return value
 
 

@@ -74,13 +74,13 @@ def start(integration: Integration, job: str, *arguments: str) -> None:
 
 
 def run(integration: Integration, job: str, *arguments: str) -> int:
-    """The job's side of `start`. Nobody sees its output, so a fault goes to the log."""
+    """The job's side of `start`. Nobody sees its output, so an error goes to the log."""
     try:
         integration.resolve(integration.jobs[job])(*arguments)
-    except Exception as fault:
+    except Exception as error:
         from . import log
 
-        log.exception(integration.name, f"{job} job", fault)
+        log.exception(integration.name, f"{job} job", error)
         return 1
     return 0
 

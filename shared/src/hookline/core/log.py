@@ -17,7 +17,7 @@ def path(name: str) -> str:
 
 
 def error(name: str, message: str, trace: str = "") -> None:
-    """Record a fault of the integration `name`, with secrets masked."""
+    """Record an error of the integration `name`, with secrets masked."""
     from .redaction import digests, redact
 
     entry = {
@@ -32,17 +32,17 @@ def error(name: str, message: str, trace: str = "") -> None:
         pass  # A full or read-only disk leaves nowhere to say so.
 
 
-def exception(name: str, during: str, fault: BaseException) -> str:
+def exception(name: str, during: str, exc: BaseException) -> str:
     """Record an exception, and return one line about it that is safe to show."""
     import traceback
 
     from .redaction import redact
 
-    if isinstance(fault, HooklineError):
-        summary, trace = str(fault), ""
+    if isinstance(exc, HooklineError):
+        summary, trace = str(exc), ""
     else:
-        summary = f"{type(fault).__name__}: {fault}"
-        trace = "".join(traceback.format_tb(fault.__traceback__))
+        summary = f"{type(exc).__name__}: {exc}"
+        trace = "".join(traceback.format_tb(exc.__traceback__))
     error(name, f"{during}: {summary}", trace)
     return redact(summary)[:500]
 

@@ -19,7 +19,7 @@ class Marks:
         self._folder = files.keyed_path(_root(integration), owner)
 
     def first(self, key: str) -> bool:
-        """Set a mark, and say whether it is new. Of two callers at once, only one hears yes."""
+        """Set a mark, and say whether it is new. Of two callers at once, only one gets True."""
         dirs.make_private(self._folder)
         try:
             os.close(os.open(self._path(key), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

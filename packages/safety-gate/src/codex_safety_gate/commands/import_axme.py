@@ -37,7 +37,7 @@ _REWORDED = {"git tag": "git tag * !-l !--list !-n* !--contains !--points-at !--
 @click.command("import")
 @click.argument("folder", type=click.Path(path_type=Path), required=False)
 def import_axme(folder: Path | None) -> None:
-    """Bring over the rules and knowledge in an .axme-code folder, which stays as it is."""
+    """Import the rules and knowledge in an .axme-code folder, which stays as it is."""
     project = find_project()
     folder = folder or Path(project.root)
     if (folder / ".axme-code").is_dir() or folder == Path(project.root):

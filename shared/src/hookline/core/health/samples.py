@@ -157,7 +157,7 @@ def _explain(output: Mapping[str, Any]) -> str:
     parts = {
         "Denied": specific.get("permissionDecisionReason"),
         "The model is told": specific.get("additionalContext"),
-        "The turn goes on with": output.get("reason"),
+        "The turn continues with": output.get("reason"),
         "You are shown": output.get("systemMessage"),
     }
     return "\n".join(f"{label}: {text}" for label, text in parts.items() if text)

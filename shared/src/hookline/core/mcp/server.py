@@ -216,7 +216,7 @@ def _call(integration: Integration, name: object, call: Call) -> dict[str, objec
 def _run(integration: Integration, tool: Tool, call: Call) -> str:
     pauses = Pauses(integration.name)
     if pauses and pauses.covers(call.project):
-        raise HooklineError(f"The user has paused {integration.name}. Go on without it.")
+        raise HooklineError(f"The user has paused {integration.name}. Continue without it.")
     return tool.run(Call(tool.checked(call.arguments), call.meta, call.cancelled))
 
 
