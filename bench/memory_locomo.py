@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from hookline.memory.records import ASSISTANT, USER, Record
+from hookline.memory.model import ASSISTANT, USER, Record
 from hookline.memory.search import search
 from hookline.memory.store import Store
 

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from hookline.memory.recall import Recall
-from hookline.memory.records import ASSISTANT, NOTE, TOOL, USER, Record
+from hookline.memory.model import ASSISTANT, NOTE, TOOL, USER, Record
+from hookline.memory.recall.selection import Recall
 from hookline.memory.store import Store
 
 DATA = Path(__file__).parent / "data" / "recall"

@@ -21,10 +21,10 @@ from statistics import median
 from support import child_cpu_ms, percentile, print_machine, print_table, scratch, wall_ms
 
 from hookline.core.integration import HOOK_TOOL
-from hookline.memory.recall import Recall
-from hookline.memory.records import ASSISTANT, TOOL, USER, Record
+from hookline.memory.model import ASSISTANT, TOOL, USER, Record
+from hookline.memory.recall.selection import Recall
+from hookline.memory.search.query import content_words
 from hookline.memory.store import Store
-from hookline.memory.terms import content_words
 
 RUNS = 31
 KEY_FACT = "The zanzibar service owns all permission checks."

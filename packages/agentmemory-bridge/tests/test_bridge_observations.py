@@ -107,7 +107,7 @@ def test_a_lost_reply_makes_no_duplicate(bridge, server):
     writes = ("/agentmemory/observe", "/agentmemory/remember")
     server.fault = lambda request: LOSE_REPLY if request.path in writes else None
     for _ in range(7):
-        assert "broke off" in bridge.run("sync")
+        assert "closed the connection" in bridge.run("sync")
     bridge.sync()
 
     assert len(server.texts()) == 7

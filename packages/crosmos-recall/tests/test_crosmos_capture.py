@@ -101,7 +101,7 @@ def test_text_that_the_server_could_not_take_is_made_to_fit(recall, crosmos):
 def test_a_lost_reply_makes_no_duplicate(recall, crosmos):
     session = recall.session().exchange("Use pnpm in this repository.")
     crosmos.fault = lambda request: LOSE_REPLY if request.method == "POST" else None
-    assert "broke off" in recall.run("sync")
+    assert "closed the connection" in recall.run("sync")
     crosmos.fault = None
     session.exchange("And never npm, please.")
     recall.sync()
@@ -132,11 +132,11 @@ def test_a_used_up_quota_stops_the_sending_but_not_the_recall(recall, crosmos):
 
 
 def test_a_worker_leaves_half_of_the_rate_limit_for_recall(recall, crosmos, monkeypatch):
-    monkeypatch.setattr(recall.module("_hookline.memory.replica.worker"), "PATIENCE", 5)
+    monkeypatch.setattr(recall.module("_hookline.memory.replica.worker"), "WORKER_TIMEOUT", 5)
     crosmos.rpm = 10
     for number in range(12):
         recall.run("save", "--text", f"Shard {number} lives on host db{number}x.")
-    recall.module("profile").deliver()
+    recall.integration.jobs["deliver"]()
 
     assert len(crosmos.texts()) == 5
     recall.session().ask("Where does each shard live?")

@@ -30,7 +30,7 @@ def test_a_source_tagged_in_format_1_is_recalled_in_its_project_alone(recall, cr
 
 
 def test_a_tag_of_format_1_still_leads_to_its_record(recall):
-    tags, records = recall.module("tags"), recall.module("_hookline.memory.records")
+    tags, records = recall.module("tags"), recall.module("_hookline.memory.model")
     _, marks = tags.read((SAMPLES / "source-1.txt").read_text(encoding="utf-8"))
     ids = ("75f545025c666fd4", "43756fb846a59108")
     sent = [records.Record(id, "", "", "", "", "git.example/team/shop") for id in ids]

@@ -11,12 +11,11 @@ from click.testing import CliRunner
 
 from hookline.core import dispatch
 from hookline.core.errors import HooklineError
-from hookline.core.integration import Integration
 from hookline.core.project import find_project
-from hookline.memory import declaration, hooks, visit
-from hookline.memory.backend import Backend
-from hookline.memory.profile import Options, Profile
-from hookline.memory.records import Record
+from hookline.memory import handler
+from hookline.memory import package as memory_package
+from hookline.memory.model import Record
+from hookline.memory.profile import Backend, Options, Profile
 from hookline.memory.store import Store, store_path
 
 
@@ -55,16 +54,11 @@ class Package:
             captures_tools=tools,
             options=lambda: self.options,
             backend=lambda: self.backend,
-            catch_up_later=lambda *arguments: self.jobs.append(arguments),
+            servers=("agentmemory",),
         )
-        self.integration = Integration(
-            name=name,
-            package="hookline",
-            version="0",
-            summary="",
-            hooks=declaration.hooks(
-                lambda event: hooks.handle(self.profile, event), tool_calls=tools
-            ),
+        self.profile.catch_up_later = lambda *arguments: self.jobs.append(arguments)
+        self.integration = memory_package.declare(
+            self.profile, package="hookline", version="0", summary=""
         )
 
     def connect(self):
@@ -73,7 +67,7 @@ class Package:
 
     def run(self, name, *arguments, stdin=None):
         """A command's output. Its expected failures are raised."""
-        command = self.integration.resolve(declaration.COMMANDS[name].removeprefix("_hookline."))
+        command = self.integration.resolve(memory_package.COMMANDS[name].removeprefix("_hookline."))
         package = SimpleNamespace(resolve=lambda reference: self.profile)
         words = [str(each) for each in arguments]
         result = CliRunner().invoke(command, words, stdin, obj=package, catch_exceptions=False)
@@ -186,7 +180,7 @@ def project(repository, monkeypatch):
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """On a busy machine a hook would leave its reading to a job."""
-    monkeypatch.setattr(visit, "_READING_SECONDS", 600)
+    monkeypatch.setattr(handler, "_READING_SECONDS", 600)
 
 
 @pytest.fixture
@@ -195,7 +189,9 @@ def bridge():
 
 
 @pytest.fixture
-def crosmos():
+def crosmos(home):
+    (folder := home / ".hookline/data/crosmos-recall").mkdir(parents=True)
+    (folder / "install.json").write_text('{"scopes": {}, "shares": ["memory"]}')
     return Package("crosmos-recall", tools=False)
 
 

@@ -9,8 +9,9 @@ import pytest
 
 from hookline.core import redaction
 from hookline.core.pause import Pauses
-from hookline.memory import capture, stretches, visit
-from hookline.memory.keeping import queue_history
+from hookline.memory import handler
+from hookline.memory.capture import reader
+from hookline.memory.capture.ingest import queue_history
 from hookline.memory.store import Store, store_path
 from hookline.memory.text import clean
 
@@ -124,7 +125,7 @@ def test_a_huge_rollout_is_streamed_and_its_half_line_left_for_later(thread, bri
         rest = file.read()
         file.truncate(file.tell() - 30)
     tracemalloc.start()
-    capture.catch_up(bridge.profile, str(codex.path), codex.id)
+    reader.catch_up(bridge.profile, str(codex.path), codex.id)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < codex.path.stat().st_size / 3
@@ -136,23 +137,23 @@ def test_a_huge_rollout_is_streamed_and_its_half_line_left_for_later(thread, bri
 
 
 def test_what_a_hook_has_no_time_for_goes_to_a_job(thread, bridge, texts, monkeypatch):
-    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
+    monkeypatch.setattr(handler, "_READING_SECONDS", 0)
     codex, prompts = thread(), [f"prompt {number}" for number in range(300)]
     for prompt in prompts:
         codex.begin(prompt)
     codex.fire("Stop")
     assert 0 < len(texts()) < 300
-    capture.catch_up(bridge.profile, *bridge.jobs[0])
+    reader.catch_up(bridge.profile, *bridge.jobs[0])
     assert texts() == prompts
 
 
 def test_a_locked_store_neither_stalls_codex_nor_loses_the_turn(thread, bridge, texts, monkeypatch):
-    monkeypatch.setattr(visit, "_PATIENCE", 0)
+    monkeypatch.setattr(handler, "_LOCK_TIMEOUT", 0)
     codex = thread()
     with Store() as other, other.transaction():
         codex.exchange("one", "1")
     assert codex.warnings == []
-    capture.catch_up(bridge.profile, *bridge.jobs[-1])
+    reader.catch_up(bridge.profile, *bridge.jobs[-1])
     assert texts() == ["one", "1"]
 
 
@@ -174,7 +175,7 @@ def test_another_projects_turns_never_go_to_this_projects_backend(
     backend = bridge.connect()
     thread(history_base=killed.history_base()).fire("SessionStart", source="fork")
     resumed.fire("SessionStart", source="resume")
-    capture.catch_up(bridge.profile)
+    reader.catch_up(bridge.profile)
     assert backend.records == []
     assert [(each.text, each.project) for each in stored()] == [("left unread", str(project))]
     monkeypatch.chdir(project)
@@ -186,8 +187,8 @@ def test_another_projects_turns_never_go_to_this_projects_backend(
 def test_a_thread_that_no_hook_has_seen_keeps_its_project_when_resumed_elsewhere(
     thread, bridge, stored, repository, project, monkeypatch, seconds
 ):
-    monkeypatch.setattr(visit, "_READING_SECONDS", seconds)
-    monkeypatch.setattr(stretches, "LONGEST", 100)
+    monkeypatch.setattr(handler, "_READING_SECONDS", seconds)
+    monkeypatch.setattr(reader, "MAX_CHUNK_BYTES", 100)
     codex, backend = thread(), bridge.connect()
     codex.begin("said in the shop")
     codex.say("answered in the shop")
@@ -195,7 +196,7 @@ def test_a_thread_that_no_hook_has_seen_keeps_its_project_when_resumed_elsewhere
     monkeypatch.chdir(other)
     codex.fire("SessionStart", source="resume")
     codex.begin("said elsewhere")
-    capture.catch_up(bridge.profile)
+    reader.catch_up(bridge.profile)
     assert [(each.text, each.project) for each in stored()] == [
         ("said in the shop", str(project)),
         ("answered in the shop", str(project)),
@@ -205,8 +206,8 @@ def test_a_thread_that_no_hook_has_seen_keeps_its_project_when_resumed_elsewhere
 
 
 def test_a_long_run_with_no_record_is_left_to_the_job(thread, bridge, texts, monkeypatch):
-    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
-    monkeypatch.setattr(stretches, "LONGEST", 1000)
+    monkeypatch.setattr(handler, "_READING_SECONDS", 0)
+    monkeypatch.setattr(reader, "MAX_CHUNK_BYTES", 1000)
     base = thread()
     base.begin("in the base")
     base.write("response_item", {"type": "reasoning", "encrypted_content": "x" * 5000})
@@ -215,7 +216,7 @@ def test_a_long_run_with_no_record_is_left_to_the_job(thread, bridge, texts, mon
     codex.begin("at the end")
     codex.fire("Stop")
     assert texts() == ["in the base"]
-    capture.catch_up(bridge.profile, *bridge.jobs[0])
+    reader.catch_up(bridge.profile, *bridge.jobs[0])
     assert texts() == ["in the base", "at the end"]
 
 
@@ -227,7 +228,7 @@ def test_a_deleted_checkout_keeps_its_project(
     monkeypatch.chdir(repository("other"))
     project.rename(project.with_name("gone"))
     with Store() as store:
-        reading = capture.Capture(store, bridge.profile, bridge.options, None, 600)
+        reading = reader.Capture(store, bridge.profile, bridge.options, None, 600)
         reading.sweep(lambda session, project: True)
     assert [record.project for record in stored()] == ["git.example/t/shop"]
 
@@ -250,7 +251,7 @@ def test_a_fork_repeats_nothing_and_reads_what_its_base_missed(thread, bridge, s
     assert [record.session for record in stored()] == [base.id] * 3 + [fork.id] * 2
 
 
-def test_only_what_a_person_typed_or_the_model_said_is_kept(thread, texts, remember):
+def test_only_what_a_person_typed_or_the_model_said_is_kept(thread, texts, remember, crosmos):
     remember("The staging database is heron-7.")
     codex = thread()
     codex.message("user", "# AGENTS.md instructions\nUse tabs.", "agents_md")
@@ -304,7 +305,7 @@ def test_an_interrupted_subagents_work_is_kept(thread, texts, ending, is_written
 
 
 def test_tool_calls_start_no_jobs_while_the_reading_is_behind(thread, bridge, monkeypatch):
-    monkeypatch.setattr(visit, "_READING_SECONDS", 0)
+    monkeypatch.setattr(handler, "_READING_SECONDS", 0)
     bridge.connect()
     codex = thread()
     for number in range(300):

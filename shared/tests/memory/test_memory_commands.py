@@ -5,7 +5,7 @@ import pytest
 
 from hookline.core.errors import HooklineError
 from hookline.core.project import find_project
-from hookline.memory import status
+from hookline.memory import extension
 
 FACT = "The staging database is called heron-7."
 
@@ -129,11 +129,11 @@ def test_sessions_are_listed_latest_first(thread, bridge):
 
 
 def test_status_counts_records_and_creates_nothing(remember, home):
-    assert status.rows(find_project())["records"] == 0
+    assert extension.store_rows(find_project())["records"] == 0
     assert not (home / ".hookline/data/memory").exists()
     remember("a")
     remember("b", project="elsewhere")
-    rows = status.rows(find_project())
+    rows = extension.store_rows(find_project())
     assert (rows["records"], rows["records_in_project"]) == (2, 1)
 
 

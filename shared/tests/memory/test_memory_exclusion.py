@@ -7,8 +7,8 @@ import pytest
 from hookline.core.errors import HooklineError
 from hookline.core.exclusion import Rules
 from hookline.core.project import find_project
-from hookline.memory import status
-from hookline.memory.exclusion import is_excluded
+from hookline.memory import extension
+from hookline.memory.profile import is_excluded
 
 
 def test_an_excluded_project_gets_nothing_at_all(
@@ -23,7 +23,7 @@ def test_an_excluded_project_gets_nothing_at_all(
     assert codex.exchange("What is the staging database?") == ""
     codex.fire("SessionEnd")
     assert (backend.heard, backend.queries, len(texts())) == ([], [], 1)
-    assert status.rows(find_project())["excluded"]
+    assert extension.store_rows(find_project())["excluded"]
     with pytest.raises(HooklineError, match="is excluded"):
         bridge.run("save", "--text", "a note")
 

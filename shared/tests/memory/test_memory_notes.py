@@ -2,9 +2,9 @@ import pytest
 
 from hookline.core.errors import HooklineError
 from hookline.core.pause import Pauses
-from hookline.memory.notes import hand_over
-from hookline.memory.own_calls import runs_openly
-from hookline.memory.records import Record
+from hookline.memory.capture.ingest import hand_over
+from hookline.memory.capture.own_calls import program_names, runs_openly
+from hookline.memory.model import Record
 
 NOTE = 'Deploy with "make ship",\nnever on Fridays 🙂'
 
@@ -53,7 +53,7 @@ def test_a_note_is_refused_aloud_during_a_pause(crosmos):
     ],
 )
 def test_save_knows_whether_a_capture_will_see_its_output(command, is_open):
-    assert runs_openly(command, ["save", "--text", "x"]) == is_open
+    assert runs_openly(program_names("crosmos-recall"), command, ["save", "--text", "x"]) == is_open
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,8 @@ from hookline.core.errors import HooklineError
 from hookline.core.exclusion import Rules
 from hookline.core.pause import Pauses
 from hookline.core.project import find_project
-from hookline.memory import projects
-from hookline.memory.exclusion import doubt, is_excluded
-from hookline.memory.profile import Options
-from hookline.memory.store import Store
+from hookline.memory.profile import Options, doubt, is_excluded
+from hookline.memory.store import Store, projects
 
 FACT = "The staging database is heron-7."
 QUESTION = "What is the staging database?"

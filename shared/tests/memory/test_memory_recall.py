@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from hookline.memory.backend import RemoteHit
-from hookline.memory.records import Record
+from hookline.memory.model import Record
+from hookline.memory.profile import RemoteHit
 
 FACT = "The staging database is called heron-7."
 QUESTION = "What is the staging database called?"
@@ -245,3 +245,8 @@ def test_a_session_can_open_with_recent_work(thread, bridge):
     codex = thread()
     assert "It is three files now." in codex.fire("SessionStart", source="startup")
     assert codex.ask("How did we split the cart module?") == ""
+
+
+def test_a_rare_word_outranks_a_common_one(bridge, remember):
+    remember("The walrus is old.", *(f"The parser is {n}." for n in range(100, 110)), role="note")
+    assert "walrus" in bridge.run("search", "walrus parser", "--limit", 1)

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from hookline.core.pause import Pauses
 from hookline.core.project import find_project
-from hookline.memory import status
-from hookline.memory.keeping import count_unqueued
-from hookline.memory.salvage import surviving_rows
+from hookline.memory import extension
 from hookline.memory.store import Store, store_path
+from hookline.memory.store.captures import Claims
+from hookline.memory.store.salvage import surviving_rows
 
 VALUES = st.one_of(
     st.integers(-(2**63), 2**63 - 1),
@@ -43,11 +43,11 @@ def test_a_store_that_was_cut_is_reported_and_repaired(bridge, thread, stored, t
 
     cut(share)
     size = os.path.getsize(store_path())
-    assert "`repair`" in status.rows(find_project())["memory_error"]
+    assert "`repair`" in extension.store_rows(find_project())["memory_error"]
     backend = bridge.connect()
     assert bridge.run("repair").startswith("Saved 0 ") == (share == 0)
     assert sorted(texts()) == sorted(before)
-    assert "memory_error" not in status.rows(find_project())
+    assert "memory_error" not in extension.store_rows(find_project())
     (kept,) = Path(store_path()).parent.glob("*.damaged-*[0-9]")
     assert kept.stat().st_size == size
     codex.exchange("And now?")
@@ -63,7 +63,7 @@ def test_the_log_beside_an_emptied_store_is_saved_too(bridge, thread, texts):
     bridge.run("repair")
     assert texts() == ["A note that is only in the log.", "Said while it was damaged.", "Noted."]
     with Store() as store:
-        assert count_unqueued(store, "agentmemory-bridge", find_project().id) == 3
+        assert Claims(store, "agentmemory-bridge").count_unqueued(find_project().id) == 3
 
 
 def test_a_resumed_session_is_read_into_each_of_its_projects(bridge, thread, repository, stored):

@@ -9,17 +9,17 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hookline.memory.recall import Recall
-from hookline.memory.records import Record
-from hookline.memory.schema import MIGRATIONS
+from hookline.memory.model import Record
+from hookline.memory.recall.selection import Recall
 from hookline.memory.search import search
 from hookline.memory.store import Store, store_path
-from hookline.memory.words import split_words
+from hookline.memory.store.schema import MIGRATIONS
+from hookline.memory.text.words import split_words
 
 SAMPLES = Path(__file__).parent / "samples"
 WRITER = """
 import sys
-from hookline.memory.records import Record
+from hookline.memory.model import Record
 from hookline.memory.store import Store
 for number in range(25):
     with Store() as store, store.transaction():
@@ -64,7 +64,7 @@ def test_the_store_is_private_and_keeps_the_files_that_a_sandbox_needs(remember)
         mode = stat.S_IMODE(os.stat(store_path() + suffix).st_mode)
         assert mode == 0o600 or sys.platform == "win32"
     with Store(read_only=True) as store:
-        assert store.number("SELECT count(*) FROM records") == 1
+        assert store.scalar("SELECT count(*) FROM records") == 1
 
 
 def test_the_log_stays_small_over_many_short_visits(remember):

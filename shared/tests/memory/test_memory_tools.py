@@ -4,8 +4,8 @@ import pytest
 
 from hookline.core.errors import HooklineError
 from hookline.core.mcp.tools import Call
-from hookline.memory.backend import RemoteHit
-from hookline.memory.records import Record
+from hookline.memory.model import Record
+from hookline.memory.profile import RemoteHit
 from hookline.memory.tools import tools
 
 

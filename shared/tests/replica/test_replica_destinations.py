@@ -22,7 +22,7 @@ def work(package, monkeypatch):
     """Runs the worker in this process."""
     monkeypatch.delenv("CROSMOS_CAPTURE_TURNS")
     monkeypatch.setattr(package.module("_hookline.memory.replica.worker"), "_LINGER", 0)
-    return package.module("profile").deliver
+    return package.integration.jobs["deliver"]
 
 
 @pytest.fixture

@@ -41,14 +41,14 @@ def on_writes(*replies):
 )
 def test_a_passing_fault_keeps_everything(package, backend, monkeypatch, reply, said):
     if reply is HANG:
-        monkeypatch.setattr(package.module("_hookline.memory.replica.sync"), "TIMEOUT", 0.2)
+        monkeypatch.setattr(package.module("_hookline.memory.commands.sync"), "TIMEOUT", 0.2)
     tell(package, "a", "b")
     backend.fault = reply
     assert said in package.run("sync")
     status = package.status()
     assert said in status["sending"] and status["backlog"] >= 4 and status["set_aside"] == 0
 
-    monkeypatch.setattr(package.module("_hookline.memory.replica.sync"), "TIMEOUT", 10)
+    monkeypatch.setattr(package.module("_hookline.memory.commands.sync"), "TIMEOUT", 10)
     backend.fault = None
     package.sync()
     assert arrived(backend) == ["fact a", "fact b"]

@@ -48,7 +48,7 @@ def test_an_excluded_project_causes_no_request_even_from_its_backlog(package, ba
     session.fire("SessionEnd")
     assert "is excluded" in package.run("sync")
     package.enter("blog")
-    package.module("profile").deliver()
+    package.integration.jobs["deliver"]()
     assert backend.requests == []
     assert "excluded" in package.status()["set_aside_because"][0]
 

@@ -93,7 +93,7 @@ def test_a_worker_delivers_though_the_sessions_folder_is_gone(package, backend, 
     monkeypatch.setattr(package.module("_hookline.memory.replica.worker"), "_LINGER", 0)
     package.session().exchange("Prompt 0 is this one.", "Answer 0")
     shutil.rmtree(package.project)
-    package.module("profile").deliver()
+    package.integration.jobs["deliver"]()
     assert arrived(backend) == in_order(1)
 
 

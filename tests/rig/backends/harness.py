@@ -20,7 +20,7 @@ class Package:
     def __init__(self, name, home, monkeypatch):
         self.name, self.home, self._monkeypatch = name, home, monkeypatch
         self.import_name = f"codex_{name.replace('-', '_')}"
-        self.integration = self.module("declaration").INTEGRATION
+        self.integration = self.module("__main__").INTEGRATION
         self.jobs = []
         jobs = self.module("_hookline.core.jobs")
         self._start_job = jobs.start

@@ -1,7 +1,25 @@
 """The `agentmemory-bridge` command."""
 
+from . import __version__
 from ._hookline.core.main import run
-from .declaration import INTEGRATION
+from ._hookline.memory.package import declare
+from .profile import PROFILE, accepts
+from .settings import SETTINGS
+
+INTEGRATION = declare(
+    PROFILE,
+    accepts=accepts,
+    package="codex_agentmemory_bridge",
+    version=__version__,
+    summary="Records a Codex session's work and recalls it, locally or with agentmemory.",
+    instructions=(
+        "This project's memory of earlier sessions. Search it when the user refers to earlier"
+        " work, and save what they ask you to remember."
+    ),
+    settings=SETTINGS,
+    env_vars=("AGENTMEMORY_SDK_CHILD",),
+    extension="extension:BridgeExtension",
+)
 
 
 def main() -> None:

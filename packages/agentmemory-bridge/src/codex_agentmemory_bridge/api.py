@@ -7,14 +7,12 @@ from collections.abc import Sequence
 
 from . import observations
 from ._hookline.core import log
-from ._hookline.memory.origin import identities
-from ._hookline.memory.records import NOTE, Record, Session
-from ._hookline.memory.replica.api import Api, Found
-from ._hookline.memory.replica.client import Client, Json, objects
-from ._hookline.memory.replica.faults import Blocked, Refused
+from ._hookline.memory.model import NOTE, Record, Session, identities
+from ._hookline.memory.replica.api import Api, Client, Found, Json, objects
+from ._hookline.memory.replica.errors import ConfigurationError, RejectedError
 from ._hookline.memory.replica.outbox import END, START, Item, Outbox
 from ._hookline.memory.text import digest
-from .namesakes import Namesakes
+from .project_collisions import ProjectCollisions
 from .replica import INTENT
 from .settings import NAME
 
@@ -38,7 +36,9 @@ class AgentmemoryApi(Api):
     def check(self) -> str:
         health = self.client.get("/health")
         if health.get("service") != "agentmemory":
-            raise Blocked(f"{self.client.place} is no agentmemory server; check the address.")
+            raise ConfigurationError(
+                f"{self.client.place} is no agentmemory server; check the address."
+            )
         return f"agentmemory {health.get('version', '')}".strip()
 
     def send(self, items: Sequence[Item], outbox: Outbox) -> str | None:
@@ -75,14 +75,14 @@ class AgentmemoryApi(Api):
         if hits and not self._named_by_user:
             sessions = {str(each["sessionId"]) for each in hits} - {"memory"}
             ours = set(map(_tag, identities(session)))
-            foreign = Namesakes(self.client, session, label).among(sessions)
+            foreign = ProjectCollisions(self.client, session, label).foreign_sessions(sessions)
             hits = [
                 each for each in hits if each["sessionId"] not in foreign and _tags_of(each) <= ours
             ]
         return [_found(each) for each in hits[: 4 * limit]]
 
     def summary(self, session: Session, label: str) -> str:
-        if not self._named_by_user and Namesakes(self.client, session, label).exist():
+        if not self._named_by_user and ProjectCollisions(self.client, session, label).exist():
             return ""
         reply = self.client.post("/context", {"sessionId": session.id, "project": label})
         text = re.sub(r"</?agentmemory-context[^>]*>", "", str(reply.get("context") or ""))
@@ -121,8 +121,8 @@ class AgentmemoryApi(Api):
             return None
         try:
             remote = self._observe(item, part)
-        except Refused as fault:
-            if "observation limit" not in str(fault):
+        except RejectedError as error:
+            if "observation limit" not in str(error):
                 raise
             # The session is full, and goes on under a new name.
             outbox.increase(_parts(item))

@@ -9,24 +9,18 @@ from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Layout, Request
 from ._hookline.core.project import Project
+from ._hookline.memory.extension import MemoryExtension
 from ._hookline.memory.replica.addresses import base_of, problem_with
-from ._hookline.memory.replica.extension import MemoryExtension
-from ._hookline.memory.replica.sync import sync_command
 from .profile import PROFILE
 from .settings import SETTINGS
 
-_SETUP = "to use a server, run `agentmemory-bridge install --url URL`"
 _UPSTREAM_WARNING = (
     "Warning: the memory tools now come from agentmemory's own MCP server. What the model saves"
     " or searches for through them bypasses redaction, exclusions and the local store."
 )
 
-SYNC = sync_command(PROFILE, _SETUP)
-
 
 class BridgeExtension(MemoryExtension):
-    profile = PROFILE
-    setup = _SETUP
     remembered = ("upstream_mcp",)
     conflicts = ("agentmemory-codex-hook", "@agentmemory/agentmemory", "agentmemory/plugin/scripts")
     _found: str | None = None

@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ._hookline.memory.records import ASSISTANT, TOOL, USER, Record
+from ._hookline.memory.model import ASSISTANT, TOOL, USER, Record
 from ._hookline.memory.replica.outbox import Item
 from ._hookline.memory.text import digest
 from .replica import INTENT

@@ -1,20 +1,17 @@
-"""The bridge as the memory engine sees it, and the entry points that the declaration names."""
+"""The bridge as the memory engine sees it."""
 
 from __future__ import annotations
 
 import os
 
 from . import server
-from ._hookline.memory import hooks
 from ._hookline.memory.profile import Options, Profile
 from .settings import NAME, SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._hookline.core.events import Event
-    from ._hookline.core.mcp.tools import Tool
-    from ._hookline.core.replies import Context
-    from ._hookline.memory.backend import Backend
+    from ._hookline.memory.profile import Backend
 
 
 def _options() -> Options:
@@ -39,14 +36,7 @@ def _backend() -> Backend | None:
         return None
     from .replica import AgentmemoryReplica
 
-    return AgentmemoryReplica(settings)
-
-
-def _catch_up_later(*arguments: str) -> None:
-    from ._hookline.core import jobs
-    from .declaration import INTEGRATION
-
-    jobs.start(INTEGRATION, "catch-up", *arguments)
+    return AgentmemoryReplica(PROFILE.integration, settings)
 
 
 PROFILE = Profile(
@@ -54,30 +44,11 @@ PROFILE = Profile(
     captures_tools=True,
     options=_options,
     backend=_backend,
-    catch_up_later=_catch_up_later,
+    setup="to use a server, run `agentmemory-bridge install --url URL`",
+    servers=("agentmemory",),
 )
 
 
-def handle(event: Event) -> Context | None:
-    # agentmemory sets this for the agents that it starts itself, whose work is no memory.
-    if os.environ.get("AGENTMEMORY_SDK_CHILD") == "1":
-        return None
-    return hooks.handle(PROFILE, event)
-
-
-def tools() -> list[Tool]:
-    from ._hookline.memory.tools import tools
-
-    return tools(PROFILE)
-
-
-def deliver() -> None:
-    from ._hookline.memory.replica.worker import work
-
-    work(PROFILE)
-
-
-def catch_up(*arguments: str) -> None:
-    from ._hookline.memory.capture import catch_up
-
-    catch_up(PROFILE, *arguments)
+def accepts(event: Event) -> bool:
+    """agentmemory sets this for the agents that it starts itself, whose work is no memory."""
+    return os.environ.get("AGENTMEMORY_SDK_CHILD") != "1"

@@ -6,15 +6,15 @@ import os
 
 from . import server
 from ._hookline.core.project import recorded_project
-from ._hookline.memory.records import TOOL
+from ._hookline.memory.model import TOOL
 from ._hookline.memory.replica.addresses import shown
 from ._hookline.memory.replica.backend import Replica
-from .declaration import INTEGRATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._hookline.core.integration import Integration
     from ._hookline.core.settings import Values
-    from ._hookline.memory.records import Record, Session
+    from ._hookline.memory.model import Record, Session
     from ._hookline.memory.replica.outbox import Outbox
     from .api import AgentmemoryApi
 
@@ -23,10 +23,10 @@ INTENT = "intent"
 
 
 class AgentmemoryReplica(Replica):
-    def __init__(self, settings: Values) -> None:
+    def __init__(self, integration: Integration, settings: Values) -> None:
         self._settings = settings
         self._url = server.address(settings)
-        super().__init__(INTEGRATION, place=shown(self._url), target=shown(self._url))
+        super().__init__(integration, place=shown(self._url), target=shown(self._url))
 
     def connect(self, timeout: float) -> AgentmemoryApi:
         from .api import AgentmemoryApi

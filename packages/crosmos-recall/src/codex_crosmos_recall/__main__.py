@@ -1,7 +1,26 @@
 """The `crosmos-recall` command."""
 
+from . import __version__
 from ._hookline.core.main import run
-from .declaration import INTEGRATION
+from ._hookline.memory.package import declare
+from .profile import PROFILE, accepts
+from .settings import SETTINGS
+
+INTEGRATION = declare(
+    PROFILE,
+    accepts=accepts,
+    package="codex_crosmos_recall",
+    version=__version__,
+    summary="Recalls before each Codex prompt and saves the conversation, locally or with crosmos.",
+    instructions="This project's memory of earlier conversations, to search and to add notes to.",
+    settings=SETTINGS,
+    env_vars=(
+        "CROSMOS_API_KEY",
+        "CROSMOS_CREDENTIALS_DIR",
+    ),
+    default_parts=("hooks", "skills"),
+    extension="extension:CrosmosExtension",
+)
 
 
 def main() -> None:

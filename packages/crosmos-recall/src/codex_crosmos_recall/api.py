@@ -7,11 +7,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from . import tags
-from ._hookline.memory.origin import identities
-from ._hookline.memory.records import ASSISTANT, NOTE, Record, Session
-from ._hookline.memory.replica.api import Api, Found
-from ._hookline.memory.replica.client import Client, Json, objects
-from ._hookline.memory.replica.faults import BackendError, Blocked, Busy
+from ._hookline.memory.model import ASSISTANT, NOTE, Record, Session, identities
+from ._hookline.memory.replica.api import Api, Client, Found, Json, objects
+from ._hookline.memory.replica.errors import BackendError, ConfigurationError, RateLimitError
 from ._hookline.memory.replica.outbox import Item, Outbox
 from .replica import CrosmosReplica
 from .spaces import Space
@@ -44,10 +42,10 @@ class CrosmosApi(Api):
             return "no space yet; the first capture creates one"
         try:
             return f"space {self.client.get(f'/spaces/{id}').get('name')} ({id})"
-        except Blocked as fault:
-            if fault.status != 404:
+        except ConfigurationError as error:
+            if error.status != 404:
                 raise
-            raise Blocked(f"This key has no space {id}; mend spaceId.") from fault
+            raise ConfigurationError(f"This key has no space {id}; fix spaceId.") from error
 
     def batch(self, items: Sequence[Item]) -> Sequence[Item]:
         """A note alone, or a run of one session's messages that ends with an answer if it can."""
@@ -130,10 +128,10 @@ class CrosmosApi(Api):
                 break
             try:
                 return self.client.post(path, {"space_id": space, **body})
-            except Busy as fault:
-                raise _as_quota(fault) or fault from None
-            except Blocked as fault:
-                if fault.status != 404 or is_last_try:
+            except RateLimitError as error:
+                raise _as_quota(error) or error from None
+            except ConfigurationError as error:
+                if error.status != 404 or is_last_try:
                     raise
                 self._space.forget(space)
         return {}
@@ -148,11 +146,11 @@ class CrosmosApi(Api):
         return self._rpm if self._rpm > 0 else float("inf")
 
 
-def _as_quota(fault: Busy) -> Blocked | None:
-    detail = fault.reply.get("detail")
+def _as_quota(error: RateLimitError) -> ConfigurationError | None:
+    detail = error.reply.get("detail")
     if not isinstance(detail, dict) or detail.get("error") != "quota_exceeded":
         return None
-    return Blocked(
+    return ConfigurationError(
         "The crosmos plan's quota is used up; run `crosmos-recall sync` once it is renewed.",
         wait=_QUOTA_PAUSE,
     )

@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 from ._hookline.core.redaction import redact
-from ._hookline.memory.records import now
+from ._hookline.memory.model import now
 
 _CAP = 1024 * 1024
 _CAUTIOUS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)

@@ -8,21 +8,15 @@ from . import spaces
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Request
 from ._hookline.core.project import Project
-from ._hookline.memory.replica.extension import MemoryExtension
-from ._hookline.memory.replica.sync import sync_command
+from ._hookline.memory.extension import MemoryExtension
 from .credentials import VARIABLE, Credentials
 from .profile import PROFILE
 from .replica import CrosmosReplica
 
-_SETUP = f"to use crosmos, set {VARIABLE} or run `crosmos-recall install` at a terminal"
 _QUESTION = "crosmos API key from console.crosmos.dev (Enter keeps memories on this machine)"
-
-SYNC = sync_command(PROFILE, _SETUP)
 
 
 class CrosmosExtension(MemoryExtension):
-    profile = PROFILE
-    setup = _SETUP
     conflicts = ("crosmos/cli.mjs", "@crosmos/codex")
     _entered = ""
 

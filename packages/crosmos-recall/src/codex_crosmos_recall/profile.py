@@ -1,19 +1,16 @@
-"""The package as the memory engine sees it, and the entry points that the declaration names."""
+"""The package as the memory engine sees it."""
 
 from __future__ import annotations
 
 from ._hookline.core.events import SessionStart
-from ._hookline.memory import hooks
 from ._hookline.memory.profile import Options, Profile
-from .credentials import Credentials
+from .credentials import VARIABLE, Credentials
 from .settings import NAME, SETTINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._hookline.core.events import Event
-    from ._hookline.core.mcp.tools import Tool
-    from ._hookline.core.replies import Context
-    from ._hookline.memory.backend import Backend
+    from ._hookline.memory.profile import Backend
 
 
 def _options() -> Options:
@@ -34,7 +31,7 @@ def _backend() -> Backend | None:
         return None
     from .replica import CrosmosReplica
 
-    return CrosmosReplica(settings, credentials)
+    return CrosmosReplica(PROFILE.integration, settings, credentials)
 
 
 def _debug(session: str, line: str) -> None:
@@ -44,42 +41,17 @@ def _debug(session: str, line: str) -> None:
         write(session, line)
 
 
-def _catch_up_later(*arguments: str) -> None:
-    from ._hookline.core import jobs
-    from .declaration import INTEGRATION
-
-    jobs.start(INTEGRATION, "catch-up", *arguments)
-
-
 PROFILE = Profile(
     NAME,
     captures_tools=False,
     options=_options,
     backend=_backend,
     debug=_debug,
-    catch_up_later=_catch_up_later,
+    setup=f"to use crosmos, set {VARIABLE} or run `crosmos-recall install` at a terminal",
 )
 
 
-def handle(event: Event) -> Context | None:
+def accepts(event: Event) -> bool:
     if isinstance(event, SessionStart) and (problem := Credentials().problem):
         event.warn(problem)
-    return hooks.handle(PROFILE, event)
-
-
-def tools() -> list[Tool]:
-    from ._hookline.memory.tools import tools
-
-    return tools(PROFILE)
-
-
-def deliver() -> None:
-    from ._hookline.memory.replica.worker import work
-
-    work(PROFILE)
-
-
-def catch_up(*arguments: str) -> None:
-    from ._hookline.memory.capture import catch_up
-
-    catch_up(PROFILE, *arguments)
+    return True

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 
-from ._hookline.memory.records import ASSISTANT, NOTE, USER
+from ._hookline.memory.model import ASSISTANT, NOTE, USER
 from ._hookline.memory.replica.addresses import base_of, shown
 from ._hookline.memory.replica.backend import Replica
 from ._hookline.memory.replica.outbox import HELD, RECORD
 from ._hookline.memory.text import digest
-from .declaration import INTEGRATION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._hookline.core.integration import Integration
     from ._hookline.core.settings import Values
-    from ._hookline.memory.records import Record, Session
+    from ._hookline.memory.model import Record, Session
     from ._hookline.memory.replica.outbox import Outbox
     from ._hookline.memory.store import Store
     from .api import CrosmosApi
@@ -30,7 +30,9 @@ _ABANDONED = 600
 class CrosmosReplica(Replica):
     """Of `space_id` and `space_name` at most one is set. With neither, the first space is used."""
 
-    def __init__(self, settings: Values, credentials: Credentials) -> None:
+    def __init__(
+        self, integration: Integration, settings: Values, credentials: Credentials
+    ) -> None:
         self._settings, self._credentials = settings, credentials
         self._batch = settings.number("captureTurns")
         self._url = base_of(settings.text("baseUrl") or credentials.url or HOSTED, "/api/v1")
@@ -38,7 +40,7 @@ class CrosmosReplica(Replica):
         place = shown(self._url)
         # Each key belongs to one organisation. 32 bits of a checksum tell two apart, and no more.
         target = f"{place} {digest(credentials.key)[:8]} {self.space_id} {self.space_name}"
-        super().__init__(INTEGRATION, place, target)
+        super().__init__(integration, place, target)
 
     def connect(self, timeout: float) -> CrosmosApi:
         from .api import CrosmosApi

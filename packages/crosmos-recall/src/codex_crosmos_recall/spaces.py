@@ -6,8 +6,8 @@ import os
 from uuid import UUID
 
 from ._hookline.core import dirs, files
-from ._hookline.memory.replica.client import Client, objects
-from ._hookline.memory.replica.faults import Blocked
+from ._hookline.memory.replica.api import Client, objects
+from ._hookline.memory.replica.errors import ConfigurationError
 from .replica import CrosmosReplica
 from .settings import NAME
 
@@ -38,21 +38,23 @@ class Space:
     def forget(self, id: str) -> None:
         """The server does not know this id, so the next call looks the space up again."""
         if self._pinned:
-            raise Blocked(f"This key has no space {id}; choose one with {_CHOOSE}.")
+            raise ConfigurationError(f"This key has no space {id}; choose one with {_CHOOSE}.")
         files.remove(self._path)
 
     def _look_up(self) -> str | None:
         try:
             query = {"name": self._name} if self._name else {}
             spaces = objects(self._client.get("/spaces", **query).get("spaces"))
-        except Blocked as fault:
-            if fault.status != 403:
+        except ConfigurationError as error:
+            if error.status != 403:
                 raise
-            raise Blocked(f"This key is tied to one space; name it with {_CHOOSE}.") from fault
+            raise ConfigurationError(
+                f"This key is tied to one space; name it with {_CHOOSE}."
+            ) from error
         ids = [each["id"] for each in spaces if self._name in ("", each.get("name"))]
         if self._name and not ids:
-            raise Blocked(
-                f"crosmos has no space named {self._name!r}; mend spaceName or CROSMOS_SPACE_NAME."
+            raise ConfigurationError(
+                f"crosmos has no space named {self._name!r}; fix spaceName or CROSMOS_SPACE_NAME."
             )
         return str(ids[0]) if ids else None
 
@@ -73,4 +75,6 @@ def _checked(id: str) -> str:
     try:
         return str(UUID(id))
     except ValueError:
-        raise Blocked(f"The space id {id!r} is no UUID; for a name, set spaceName.") from None
+        raise ConfigurationError(
+            f"The space id {id!r} is no UUID; for a name, set spaceName."
+        ) from None

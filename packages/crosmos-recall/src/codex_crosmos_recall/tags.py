@@ -6,7 +6,7 @@ message starts with a tag: a checksum of the project's identity, and one of the 
 
 import re
 
-from ._hookline.memory.records import Record
+from ._hookline.memory.model import Record
 from ._hookline.memory.text import digest
 
 _TAG = r"\[hookline ([0-9a-f]{12}) ([0-9a-f]{12})\] ?"

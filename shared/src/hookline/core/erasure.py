@@ -14,6 +14,7 @@ from . import checkouts, dirs, files
 from .errors import HooklineError
 from .exclusion import Rules
 from .project import Project, recorded_project
+from .receipt import sharing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,17 +129,13 @@ def _quotes(line: str, opening: str) -> bool:
 
 def _integrations(besides: str) -> list[str]:
     """Those that are installed or have left data behind, less any that share a folder."""
-    names = []
-    for name in sorted(os.listdir(dirs.make_private(dirs.root("data")))):
-        receipt = os.path.join(dirs.data_dir(name), "install.json")
-        try:
-            shares = files.read_json(receipt).get("shares", ())
-        except HooklineError:
-            shares = ()
-        has_backups = os.path.isdir(os.path.join(dirs.data_dir(name), "backups"))
-        if besides not in shares and (os.path.exists(receipt) or has_backups):
-            names.append(name)
-    return names
+    names = {*os.listdir(dirs.make_private(dirs.root("data")))} - {*sharing(besides)}
+    signs = ("install.json", "backups")
+    return [
+        name
+        for name in sorted(names)
+        if any(os.path.exists(os.path.join(dirs.data_dir(name), sign)) for sign in signs)
+    ]
 
 
 def _ask(name: str, message: str) -> list[str] | None:

@@ -48,6 +48,12 @@ def _is_whole(stored: dict[str, Any]) -> bool:
     return isinstance(scopes, dict) and all(isinstance(record, dict) for record in scopes.values())
 
 
+def sharing(folder: str) -> list[str]:
+    """The installed integrations that have a data folder in common."""
+    names = os.listdir(dirs.root("data")) if os.path.isdir(dirs.root("data")) else ()
+    return [name for name in names if folder in Receipt(name).stored.get("shares", ())]
+
+
 def other_receipts(integration: Integration) -> dict[str, Receipt]:
     """Those of the other integrations that are installed, by name."""
     from pathlib import Path

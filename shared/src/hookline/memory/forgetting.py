@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import time
 from glob import escape, glob
 
 from ..core import dirs, erasure, files
 from ..core.errors import HooklineError
-from .injection import injected_remote_hit
-from .records import NOTE, Record
+from .model import NOTE, Record
+from .replica.forgetting import withdraw_records
 from .store import FOLDER, WHOLE_PROJECT, WHOLE_SESSION, Store
+from .store.context import injected_remote_hit
+from .store.deletion import copies_of, erase
 from .text import counted, opening_fingerprint
 from .timeline import default_page_path
 
@@ -25,8 +25,7 @@ def with_ids(store: Store, project: str, ids: Iterable[str]) -> list[Record]:
     """The project's records with these ids. One may be a backend's hit that was injected."""
     records = []
     for id in dict.fromkeys(ids):
-        found = [record for _, record in store.select("id = ? AND project = ?", id, project)]
-        if (record := found[0] if found else injected_remote_hit(store, project, id)) is None:
+        if not (record := store.get(project, id) or injected_remote_hit(store, project, id)):
             raise HooklineError(f"{project} has no record {id!r}; a search shows the ids.")
         records.append(record)
     return records
@@ -41,30 +40,18 @@ def forget(
     everything: bool = False,
 ) -> list[str]:
     """Erase records, a session or a whole project, and say what was done and what remains."""
-    from .replica.forgetting import forget as withdraw
-
     candidates = store.records_of(project.id) if everything or session else ()
     whole = [record for record in candidates if everything or record.session == session]
     records = [*{record.id: record for record in [*records, *whole]}.values()]
-    stored = [record for record in records if store.slot_of(project.id, record.id)]
+    stored = [record for record in records if store.rowid_of(project.id, record.id)]
     for record in stored:
         record.project = project.id
     keys = [key for record in records for key in (record.id, opening_fingerprint(record.text))]
     # These cover what has not been read from a rollout yet.
     keys += [WHOLE_PROJECT] * everything + [WHOLE_SESSION + session] * bool(session)
     with store.transaction():
-        remains = withdraw(store, stored)
-        store.remove(store.slot_of(project.id, record.id) for record in stored)
-        store.db.executemany(
-            "REPLACE INTO forgotten VALUES (?, ?, ?)",
-            [(project.id, key, time.time()) for key in keys],
-        )
-        # The account of injections holds the text of backends' hits, which may be copies.
-        store.db.execute(
-            "DELETE FROM injections WHERE project = ? AND hits LIKE '%\"text\":%'", (project.id,)
-        )
-        # Until its segments are merged, the index keeps the words of deleted rows.
-        store.db.execute("INSERT INTO search (search) VALUES ('optimize')")
+        remains = withdraw_records(store, stored)
+        erase(store, project.id, stored, keys)
     if not store.empty_log():
         remains.append(f"{store.path}-wal keeps the text until open sessions have ended.")
     files.remove(default_page_path())
@@ -92,13 +79,8 @@ def forget(
 
 def _copies(store: Store, project: Project, records: list[Record]) -> list[str]:
     """Clones that once shared a remote each keep what they had then."""
-    rows = store.db.execute(
-        "SELECT project, count(*) FROM records WHERE (id, time) IN"
-        " (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))"
-        " GROUP BY project",
-        (json.dumps([(record.id, record.time) for record in records]),),
-    )
-    lines = [f"The project {id} has its own copy of {count:,} of them." for id, count in rows]
+    copies = copies_of(store, records).items()
+    lines = [f"The project {id} has its own copy of {count:,} of them." for id, count in copies]
     if project.id != project.main_root and (count := store.count(project.main_root)):
         orphans = f"{counted(count, 'record')} under {project.main_root}"
         lines.append(f"Another project has {orphans}; `projects merge` can bring them here.")

@@ -1,4 +1,4 @@
-"""The MCP tools. Their names and arguments follow agentmemory's own."""
+"""The MCP tools' names and arguments."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ def _listed(what: str) -> dict[str, str]:
 def tools(profile: Profile) -> list[Tool]:
     def answer(name: str) -> Callable[[Call], str]:
         def run(call: Call) -> str:
-            from .answers import Answers  # An idle server stays small.
+            from .tool_handlers import ToolHandlers
 
-            text: str = getattr(Answers(profile, call), name)()
+            text: str = getattr(ToolHandlers(profile, call), name)()
             return text
 
         return run

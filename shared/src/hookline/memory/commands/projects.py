@@ -11,11 +11,11 @@ from ...core.checkouts import Checkouts
 from ...core.errors import HooklineError
 from ...core.exclusion import CHECKOUT, Rules, naming
 from ...core.project import Project, find_project, known_projects, normalise_remote
-from .. import projects as stored
 from ..store import FOLDER as STORE_FOLDER
 from ..store import Store, open_for_reading
+from ..store import projects as stored
 from ..text import counted, one_line
-from .options import FOLDER, confirm, current_profile, json_option
+from . import FOLDER, confirm, current_profile, json_option
 
 _folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 
@@ -109,12 +109,12 @@ def include(folder: str) -> None:
     excluded = [each for each in rules.current["excluded"] if each not in lifted]
     if above := naming(excluded, project):
         raise HooklineError(f"{project.root} lies in {above[0]}; include that folder first.")
-    excluded += [CHECKOUT + key for key in _bystanders(rules, project, lifted)]
+    excluded += [CHECKOUT + key for key in _others_excluded_by(rules, project, lifted)]
     rules.change(excluded=excluded, included=_with(rules.current["included"], project))
     click.echo(f"Included {project.main_root}.")
 
 
-def _bystanders(rules: Rules, project: Project, lifted: set[str]) -> list[str]:
+def _others_excluded_by(rules: Rules, project: Project, lifted: set[str]) -> list[str]:
     """The keys of other checkouts that were excluded under a name which this one has now."""
     return [
         entry["key"]

@@ -10,17 +10,17 @@ from ...core import files
 from ...core.project import Project
 from ...core.terminal import style
 from .. import search as ranker
-from ..excerpts import excerpt
-from ..injection import last_injection
-from ..projects import stored_id
-from ..records import Record
-from ..sessions import list_sessions
+from ..capture.import_export import export_lines
+from ..model import Record
 from ..store import open_for_reading
+from ..store.context import last_injection
+from ..store.projects import stored_id
+from ..store.sessions import list_sessions
 from ..text import clean, counted, one_line
+from ..text.formatting import excerpt
+from ..text.words import stems_of
 from ..timeline import default_page_path, timeline_page
-from ..transfer import export_lines
-from ..words import stems_of
-from .options import FOLDER, json_option, optional_project, project_option
+from . import FOLDER, json_option, optional_project, project_option
 
 _EXCERPT = 300
 

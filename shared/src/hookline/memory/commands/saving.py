@@ -15,14 +15,14 @@ from ...core import known_secrets
 from ...core.errors import HooklineError
 from ...core.project import Project
 from ...core.rollout.running import running_commands
-from ..cursors import followed_rollout
-from ..exclusion import refuse_if_off
-from ..notes import NO_SESSION, hand_over, make_note, save_note
-from ..origin import session_in
-from ..own_calls import runs_openly
-from ..projects import follow
+from ..capture.ingest import NO_SESSION, hand_over, make_note, save_note
+from ..capture.own_calls import program_names, runs_openly
+from ..model import session_in
+from ..profile import refuse_if_off
 from ..store import Store, is_writable, store_path
-from .options import current_profile, project_option
+from ..store.captures import followed_rollout
+from ..store.projects import follow
+from . import current_profile, project_option
 
 # Codex writes a call to the rollout from another thread than the one that starts it.
 _WAITS = (0, 0.1, 0.4)
@@ -69,7 +69,10 @@ def _obstacle(package: str, thread: str, project: Project) -> str:
         return "this session belongs to another project"
     for wait in _WAITS if _prints_to_caller() else ():
         time.sleep(wait)
-        if any(runs_openly(command, sys.argv[1:]) for command in running_commands(path)):
+        if any(
+            runs_openly(program_names(package), command, sys.argv[1:])
+            for command in running_commands(path)
+        ):
             return ""
     return f"a hook only finds a note when `{package} save` is run by name, with its output shown"
 

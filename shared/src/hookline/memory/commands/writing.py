@@ -1,22 +1,26 @@
 """Commands that change what is stored."""
 
+import os
 import sys
 from typing import BinaryIO
 
 import click
 
-from ...core import known_secrets
+from ...core import dirs, known_secrets
+from ...core.errors import HooklineError
 from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
 from .. import forgetting
-from ..exclusion import refuse_if_excluded
-from ..profile import Profile
-from ..projects import follow
-from ..records import Record
-from ..store import Store
+from ..capture.history import codex_rollouts, read_history
+from ..capture.import_export import import_records, read_records
+from ..capture.reader import reading_lock
+from ..model import Record
+from ..profile import Profile, refuse_if_excluded
+from ..store import Store, store_path
+from ..store.projects import follow
+from ..store.repair import archive, restore, restore_claims, set_aside
 from ..text import counted
-from ..transfer import import_records, read_records
-from .options import FOLDER, confirm, current_profile, optional_project, project_option
+from . import FOLDER, confirm, current_profile, optional_project, progress_stream, project_option
 
 _QUICK_IMPORT = 2000
 
@@ -58,7 +62,7 @@ def forget(
 
 def _named(store: Store, project: Project, id: str) -> list[Record]:
     """An id that only one project has needs no --project."""
-    anywhere = [record for _, record in store.select("id = ?", id)]
+    anywhere = store.with_id(id)
     return anywhere if len(anywhere) == 1 else forgetting.with_ids(store, project.id, [id])
 
 
@@ -66,7 +70,7 @@ def _named(store: Store, project: Project, id: str) -> list[Record]:
 @click.argument("file", type=click.File("rb"))
 @click.option("--project", metavar="DIR", type=FOLDER, help="Put every record in this project.")
 def import_(file: BinaryIO, project: str | None) -> None:
-    """Add the records of a JSON Lines file. Ids that are already stored are passed over.
+    """Add the records of a JSON Lines file. Ids that are already stored are skipped.
 
     Without --project, a record goes to the project that it names, or else to the current one.
     """
@@ -74,16 +78,16 @@ def import_(file: BinaryIO, project: str | None) -> None:
     known_secrets.learn(optional_project(project) or find_project())
     records = read_records(file.read(), getattr(file, "name", "The input"))
     target = optional_project(project)
-    if homeless := [record for record in records if target or not record.project]:
+    if unassigned := [record for record in records if target or not record.project]:
         target = target or find_project()
         refuse_if_excluded(target, profile.name)
-        for record in homeless:
+        for record in unassigned:
             record.project = target.id
     allowed = _outside_excluded(records, target)
     with Store() as store:
         if target:
             follow(store, target)
-            _add_sessions(store, target, homeless)
+            _add_sessions(store, target, unassigned)
         added = _import_with_progress(store, profile, allowed)
     click.echo(f"Imported {counted(added, 'record')}; {len(allowed) - added:,} already stored.")
     if left_out := len(records) - len(allowed):
@@ -109,3 +113,28 @@ def _outside_excluded(records: list[Record], target: Project | None) -> list[Rec
     named = {record.project for record in records} - {target.id if target else ""}
     excluded = {id for id in named if rules.exclude(recorded_project(id, id))}
     return [record for record in records if record.project not in excluded]
+
+
+@click.command()
+def repair() -> None:
+    """Rebuild a damaged store from what is left of it and from Codex's session logs."""
+    profile = current_profile()
+    if doubt := profile.doubt():
+        raise HooklineError(doubt)
+    dirs.make_private(os.path.dirname(store_path()))
+    with reading_lock():
+        if (damaged := set_aside()) is None:
+            click.echo("The store is not damaged.")
+            return
+        with Store() as store:
+            saved = restore(store, damaged)
+            restore_claims(store, profile.name, captures_tools=profile.captures_tools)
+            with click.progressbar(codex_rollouts(), file=progress_stream()) as paths:
+                read = read_history(store, profile, paths)
+            restore_claims(store, profile.name, captures_tools=profile.captures_tools)
+        kept = archive(damaged)
+    click.echo(
+        f"Saved {counted(saved, 'record')} from the damaged store, and read {read:,} more from"
+        " Codex's session logs. Notes and imports in its lost pages are gone."
+    )
+    click.echo(f"The damaged file is now {kept}; delete it once you have checked the result.")

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from ...core import jobs
-from ..backend import Backend
+import os
+
+from ...core import dirs, files, jobs
+from ...core.sqlite import Lock
+from ..profile import Backend
+from ..store import FOLDER
 from . import JOB
-from .backoff import RECALL, SEND, Backoff
-from .locks import Lock
-from .outbox import END, READY, RECORD, START, Outbox
+from .outbox import END, READY, RECALL, RECORD, SEND, START, Backoff, Outbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from ...core.integration import Integration
-    from ..backend import RemoteHit
-    from ..records import Record, Session
+    from ..model import Record, Session
+    from ..profile import RemoteHit
     from ..store import Store
     from .api import Api
 
 # A worker waits this long for a backend that takes nothing. Then it is up to the next hook.
-PATIENCE = 90
+WORKER_TIMEOUT = 90
 _LONG_OUTAGE = 3600
 
 
@@ -49,7 +51,8 @@ class Replica(Backend):
         return Outbox(store, self.integration.name, self.target, project)
 
     def lock(self, purpose: str) -> Lock:
-        return Lock(self.integration.name, self.target, purpose)
+        name = files.fingerprint(f"{self.integration.name} {self.target} {purpose}")
+        return Lock(os.path.join(dirs.data_dir(FOLDER), "locks", name))
 
     def open_session(self, store: Store, session: Session) -> None:
         self.outbox(store).add(START, session, self.label(session))
@@ -59,8 +62,7 @@ class Replica(Backend):
         for record in records:
             self.add(outbox, session, label, record)
         # Records come after the end when a hook ran out of time, and with `sync --all`.
-        ended = "SELECT 1 FROM sessions WHERE project = ? AND id = ? AND ended IS NOT NULL"
-        if store.number(ended, session.project, session.id):
+        if store.has_ended(session):
             self.close_session(store, session)
 
     def add(self, outbox: Outbox, session: Session, label: str, record: Record) -> None:
@@ -87,7 +89,7 @@ class Replica(Backend):
         outbox.add(END, session, self.label(session))
 
     def deliver(self, store: Store, trigger: str) -> None:
-        if is_worth_a_worker(self.outbox(store)) and not self.lock("worker").is_held():
+        if needs_worker(self.outbox(store)) and not self.lock("worker").is_held():
             jobs.start(self.integration, JOB)
 
     def search(
@@ -113,9 +115,9 @@ class Replica(Backend):
         return ""
 
 
-def is_worth_a_worker(outbox: Outbox, patience: float = PATIENCE) -> bool:
-    """Whether something is due, or will be within `patience` seconds."""
+def needs_worker(outbox: Outbox, timeout: float = WORKER_TIMEOUT) -> bool:
+    """Whether something is due, or will be within `timeout` seconds."""
     if not outbox.has_ready():
         return False
     backoff = Backoff(outbox, SEND)
-    return backoff.remaining <= (0 if backoff.cause == "blocked" else patience)
+    return backoff.remaining <= (0 if backoff.cause == "blocked" else timeout)

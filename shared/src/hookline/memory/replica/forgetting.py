@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..records import Record
+from ..model import Record
 from ..store import Store
 
 _IDS_SHOWN = 10
 _CHOSEN = "(project, id) IN (SELECT project, id FROM temp.forgetting)"
 
 
-def forget(store: Store, records: Sequence[Record]) -> list[str]:
+def withdraw_records(store: Store, records: Sequence[Record]) -> list[str]:
     """Call in a transaction. Returns a sentence for each backend that keeps a copy."""
     if not store.version("outbox"):
         return []

@@ -1,18 +1,19 @@
-"""What waits for a backend: one row for each record, so that one can be forgotten alone."""
+"""What waits for a backend, one row for each record, and how long to leave a failing one alone."""
 
 from __future__ import annotations
 
 import json
 import time
 
-from ..records import TOOL, Record, Session
-from .schema import MIGRATIONS
+from ..model import TOOL, Record, Session
+from ..store.schema import OUTBOX_MIGRATIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from ..store import Store
+    from .errors import BackendError
 
 # An item's kind. A package may add its own.
 START, RECORD, END = "start", "record", "end"
@@ -33,6 +34,14 @@ _OF_A_FORMER_IDENTITY = (
     "session IN (SELECT session FROM outbox WHERE package = ?2 AND project = ?3 AND id != ''"
     " AND target != ?1 AND json_extract(record, '$.project') != project)"
 )
+
+SEND = "send"
+RECALL = "recall"
+
+# The first and the longest interval, in seconds. A failed recall has cost the user a wait,
+# while a failed delivery has cost nobody anything.
+_INTERVALS = {SEND: (1, 30), RECALL: (30, 600)}
+_LONGEST_WHEN_BLOCKED = 300
 
 
 class Item:
@@ -59,7 +68,7 @@ class Outbox:
     """
 
     def __init__(self, store: Store, package: str, target: str, project: str | None = None) -> None:
-        store.migrate("outbox", MIGRATIONS)
+        store.migrate("outbox", OUTBOX_MIGRATIONS)
         self.store = store
         self.package = package
         self.target = target
@@ -102,10 +111,10 @@ class Outbox:
         )
 
     def has_ready(self) -> bool:
-        return bool(self.store.number(f"SELECT 1 FROM outbox {_OURS} LIMIT 1", *self._ours(READY)))
+        return bool(self.store.scalar(f"SELECT 1 FROM outbox {_OURS} LIMIT 1", *self._ours(READY)))
 
     def count(self, state: str) -> int:
-        return self.store.number(f"SELECT count(*) FROM outbox {_OURS}", *self._ours(state))
+        return self.store.scalar(f"SELECT count(*) FROM outbox {_OURS}", *self._ours(state))
 
     def ready(self, limit: int) -> list[Item]:
         """The oldest items that are due."""
@@ -121,7 +130,7 @@ class Outbox:
 
     def held_weight(self, session: Session) -> int:
         query = "SELECT sum(weight) FROM outbox WHERE package = ? AND state = ? AND session = ?"
-        return self.store.number(query, self.package, HELD, session.id)
+        return self.store.scalar(query, self.package, HELD, session.id)
 
     def release(self, session: Session) -> None:
         self.store.db.execute(
@@ -192,7 +201,7 @@ class Outbox:
 
     def counter(self, name: str) -> int:
         query = "SELECT value FROM counters WHERE package = ? AND name = ?"
-        return self.store.number(query, self.package, name)
+        return self.store.scalar(query, self.package, name)
 
     def increase(self, name: str, amount: int = 1) -> None:
         """A counter is dropped after 90 days of rest, unless its name starts with `total`."""
@@ -214,18 +223,72 @@ class Outbox:
     def _drop_past(self, cap: int, clause: str) -> None:
         """Tool calls go first, oldest first. The store keeps them, for `sync --all` to find."""
         db, among = self.store.db, f"FROM outbox WHERE package = ? AND {clause}"
-        excess = self.store.number(f"SELECT count(*) {among}", self.package) - cap
+        excess = self.store.scalar(f"SELECT count(*) {among}", self.package) - cap
         if excess <= 0:
             return
-        doomed = db.execute(
+        removed = db.execute(
             f"SELECT number, kind, project, id {among} ORDER BY role != ?, number LIMIT ?",
             (self.package, TOOL, excess),
         )
-        for number, kind, project, id in doomed.fetchall():
+        for number, kind, project, id in removed.fetchall():
             db.execute("DELETE FROM outbox WHERE number = ?", (number,))
             if kind == RECORD:
                 db.execute(
                     "UPDATE captures SET queued = 0 WHERE slot = ? AND package = ?",
-                    (self.store.slot_of(project, id), self.package),
+                    (self.store.rowid_of(project, id), self.package),
                 )
         self.increase(DROPPED, excess)
+
+
+class Backoff:
+    """One lane's state, as it was when this object was made or last changed it."""
+
+    def __init__(self, outbox: Outbox, lane: str) -> None:
+        self._db = outbox.store.db
+        self._lane = lane
+        self._key = (outbox.package, outbox.target, lane)
+        row = self._db.execute(
+            "SELECT failures, since, until, cause, message FROM backoffs"
+            " WHERE package = ? AND target = ? AND lane = ?",
+            self._key,
+        ).fetchone()
+        self.failures: int = row[0] if row else 0
+        self.since: float = row[1] if row else 0
+        self.until: float = row[2] if row else 0
+        self.cause: str = row[3] if row else ""
+        self.message: str = row[4] if row else ""
+
+    @property
+    def remaining(self) -> float:
+        return max(0, self.until - time.time())
+
+    def fail(self, error: BackendError) -> None:
+        now = time.time()
+        self.failures += 1
+        self.since = self.since or now
+        self.until = now + (error.wait or self._interval(error))
+        self.cause, self.message = error.cause, str(error)
+        self._db.execute(
+            "REPLACE INTO backoffs VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*self._key, self.failures, self.since, self.until, self.cause, self.message),
+        )
+
+    def clear(self) -> None:
+        if self.failures:
+            self._db.execute(
+                "DELETE FROM backoffs WHERE package = ? AND target = ? AND lane = ?", self._key
+            )
+        self.failures, self.since, self.until, self.cause, self.message = 0, 0, 0, "", ""
+
+    def _interval(self, error: BackendError) -> float:
+        first, longest = _INTERVALS[self._lane]
+        if error.cause == "blocked":
+            longest = max(longest, _LONGEST_WHEN_BLOCKED)
+        return min(first << min(self.failures - 1, 16), longest)
+
+
+def record_error(outbox: Outbox, lane: str, error: BackendError) -> None:
+    """A rate limit covers all of a client's requests, so its pause holds for both lanes."""
+    shared = error.cause == "busy" and error.status == 429
+    for affected in (SEND, RECALL) if shared else (lane,):
+        Backoff(outbox, affected).fail(error)

@@ -10,12 +10,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ...core import log
-from ..backend import RemoteHit
-from ..records import Session
+from ..model import Session
+from ..profile import RemoteHit
 from ..store import Store
 from .backend import Replica
-from .backoff import RECALL, Backoff, record_fault
-from .faults import BackendError, Failed
+from .errors import BackendError, ServerError
+from .outbox import RECALL, Backoff, record_error
 
 if TYPE_CHECKING:
     from .api import Api, Found
@@ -44,7 +44,7 @@ def search(
 
 def summary(replica: Replica, store: Store, session: Session) -> str:
     forgotten = "SELECT 1 FROM deliveries WHERE forgotten AND project = ? AND package = ?"
-    if store.number(forgotten, session.project, replica.outbox(store).package):
+    if store.scalar(forgotten, session.project, replica.outbox(store).package):
         return ""  # A summary has no ids by which to leave those records out.
     label = replica.label(session)
     return _ask(replica, store, lambda api: api.summary(session, label))() or ""
@@ -63,7 +63,7 @@ def _ask(
         outcome = request.outcome()
         try:
             if isinstance(outcome, BackendError):
-                record_fault(outbox, RECALL, outcome)
+                record_error(outbox, RECALL, outcome)
             else:
                 Backoff(outbox, RECALL).clear()
         except sqlite3.OperationalError:
@@ -79,7 +79,7 @@ class _Request(Generic[Answer]):
     def __init__(self, replica: Replica, question: Callable[[Api], Answer]) -> None:
         self._replica = replica
         self._question = question
-        self._outcome: Answer | BackendError = Failed(
+        self._outcome: Answer | BackendError = ServerError(
             f"{replica.place} did not answer in {DEADLINE} s."
         )
         self._deadline = time.monotonic() + _LOADING + DEADLINE
@@ -97,11 +97,11 @@ class _Request(Generic[Answer]):
                 self._deadline = min(self._deadline, time.monotonic() + DEADLINE)
                 self._loaded.set()
                 self._outcome = self._question(api)
-        except BackendError as fault:
-            self._outcome = fault
-        except Exception as fault:  # The thread's entry point: recall fails open, on local hits.
-            summary = log.exception(self._replica.integration.name, "asking the backend", fault)
-            self._outcome = Failed(summary)
+        except BackendError as error:
+            self._outcome = error
+        except Exception as error:  # The thread's entry point: recall fails open, on local hits.
+            summary = log.exception(self._replica.integration.name, "asking the backend", error)
+            self._outcome = ServerError(summary)
         finally:
             self._loaded.set()
             self._done.set()
@@ -116,8 +116,8 @@ def _trace(store: Store, session: Session, found: Found) -> RemoteHit | None:
     ).fetchall()
     if any(forgotten for _, _, forgotten in origins):
         return None
-    slots = [store.slot_of(session.project, id) for _, id, _ in origins]
-    local = list(store.fetch(slots).values())
+    rowids = [store.rowid_of(session.project, id) for _, id, _ in origins]
+    local = list(store.fetch(rowids).values())
     for record in local:
         if found.copy or found.record.text in record.text:
             return RemoteHit(record, sure=found.sure)

@@ -6,12 +6,11 @@ import os
 from collections.abc import Sequence
 
 from ...core.project import recorded_project
-from ..exclusion import is_excluded
+from ..profile import is_excluded
 from .api import Api
 from .backend import Replica
-from .backoff import SEND, Backoff, record_fault
-from .faults import BackendError, Failed, Paced, Refused
-from .outbox import LEFT_OUT, RECORD, Item, Outbox
+from .errors import BackendError, Paced, RejectedError, ServerError
+from .outbox import LEFT_OUT, RECORD, SEND, Backoff, Item, Outbox, record_error
 
 TIMEOUT = 10
 
@@ -34,11 +33,11 @@ class Sender:
         self.set_aside = 0
 
     def step(self) -> bool:
-        """Deal with one batch, and say if there was one. A fault is recorded, then raised."""
+        """Deal with one batch, and say if there was one. An error is recorded, then raised."""
         try:
             return self._step()
-        except BackendError as fault:
-            record_fault(self._outbox, SEND, fault)
+        except BackendError as error:
+            record_error(self._outbox, SEND, error)
             raise
 
     def _step(self) -> bool:
@@ -50,7 +49,7 @@ class Sender:
         if in_doubt:
             self._settle(items)
         elif is_excluded(recorded_project(items[0].session.project, items[0].session.root)):
-            self._put_aside(items, "The project is excluded.")
+            self._set_aside(items, "The project is excluded.")
         else:
             self._send(items)
         return True
@@ -72,8 +71,8 @@ class Sender:
         """Ask whether a batch arrived. If not, the next step sends it afresh."""
         try:
             remote = self._api.find(items, self._outbox)
-        except BackendError as fault:
-            if not _cannot_tell(fault):
+        except BackendError as error:
+            if not _cannot_tell(error):
                 raise
             remote = None
         if remote is None:
@@ -84,33 +83,33 @@ class Sender:
     def _send(self, items: Sequence[Item]) -> None:
         try:
             remote = self._api.send(items, self._outbox)
-        except Refused as fault:
-            self._narrow_down(items, str(fault))
-        except BackendError as fault:
-            if not fault.in_doubt:
+        except RejectedError as error:
+            self._bisect(items, str(error))
+        except BackendError as error:
+            if not error.in_doubt:
                 self._unmark(items)
-            if not self._crashes_the_server(items, fault):
+            if not self._crashes_the_server(items, error):
                 raise
-            self._narrow_down(items, str(fault))
+            self._bisect(items, str(error))
         else:
             self._finish(items, remote)
 
-    def _crashes_the_server(self, items: Sequence[Item], fault: BackendError) -> bool:
-        if not isinstance(fault, Failed) or fault.status != 500:
+    def _crashes_the_server(self, items: Sequence[Item], error: BackendError) -> bool:
+        if not isinstance(error, ServerError) or error.status != 500:
             return False
         with self._store.transaction():
             crashes, seconds = self._outbox.note_crash(items)
         return crashes >= _CRASHES and seconds >= _CRASH_SPAN and bool(self._api.check())
 
-    def _narrow_down(self, items: Sequence[Item], reason: str) -> None:
+    def _bisect(self, items: Sequence[Item], reason: str) -> None:
         """Halve a refused batch until the item at fault stands alone."""
         if len(items) == 1:
-            self._put_aside(items, reason)
+            self._set_aside(items, reason)
         else:
             self._limit = len(items) // 2
             self._unmark(items)
 
-    def _put_aside(self, items: Sequence[Item], reason: str) -> None:
+    def _set_aside(self, items: Sequence[Item], reason: str) -> None:
         with self._store.transaction():
             self._outbox.mark(items, "")
             self._outbox.set_aside(items, reason)
@@ -147,6 +146,6 @@ class Sender:
         )
 
 
-def _cannot_tell(fault: BackendError) -> bool:
+def _cannot_tell(error: BackendError) -> bool:
     """Whether the backend lacks the route for asking. A duplicate then beats a loss."""
-    return isinstance(fault, Refused) or fault.status in (403, 404, 405, 501)
+    return isinstance(error, RejectedError) or error.status in (403, 404, 405, 501)

@@ -9,15 +9,14 @@ from ...core.errors import HooklineError
 from ...core.extension import Check
 from ...core.files import timestamp
 from ...core.project import Project
-from ..keeping import count_unqueued
 from ..profile import Profile
-from ..projects import stored_id
 from ..store import open_for_reading, store_path
+from ..store.captures import Claims
+from ..store.projects import stored_id
 from .addresses import problem_with
 from .backend import Replica
-from .backoff import RECALL, SEND, Backoff
-from .faults import BackendError
-from .outbox import ASIDE, DROPPED, LEFT_OUT, Outbox
+from .errors import BackendError
+from .outbox import ASIDE, DROPPED, LEFT_OUT, RECALL, SEND, Backoff, Outbox
 
 _REASONS_SHOWN = 5
 _CHECK_TIMEOUT = 5
@@ -42,8 +41,8 @@ def rows(profile: Profile, project: Project) -> dict[str, object]:
     extra: dict[str, object] = {}
     try:
         with open_for_reading() as store:
-            extra["awaiting_sync_all"] = replica and count_unqueued(
-                store, profile.name, stored_id(store, project)
+            extra["awaiting_sync_all"] = replica and Claims(store, profile.name).count_unqueued(
+                stored_id(store, project)
             )
             if store.version("outbox"):
                 outbox = Outbox(store, profile.name, replica.target if replica else "")
@@ -66,16 +65,16 @@ def checks(profile: Profile) -> Iterator[Check]:
     try:
         with replica.connect(_CHECK_TIMEOUT) as api:
             yield Check(title, detail=api.check())
-    except BackendError as fault:
-        advice = "" if fault.cause == "blocked" else " Start it or mend its address."
-        yield Check(title, fix=f"{fault}{advice} Captures wait on this machine meanwhile.")
+    except BackendError as error:
+        advice = "" if error.cause == "blocked" else " Start it or fix its address."
+        yield Check(title, fix=f"{error}{advice} Captures wait on this machine meanwhile.")
 
 
 def _counts(outbox: Outbox) -> dict[str, object]:
     count = "SELECT count(*) FROM outbox WHERE package = ? AND state {} ?"
     return {
-        "backlog": outbox.store.number(count.format("!="), outbox.package, ASIDE),
-        "set_aside": outbox.store.number(count.format("="), outbox.package, ASIDE),
+        "backlog": outbox.store.scalar(count.format("!="), outbox.package, ASIDE),
+        "set_aside": outbox.store.scalar(count.format("="), outbox.package, ASIDE),
         "dropped": outbox.counter(DROPPED),
     }
 
@@ -87,13 +86,13 @@ def _details(outbox: Outbox) -> dict[str, object]:
         " GROUP BY reason ORDER BY max(number) DESC LIMIT ?",
         (package, ASIDE, _REASONS_SHOWN),
     ).fetchall()
-    oldest = store.number(
+    oldest = store.scalar(
         "SELECT min(queued) FROM outbox WHERE package = ? AND state != ?", package, ASIDE
     )
     elsewhere = "SELECT count(*) FROM outbox WHERE package = ? AND state != ? AND target != ?"
     return {
         "backlog_since": oldest and timestamp(oldest),
-        "backlog_for_other_settings": store.number(elsewhere, package, ASIDE, outbox.target),
+        "backlog_for_other_settings": store.scalar(elsewhere, package, ASIDE, outbox.target),
         "set_aside_because": [f"{count}: {reason}" for count, reason in reasons],
         "left_out": outbox.counter(LEFT_OUT),
         "sending": _describe(Backoff(outbox, SEND)),

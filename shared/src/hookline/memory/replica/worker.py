@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from ...core.project import find_project
 from ..profile import Profile
 from ..store import Store, store_path
-from .backend import PATIENCE, Replica, is_worth_a_worker
-from .backoff import SEND, Backoff, record_fault
-from .faults import BackendError
+from .backend import WORKER_TIMEOUT, Replica, needs_worker
+from .errors import BackendError
+from .outbox import SEND, Backoff, record_error
 
 if TYPE_CHECKING:
     from .api import Api
@@ -28,7 +28,7 @@ def work(profile: Profile) -> None:
     if not isinstance(replica, Replica):
         return
     lock = replica.lock("worker")
-    # The patience outlasts a hook's probe of the lock, and is too short to queue up workers.
+    # The timeout outlasts a hook's probe of the lock, and is too short to queue up workers.
     while lock.acquire(0.1):
         try:
             idle = _Worker(profile, replica).run()
@@ -83,7 +83,7 @@ class _Worker:
         waited = time.monotonic() - self._last_progress
         if not outbox.has_ready():
             return True if waited > _LINGER else None
-        if not is_worth_a_worker(outbox, PATIENCE - waited):
+        if not needs_worker(outbox, WORKER_TIMEOUT - waited):
             return False
         if not Backoff(outbox, SEND).remaining:
             self._send_what_is_due(store)
@@ -94,8 +94,8 @@ class _Worker:
 
         try:
             self._api = self._api or self._replica.connect(TIMEOUT)
-        except BackendError as fault:
-            record_fault(self._replica.outbox(store), SEND, fault)
+        except BackendError as error:
+            record_error(self._replica.outbox(store), SEND, error)
             return
         lock = self._replica.lock("sending")
         if not lock.acquire(0):
@@ -121,7 +121,7 @@ def _is_due(replica: Replica) -> bool:
     if not os.path.exists(store_path()):
         return False
     with Store() as store:
-        return is_worth_a_worker(replica.outbox(store))
+        return needs_worker(replica.outbox(store))
 
 
 def _tidy(store: Store) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from ...core import dirs
-from ..records import Record
+from ..model import Record
 
 _FOLDER = Path(__file__).parent
 

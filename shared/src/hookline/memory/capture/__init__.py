@@ -1,0 +1,1 @@
+"""From a rollout, a note or an import to stored records."""

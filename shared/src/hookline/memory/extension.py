@@ -1,0 +1,108 @@
+"""What a memory package adds to `install`, `status` and `doctor`."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import HooklineError
+from ..core.exclusion import Rules
+from ..core.extension import Check, Extension, Request, Sample
+from ..core.pause import Pauses
+from ..core.project import Project, find_project
+from ..core.receipt import other_receipts
+from .model import now
+from .profile import Profile
+from .replica import status
+from .replica.backend import Replica
+from .store import Store, open_for_reading, store_path
+from .store.projects import stored_id
+
+_EARLIER_SESSION = "00000000-0000-7000-8000-000000000001"
+_FACT = "The staging database listens on port 6543."
+_ANSWER = "Understood. I will use port 6543 for staging."
+_QUESTION = "Which port does the staging database listen on?"
+
+
+class MemoryExtension(Extension):
+    @property
+    def profile(self) -> Profile:
+        profile: Profile = self.integration.resolve("profile:PROFILE")
+        return profile
+
+    def after_install(self, request: Request) -> Iterable[str]:
+        if "hooks" not in request.parts:
+            yield (
+                "Without hooks, no conversation is saved or recalled; "
+                f"`{self.integration.command} install --hooks` adds them."
+            )
+        if doubt := self.profile.doubt():
+            yield f"{doubt} Nothing is sent to a backend until that is fixed."
+            return
+        replica = self.profile.backend()
+        if not isinstance(replica, Replica):
+            yield f"Memories stay on this machine; {self.profile.setup}."
+            return
+        yield f"Memories are kept on this machine, and sent to {replica.place}."
+        if earlier := status.rows(self.profile, find_project()).get("awaiting_sync_all"):
+            yield f"`{self.integration.command} sync --all` sends this project's {earlier} so far."
+
+    def after_pause(self, project: Project) -> Iterable[str]:
+        for name, receipt in other_receipts(self.integration).items():
+            has_hooks = any("hooks" in scope["parts"] for scope in receipt.records.values())
+            is_memory = "memory" in receipt.stored.get("shares", ())
+            if is_memory and has_hooks and not Pauses(name).covers(project):
+                yield f"{name} still records into the same memory; `{name} pause` stops that."
+
+    def status(self, project: Project) -> dict[str, object]:
+        return status.rows(self.profile, project) | store_rows(project)
+
+    def checks(self, project: Project) -> Iterable[Check]:
+        if problem := store_rows(project).get("memory_error"):
+            yield Check("The memory store can be read", fix=str(problem))
+        yield from status.checks(self.profile)
+
+    def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
+        rollout = project.parent / f"rollout-{_EARLIER_SESSION}.jsonl"
+        lines = [json.dumps({"timestamp": now(), **entry}) for entry in _earlier_session(project)]
+        rollout.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        earlier = {"session_id": _EARLIER_SESSION, "transcript_path": str(rollout)}
+        return [
+            Sample("Stop", f'one session is told "{_FACT}"', earlier),
+            Sample(
+                "UserPromptSubmit", f'the next asks "{_QUESTION}"', {"prompt": _QUESTION}, _FACT
+            ),
+        ]
+
+
+def _earlier_session(project: Path) -> list[dict[str, Any]]:
+    events = [
+        {"type": "item_completed", "item": {"type": kind, "content": [{"text": text}]}}
+        for kind, text in (("UserMessage", _FACT), ("AgentMessage", _ANSWER))
+    ]
+    header = {"type": "session_meta", "payload": {"id": _EARLIER_SESSION, "cwd": str(project)}}
+    return [header, *({"type": "event_msg", "payload": event} for event in events)]
+
+
+def store_rows(project: Project) -> dict[str, object]:
+    """Works with a damaged store too, and never creates one."""
+    found: dict[str, object] = {"store": store_path(), "project": project.id}
+    try:
+        rules = Rules()
+        found |= {"excluded": rules.exclude(project), "allowlist": rules.current["allowlist"]}
+        if not os.path.exists(store_path()):
+            return found | {"records": 0, "records_in_project": 0, "store_bytes": 0}
+        with open_for_reading() as store:
+            store.verify()
+            return found | _sizes(store, project)
+    except HooklineError as error:
+        return found | {"memory_error": str(error)}
+
+
+def _sizes(store: Store, project: Project) -> dict[str, object]:
+    return {
+        "records": store.count(),
+        "records_in_project": store.count(stored_id(store, project)),
+        "store_bytes": store.size(),
+    }

@@ -1,0 +1,141 @@
+"""Makes an integration of a memory package. Only what an event or command needs is loaded."""
+
+from __future__ import annotations
+
+import sys
+
+from ..core import events
+from ..core.events import PostToolUse
+from ..core.integration import Hook, Integration
+from .profile import skips
+from .replica import JOB, NETWORK_VARIABLES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from ..core.events import Event
+    from ..core.mcp.tools import Tool
+    from ..core.replies import Context
+    from .profile import Profile
+
+_COMMANDS = {
+    "search": "reading:search",
+    "save": "saving:save",
+    "sessions": "reading:sessions",
+    "why": "reading:why",
+    "view": "reading:view",
+    "forget": "writing:forget",
+    "export": "reading:export",
+    "import": "writing:import_",
+    "repair": "writing:repair",
+    "sync": "sync:sync",
+    "projects": "projects:projects",
+    "exclude": "projects:exclude",
+    "include": "projects:include",
+    "allowlist": "projects:allowlist",
+}
+COMMANDS = {name: f"_hookline.memory.commands.{where}" for name, where in _COMMANDS.items()}
+
+# Long enough for the server to answer first, and for parallel calls to share one reading.
+_DELAY = 0.05
+_waiting: set[str | None] = set()
+
+
+def declare(
+    profile: Profile,
+    *,
+    env_vars: Sequence[str] = (),
+    accepts: Callable[[Event], bool] = lambda event: True,
+    **declared: Any,
+) -> Integration:
+    """`accepts` sees each event first. `declared` has the rest of `Integration`'s arguments."""
+
+    def tools() -> list[Tool]:
+        from .tools import tools
+
+        return tools(profile)
+
+    def deliver() -> None:
+        from .replica.worker import work
+
+        work(profile)
+
+    def catch_up(*arguments: str) -> None:
+        from .capture.reader import catch_up
+
+        catch_up(profile, *arguments)
+
+    profile.integration = Integration(
+        name=profile.name,
+        hooks=_hooks(
+            lambda event: _handle(profile, event) if accepts(event) else None,
+            tool_calls=profile.captures_tools,
+        ),
+        tools=tools,
+        env_vars=(*env_vars, *NETWORK_VARIABLES),
+        shares=("memory",),
+        jobs={JOB: deliver, "catch-up": catch_up},
+        commands=COMMANDS,
+        **declared,
+    )
+    return profile.integration
+
+
+def _hooks(handler: Callable[[Event], Context | None], *, tool_calls: bool) -> list[Hook]:
+    """With `tool_calls`, a backend hears of each call as it happens, not at the end of the turn."""
+    return [
+        Hook(events.SessionStart, handler, timeout=10),
+        Hook(events.UserPromptSubmit, handler, timeout=10),
+        *([Hook(events.PostToolUse, handler)] if tool_calls else []),
+        Hook(events.PreCompact, handler, timeout=10),
+        Hook(events.Stop, handler, timeout=10),
+        # An interrupted subagent may fire no other hook. This one makes its rollout known.
+        Hook(events.SubagentStart, handler, timeout=10),
+        Hook(events.SubagentStop, handler, timeout=10),
+        Hook(events.Interrupt, handler, timeout=3),
+        Hook(events.SessionEnd, handler, timeout=3),
+    ]
+
+
+def _handle(profile: Profile, event: Event) -> Context | None:
+    if isinstance(event, PostToolUse):
+        if profile.backend() is None:
+            return None  # Nobody waits for the call, and Stop reads it with the rest of the turn.
+        if _is_in_server():
+            _handle_soon(profile, event)
+            return None
+    return _handle_now(profile, event)
+
+
+def _handle_now(profile: Profile, event: Event) -> Context | None:
+    if skips(event):
+        return None
+    from .handler import handle
+
+    return handle(profile, event)
+
+
+def _is_in_server() -> bool:
+    """The MCP server answers each call in a thread. A command hook has none."""
+    threading = sys.modules.get("threading")
+    return threading is not None and threading.current_thread() is not threading.main_thread()
+
+
+def _handle_soon(profile: Profile, event: PostToolUse) -> None:
+    """Let Codex go on. Should the server end first, the call is still in the rollout."""
+    import threading
+
+    def run() -> None:
+        _waiting.discard(event.transcript_path)
+        try:
+            _handle_now(profile, event)
+        except Exception as error:  # Fails open, as the hook would have.
+            from ..core import log
+
+            log.exception(profile.name, "PostToolUse hook", error)
+
+    if event.transcript_path not in _waiting:
+        _waiting.add(event.transcript_path)
+        threading.Timer(_DELAY, run).start()

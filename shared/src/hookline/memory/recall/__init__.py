@@ -1,0 +1,1 @@
+"""Chooses memories, and tells the model of them."""

@@ -1,0 +1,114 @@
+"""What the model is told before a prompt, and at the start of a session."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from ..model import now, session_in
+from ..search.query import both_ends
+from ..store.context import log_injection
+from ..text import clean
+from ..text.formatting import entry, escape_markup, frame
+from .selection import Memory, Recall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...core.events import UserPromptSubmit
+    from ..model import Session
+    from ..profile import Backend, Options, Profile
+    from ..store import Store
+    from ..store.context import ModelContext
+
+_SHORTEST_REMOTE_QUERY = 12  # bytes, so that four Chinese characters are enough
+_RECENT_SESSIONS = 3
+_OPENING_EXCERPT = 300
+_BACKEND_SUMMARY = 3000
+
+_MOST_BYTES = 6000
+
+
+def recall_for_prompt(
+    store: Store,
+    profile: Profile,
+    options: Options,
+    backend: Backend | None,
+    event: UserPromptSubmit,
+    context: ModelContext,
+) -> str:
+    limit = options.recall_limit
+    if options.recall_mode == "off" or limit == 0 or not event.prompt.strip():
+        return ""
+    prompt = both_ends(clean(event.prompt)).strip()
+    session = session_in(event.project, event.session_id)
+    wait = None
+    if backend and _should_ask_backend(prompt, options, event):
+        wait = backend.search(store, session, prompt, limit)
+
+    # What the other package injects for this same turn still counts towards the limit.
+    turn = event.turn_id
+    recall = Recall(store, session.project, prompt, lambda r: context.has(r, before_turn=turn))
+    local = recall.local(limit)
+    remote = recall.remote(wait(), session.id, limit) if wait else []
+    memories = [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
+    profile.debug(session.id, f"recall: {len(local)} local and {len(remote)} remote memories")
+    return inject(store, profile.name, session, turn, context, memories) if memories else ""
+
+
+def _should_ask_backend(prompt: str, options: Options, event: UserPromptSubmit) -> bool:
+    if len(prompt.encode()) < _SHORTEST_REMOTE_QUERY:
+        return False
+    return options.recall_mode == "always" or event.marks.first(f"searched {prompt}")
+
+
+def opening_context(
+    store: Store, package: str, backend: Backend | None, session: Session, context: ModelContext
+) -> str:
+    """How the latest sessions began and ended, and the backend's own summary."""
+    from ..store.sessions import recent_work
+    from ..text.formatting import excerpt
+
+    memories = [
+        Memory([(record, excerpt(record.text, {}, _OPENING_EXCERPT)) for record in ends], 1)
+        for ends in recent_work(store, session.project, session.id, _RECENT_SESSIONS)
+    ]
+    if local := inject(store, package, session, "", context, memories):
+        return local
+    summary = backend.opening_context(store, session) if backend else ""
+    return (
+        frame([f"- {escape_markup(clean(summary, _BACKEND_SUMMARY))}"]) if summary.strip() else ""
+    )
+
+
+def inject(
+    store: Store,
+    package: str,
+    session: Session,
+    turn: str,
+    context: ModelContext,
+    memories: list[Memory],
+) -> str:
+    """The block for the model, or nothing.
+
+    With both packages installed, two hooks get here at once. The write lock lets only the
+    first of them have each record.
+    """
+    lines: list[str] = []
+    logged = []
+    room = _MOST_BYTES
+    with store.transaction():
+        for memory in memories:
+            parts = [(record, text) for record, text in memory.parts if not context.has(record)]
+            entries = [entry(record, text) for record, text in parts]
+            if (size := len("".join(entries).encode())) > room:
+                continue
+            room -= size
+            lines += entries
+            for record, text in parts:
+                context.add(record.text, turn or now())
+                # Local text is looked up when it is asked for, so `forget` leaves no copy here.
+                is_remote = "backend" in record.details
+                told = record.to_json() | {"text": text} if is_remote else {"id": record.id}
+                logged.append(told | {"fit": round(memory.fit, 2)})
+        if logged:
+            log_injection(store, package, session, turn, logged)
+    return frame(lines) if lines else ""

@@ -1,0 +1,134 @@
+"""A query's terms, and the records of one project that hold each of them."""
+
+from __future__ import annotations
+
+import re
+from math import log
+
+from ..store.index import Index
+from ..text.english import STOP_WORDS
+from ..text.words import CHANGE_MARK, names_in, split_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..store import Store
+
+# These bound the work for a query, whatever its length and the size of the project.
+_ENDS = 5000  # characters read at each end of a query
+_LOOKUPS = 200
+_RARE = 100  # postings fetched at first, which is all of them for a rare word
+_TERMS = 24
+_MAX_POSTINGS = 20_000
+_COMPLETED = 3
+_LONG = 24  # words, past which a text is more than one request
+
+
+class Term:
+    __slots__ = ("postings", "weight", "word")
+
+    def __init__(self, word: str, postings: set[int], weight: float) -> None:
+        self.word = word
+        self.postings = postings
+        self.weight = weight
+
+
+class Query:
+    """`terms` are the ones to rank by. `counts` has how many records hold each word looked up."""
+
+    def __init__(self, store: Store, project: str, text: str) -> None:
+        self.text = both_ends(text)
+        self.names = names_in(self.text)
+        self.project = project
+        self.index = Index(store, project)
+        self.counts: dict[str, int] = {}
+        self.terms = self._find_terms() if self.index.records else []
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.counts) > _LONG or len(self.text) > 20 * _LONG
+
+    def closing_terms(self) -> list[Term]:
+        """The terms of the last request, each worth less than the one after it."""
+        terms = {term.word: term for term in self.terms}
+        words = [word for word in content_words(requests_in(self.text)[-1]) if word in terms]
+        return [
+            Term(word, terms[word].postings, terms[word].weight * max(0.55**place, 0.3))
+            for place, word in enumerate(reversed(words))
+        ]
+
+    def changes_with(self, word: str) -> set[int]:
+        """The records that hold the word and announce a change."""
+        return self.index.postings(f'"{CHANGE_MARK}" "{word}"', 10 * _RARE)
+
+    def _find_terms(self) -> list[Term]:
+        found = {
+            word: self.index.postings(f'"{word}"', _RARE)
+            for word in _search_words(self.text, self.names)
+        }
+        self.counts = {word: len(postings) for word, postings in found.items()}
+        rarest = sorted((word for word in found if found[word]), key=self.counts.__getitem__)
+        # The request itself stands at one end of a long prompt, in whatever words.
+        at_the_ends = [word for word in list(found)[: _TERMS // 2] if found[word]]
+        chosen = list(dict.fromkeys([*at_the_ends, *rarest]))[:_TERMS]
+        common = [word for word in chosen if self.counts[word] == _RARE]
+        share = min(_MAX_POSTINGS // (len(common) or 1), max(self.index.records // 20, 5 * _RARE))
+        for word in common:
+            newest = found[word] = self.index.postings(f'"{word}"', share, "DESC")
+            self.counts[word] = (
+                len(newest) if len(newest) < share else self.index.estimate_count(newest)
+            )
+        self._add_older_postings({word: found[word] for word in chosen}, share)
+        return [
+            Term(word, found[word], idf(self.counts[word], self.index.records)) for word in chosen
+        ]
+
+    def _add_older_postings(self, found: dict[str, set[int]], share: int) -> None:
+        """A common word has only its newest postings. Add those that hold more of the query."""
+        cut = [word for word in found if len(found[word]) == share][:_COMPLETED]
+        rarest = sorted(found.keys() - cut, key=lambda word: (len(found[word]), word))[:3]
+        either = " OR ".join(f'"{word}"' for word in rarest)
+        holding_all = (
+            self.index.postings(" ".join(f'"{w}"' for w in cut), _RARE) if cut[1:] else set()
+        )
+        for word in cut:
+            found[word] |= holding_all
+            if either:
+                found[word] |= self.index.postings(f'"{word}" AND ({either})', _RARE)
+
+
+def idf(postings: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return log(1 + (max(total - postings, 0) + 0.5) / (postings + 0.5))
+
+
+def both_ends(text: str) -> str:
+    return text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]}\n{text[-_ENDS:]}"
+
+
+def requests_in(prompt: str) -> list[str]:
+    """The parts of a prompt that may each ask for something, with its closing part last."""
+    parts = re.split(r"(?<=[.?!])\s+|[\n。？！]", prompt)
+    sentences = [part for part in parts[:4] + parts[4:][-6:] if content_words(part[-2000:])]
+    requests = [prompt] if len(prompt) <= 20 * _LONG else []
+    for sentence in sentences[:2] + sentences[2:][-3:]:
+        words = sentence.split()
+        if len(words) > _LONG:
+            requests += [
+                " ".join(part) for part in (words[:12], words[-12:], words[-1:], words[-3:])
+            ]
+        else:
+            requests.append(sentence[-1000:])
+    return requests or [prompt[-1000:]]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in dict.fromkeys(split_words(text)) if word not in STOP_WORDS]
+
+
+def _search_words(text: str, names: set[str]) -> list[str]:
+    """The words to look up, from both ends inwards. Identifiers are the last to be left out."""
+    words = [word for word in split_words(text) if word not in STOP_WORDS] or split_words(text)
+    inwards = list(dict.fromkeys(w for pair in zip(words[::-1], words, strict=True) for w in pair))
+    if len(inwards) > _LOOKUPS:
+        inwards[_LOOKUPS // 2 :] = sorted(inwards[_LOOKUPS // 2 :], key=lambda w: w not in names)
+    return inwards[:_LOOKUPS]

@@ -1,0 +1,122 @@
+"""What the MCP tools do."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from ..core import known_secrets
+from ..core.errors import HooklineError
+from . import forgetting
+from .capture.ingest import NO_SESSION, make_note, save_note
+from .model import session_in
+from .profile import refuse_if_excluded, refuse_if_off
+from .recall.selection import as_remote, is_forgotten_copy
+from .search import search
+from .search.query import both_ends
+from .store import Store
+from .store.projects import follow
+from .store.sessions import list_sessions
+from .text import clean, counted, opening_fingerprint
+from .text.formatting import entry, escape_markup, excerpt, frame
+from .text.words import stems_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..core.mcp.tools import Call
+    from .model import Record
+    from .profile import Profile
+
+_SHORT = 160
+_LONG = 1500
+_EXPANDED = 20_000
+_CHARACTERS_A_TOKEN = 4
+
+
+class ToolHandlers:
+    def __init__(self, profile: Profile, call: Call) -> None:
+        self._profile = profile
+        self._arguments = call.arguments
+        self._project = call.project
+        self._session = session_in(self._project, call.session_id or NO_SESSION)
+        known_secrets.learn_in_thread(self._project, call.thread_id)
+
+    def save(self) -> str:
+        refuse_if_off(self._project, self._profile.name)
+        details: dict[str, object] = {
+            key: [clean(each, _SHORT) for each in values]
+            for key in ("concepts", "files")
+            if (values := self._list(key))
+        }
+        if kind := self._arguments.get("type"):
+            details["type"] = clean(kind, _SHORT)
+        note = make_note(self._session, self._arguments["content"], details)
+        with self._store() as store:
+            return save_note(store, self._profile, self._session, note)
+
+    def recall(self) -> str:
+        size = _SHORT if self._arguments["format"] == "compact" else _LONG
+        return self._search(size, self._arguments["token_budget"] * _CHARACTERS_A_TOKEN)
+
+    def smart_search(self) -> str:
+        if not (ids := self._list("expandIds")):
+            return self._search(_SHORT, _EXPANDED)
+        refuse_if_excluded(self._project, self._profile.name)
+        with self._store() as store:
+            records = forgetting.with_ids(store, self._project.id, ids)
+        return frame(entry(each, excerpt(each.text, {}, _EXPANDED // len(ids))) for each in records)
+
+    def sessions(self) -> str:
+        refuse_if_excluded(self._project, self._profile.name)
+        with self._store() as store:
+            sessions = list_sessions(store, self._project.id, self._arguments["limit"])
+        lines = [
+            f"- {each['started'][:10]} session {each['id']},"
+            f" {counted(each['records'], 'record')}: {each['title']}"
+            for each in sessions
+        ]
+        return frame(map(escape_markup, lines)) if lines else "This project has no sessions yet."
+
+    def forget(self) -> str:
+        ids, session = self._list("ids"), self._arguments.get("sessionId")
+        if not ids and not session:
+            raise HooklineError("memory_forget needs ids or a sessionId.")
+        with self._store() as store:
+            records = forgetting.with_ids(store, self._project.id, ids)
+            lines = forgetting.forget(store, self._project, records, session=session or "")
+        return "\n".join(lines)
+
+    def _search(self, size: int, room: int) -> str:
+        refuse_if_off(self._project, self._profile.name)
+        query = both_ends(clean(self._arguments.get("query", ""))).strip()
+        if not query:
+            raise HooklineError("The query is empty; give some words to search for.")
+        weights = dict.fromkeys(stems_of(query)[-50:], 1.0)
+        lines = []
+        for record in self._find(query, self._arguments["limit"]):
+            text = excerpt(record.text, weights, min(size, room))
+            lines.append(entry(record, text))
+            if (room := room - len(lines[-1])) < _SHORT:
+                break
+        return frame(lines) if lines else "Nothing in this project's memory matches."
+
+    def _find(self, query: str, limit: int) -> list[Record]:
+        backend, project = self._profile.backend(), self._project.id
+        with self._store() as store:
+            wait = backend.search(store, self._session, query, limit) if backend else tuple
+            local = search(store, project, query, limit)
+            known = {opening_fingerprint(record.text) for record in local}
+            remote = [
+                record
+                for record in (as_remote(hit.record, project) for hit in wait())
+                if opening_fingerprint(record.text) not in known
+                and not is_forgotten_copy(store, record)
+            ]
+        return [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
+
+    def _store(self) -> Store:
+        store = Store()
+        follow(store, self._project)
+        return store
+
+    def _list(self, name: str) -> list[str]:
+        return [each.strip() for each in self._arguments.get(name, "").split(",") if each.strip()]
