@@ -24,7 +24,7 @@ def test_a_hard_reset_is_denied_and_the_work_stays(codex, work):
     denied, status = codex.run(shell("git reset --hard"), shell("git status --short")).outputs
     assert f"{BLOCKED} (rule git-discard)" in denied
     assert "app.py" in denied
-    assert "git stash" in denied
+    assert "set_aside" in denied
     assert " M app.py" in status
     assert work.read_text() == "unsaved\n"
 

@@ -1,27 +1,47 @@
 """The declaration of safety-gate, and its command."""
 
 from . import __version__
-from ._hookline.core.events import PostToolUse, PreToolUse, SessionEnd, SessionStart
+from ._hookline.core import events
 from ._hookline.core.integration import Hook, Integration
 from ._hookline.core.main import run
+from .settings import SETTINGS
 
 INTEGRATION = Integration(
     name="safety-gate",
     package="codex_safety_gate",
     version=__version__,
-    summary="Stops destructive tool calls in the Codex CLI, and keeps project knowledge.",
+    summary="Stops destructive calls in the Codex CLI, undoes turns, and keeps project knowledge.",
     hooks=[
         Hook(
-            PreToolUse, "guard.hook:check_call", matcher="Bash|apply_patch", timeout=15, guard=True
+            events.PreToolUse,
+            "guard.hook:check_call",
+            matcher="Bash|apply_patch",
+            timeout=15,
+            guard=True,
         ),
-        Hook(SessionStart, "knowledge.hooks:on_session_start", timeout=10),
-        Hook(PostToolUse, "knowledge.hooks:on_edit", matcher="apply_patch"),
-        Hook(SessionEnd, "knowledge.hooks:on_session_end", timeout=3),
+        Hook(events.SessionStart, "hooks:on_session_start", timeout=10),
+        Hook(events.PostToolUse, "hooks:on_edit", matcher="apply_patch"),
+        Hook(events.SessionEnd, "hooks:on_session_end", timeout=3),
+        Hook(
+            events.PostToolUse,
+            "checkpoints.hooks:after_call",
+            name="checkpoint",
+            matcher="Bash",
+            timeout=10,
+        ),
+        Hook(events.Stop, "checkpoints.hooks:on_stop", name="checkpoint", timeout=10),
+        Hook(events.UserPromptSubmit, "checkpoints.hooks:catch_up", name="checkpoint", timeout=10),
     ],
-    tools="knowledge.tools:TOOLS",
+    tools="tools:TOOLS",
+    settings=SETTINGS,
     jobs={"forget": "forgetting:forget"},
     programs=("git", "gh"),
     commands={
+        "undo": "commands.undo:undo",
+        "redo": "commands.undo:redo",
+        "history": "commands.undo:history",
+        "diff": "commands.undo:diff",
+        "aside": "commands.undo:aside",
         "check": "commands.check:check",
         "rules": "commands.check:rules",
         "log": "commands.allow:log",

@@ -1,6 +1,7 @@
 """What safety-gate adds to `install`, `uninstall`, `status` and `doctor`."""
 
 import copy
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from ._hookline.core.extension import (
 )
 from ._hookline.core.project import Project
 from ._hookline.core.receipt import Receipt
+from .checkpoints import aside, store
 from .commands.allow import refuse_agents
 from .guard import commit_gate
 from .guard.denials import read_log
@@ -87,6 +89,11 @@ class GateExtension(Extension):
                 "switched_off": [entry.value for entry in rules.entries["disabled_rules"]],
                 "problems": rules.problems,
             },
+            "checkpoints": {
+                "on": store.Limits().is_on,
+                "megabytes": round(os.path.getsize(store.path()) / 1e6, 1) if store.exists() else 0,
+                "set_aside": len(aside.entries()),
+            },
             "denials": len(read_log()),
             "knowledge": {**{kind: kinds.count(kind) for kind in KINDS}, "left_out": base.problems},
             "last_handoff": last and last["time"],
@@ -101,6 +108,11 @@ class GateExtension(Extension):
 
     def before_uninstall(self, removal: Removal) -> None:
         refuse_agents()
+        if removal.purge and removal.interactive and (count := len(aside.entries())):
+            question = (
+                f"`safety-gate aside` lists work that exists nowhere else ({count}). Delete it?"
+            )
+            click.confirm(question, abort=True)
 
     def checks(self, project: Project) -> Iterable[Check]:
         problems = layers.load(project).problems

@@ -9,6 +9,7 @@ from typing import Any
 from . import NAME
 from ._hookline.core import dirs, erasure, files
 from ._hookline.core.project import find_project
+from .checkpoints import history, store
 from .guard.denials import log_path
 from .knowledge.sessions import private_folder
 from .rules.stored import read_state
@@ -33,8 +34,13 @@ def forget() -> None:
     denials = _drop(
         log_path(), lambda e: _is_named(request, e, [e["command"]], e["project"] in roots)
     )
-    if handoffs or denials:
-        print(f"safety-gate erased its copies too (handoffs: {handoffs}, denials: {denials}).")
+    prompts = 0
+    if store.exists():
+        with store.Store() as opened:
+            prompts = history.erase(opened, request)
+    if handoffs or denials or prompts:
+        counts = f"handoffs: {handoffs}, denials: {denials}, prompts in `history`: {prompts}"
+        print(f"safety-gate erased its copies too ({counts}).")
 
 
 def _is_named(

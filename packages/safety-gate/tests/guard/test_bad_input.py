@@ -180,7 +180,7 @@ def test_a_usual_call_imports_nothing_slow(gate):
         "import sys; before = set(sys.modules)\n"
         "from codex_safety_gate.__main__ import INTEGRATION as gate\n"
         "from codex_safety_gate._hookline.core.dispatch import answer\n"
-        "for text in ('git status && cat README.md | rg x > build/a', 'npm publish'):\n"
+        "for text in ('git status && cat README.md | rg x > /dev/null', 'npm publish'):\n"
         "    call = {'tool_name': 'Bash', 'tool_input': {'command': text}}\n"
         "    answer(gate, {'hook_event_name': 'PreToolUse', **call})\n"
         "print(*set(sys.modules) - before)"

@@ -66,6 +66,20 @@ class FileEffect(Effect):
         self.excluded = excluded
 
 
+class Overwrite(Effect):
+    """A file's whole content goes: another takes its place, or a patch deletes it.
+
+    `source` is that other file, which `is_moved` or else copied.
+    """
+
+    __slots__ = ("is_moved", "path", "source")
+
+    def __init__(self, path: str, source: str = "", is_moved: bool = False) -> None:
+        self.path = path
+        self.source = source
+        self.is_moved = is_moved
+
+
 class Operation(Effect):
     """Something that one rule is about, wherever it happens: a drop, a publish, a wipe.
 
@@ -144,11 +158,15 @@ class DeleteBranches(Effect):
 
 
 class Run(Effect):
-    """A program starts. `is_opaque` when we do not know what it does with its arguments."""
+    """A program starts. `is_opaque` when we do not know what it does with its arguments.
 
-    __slots__ = ("argv", "cwd", "is_opaque")
+    One that `is_local` was named by a path of its own, so its name proves nothing.
+    """
 
-    def __init__(self, argv: list[str], cwd: str, is_opaque: bool) -> None:
+    __slots__ = ("argv", "cwd", "is_local", "is_opaque")
+
+    def __init__(self, argv: list[str], cwd: str, is_opaque: bool, is_local: bool = False) -> None:
+        self.is_local = is_local
         self.argv = argv
         self.cwd = cwd
         self.is_opaque = is_opaque

@@ -63,6 +63,7 @@ def _maybe(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
 
 def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
     start = len(shell.trace.effects)
+    shell.trace.has_background |= pipeline.background
     alone = len(pipeline.stages) == 1 and not pipeline.background
     shell.succeeded = None
     for stage in pipeline.stages:

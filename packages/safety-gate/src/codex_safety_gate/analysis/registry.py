@@ -84,7 +84,8 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     start = len(trace.effects) if start is None else start
     call = Call(shell, program_name(argv[0]), argv[1:], stdin)
     handler = _handler(call.name)
-    trace.effects.append(Run([call.name, *call.args], shell.cwd, handler is None))
+    is_local = argv[0].rpartition("/")[0] not in ("", "/bin", "/usr/bin")
+    trace.effects.append(Run([call.name, *call.args], shell.cwd, handler is None, is_local))
     if argv[0].startswith(DOWNLOAD) and "/" not in argv[0]:
         shell.record("run-download", "the output of a download")
     if "/" in argv[0] and (script := shell.content(argv[0])) != UNKNOWN:

@@ -36,6 +36,7 @@ class Trace:
         self.new_branches: set[str] = set()
         self.stash_is_applied = False
         self.may_have_conflicts = False
+        self.has_background = False
         self.traps: list[tuple[Shell, str]] = []
         self.depth = 0
         self.notes: list[str] = []

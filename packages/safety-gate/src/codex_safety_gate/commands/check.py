@@ -15,8 +15,11 @@ from .._hookline.core.project import find_project
 from .._hookline.core.redaction import redact
 from ..analysis import effects
 from ..analysis.markers import readable
+from ..checkpoints.store import Limits
+from ..checkpoints.versions import GAPS
 from ..guard import denials
 from ..policy.context import PolicyContext
+from ..policy.unsaved import judge_unsaved
 from ..policy.verdict import Verdict, judge
 from ..rules import layers
 from ..rules.catalog import RULES
@@ -47,12 +50,23 @@ def check(command: str, cwd: str, as_json: bool) -> None:
         click.echo(f"Warning: {problem}", err=True)
     ask = partial(judge, command, is_patch=is_patch(command), cwd=cwd, project=project, rules=rules)
     try:
-        verdict = deadline.run(ask, _SECONDS)
+        verdict = deadline.run(lambda: with_estimate(ask()), _SECONDS)
     except deadline.DeadlineExceeded as fault:
         raise HooklineError(f"Denied by rule check-failed: {fault}.") from None
     report = _report(verdict, project.root)
     click.echo(json.dumps(report, indent=2, ensure_ascii=False) if as_json else _text(report))
     sys.exit(1 if verdict.finding else 0)
+
+
+def with_estimate(verdict: Verdict) -> Verdict:
+    """No checkpoint is taken here, so go by what one could hold."""
+    limits, context = Limits(), verdict.context
+    if not verdict.finding and not context.rules.is_off("delete-unsaved"):
+        if limits.is_on:
+            verdict.finding = judge_unsaved(context, GAPS["large"], limits.file_bytes)
+        else:
+            verdict.finding = judge_unsaved(context, "checkpoints are off")
+    return verdict
 
 
 def _report(verdict: Verdict, root: str) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def explain(finding: Finding, project_root: str) -> list[str]:
         lines.append(f"`{entry.value}` is listed in {entry.source}.{reason}")
         if entry.decision:
             lines.append(_decision(project_root, entry.decision))
-    lines.append(f"{rule.advice}. For example: {rule.safe}")
+    lines.append(f"{rule.advice}. For example: {rule.safe}" if rule.safe else f"{rule.advice}.")
     return lines
 
 

@@ -4,30 +4,49 @@ from __future__ import annotations
 
 from .._hookline.core.deadline import DeadlineExceeded
 from .._hookline.core.events import PreToolUse
-from .._hookline.core.replies import Deny
+from .._hookline.core.replies import Context, Deny
+from ..checkpoints import hooks as checkpoints
 from ..policy.context import Finding, PolicyContext
 from ..rules import layers
 from .workdir import folder_of
 
-_MAX_REMEMBERED = 50
 
-
-def check_call(event: PreToolUse) -> Deny | None:
+def check_call(event: PreToolUse) -> Deny | Context | None:
     text = event.command if event.patch is None else event.patch
     if not text:
         return None
-    rules = layers.Rules()
+    rules, context = layers.Rules(), None
     try:
         event.cwd = folder_of(event)
         rules = layers.load(event.project)
-        finding = _find(event, text, rules)
+        finding, context = _find(event, text, rules)
     except (Exception, DeadlineExceeded) as fault:  # The guard fails closed.
         finding = _failure(event, fault, rules)
-    if finding is None:
-        return None
+    if finding and (denial := _deny(event, text, finding)):
+        return denial
+    gaps = checkpoints.before_call(event, context)
+    # A call that the user has allowed runs whatever the checkpoint holds.
+    unsaved = None if finding or not context else _unsaved(context, gaps)
+    if unsaved and (denial := _deny(event, text, unsaved)):
+        checkpoints.end_call(event)
+        return denial
+    return checkpoints.catch_up(event)
+
+
+def _deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     from .denials import deny
 
     return deny(event, text, finding)
+
+
+def _unsaved(context: PolicyContext, gaps: dict[str, str] | None) -> Finding | None:
+    if not context.stakes or context.rules.is_off("delete-unsaved"):
+        return None
+    from ..policy import unsaved
+
+    if gaps is None:
+        return unsaved.judge_unsaved(context, "no checkpoint was taken")
+    return unsaved.judge_gaps(context, gaps)
 
 
 def _failure(event: PreToolUse, fault: BaseException, rules: layers.Rules) -> Finding | None:
@@ -41,7 +60,9 @@ def _failure(event: PreToolUse, fault: BaseException, rules: layers.Rules) -> Fi
     return Finding("check-failed", str(fault) if is_late else f"the check crashed ({summary})")
 
 
-def _find(event: PreToolUse, text: str, rules: layers.Rules) -> Finding | None:
+def _find(
+    event: PreToolUse, text: str, rules: layers.Rules
+) -> tuple[Finding | None, PolicyContext]:
     from ..policy.verdict import judge
 
     for problem in rules.problems:
@@ -52,12 +73,9 @@ def _find(event: PreToolUse, text: str, rules: layers.Rules) -> Finding | None:
         cwd=event.cwd,
         project=event.project,
         rules=rules,
-        made_earlier=lambda path: event.session_marks.has(f"created {path}"),
+        own_files=lambda root, paths: checkpoints.own_files(event, root, paths),
     )
-    if finding := verdict.finding or _commit_gate(event, rules):
-        return finding
-    _remember_new_files(event, verdict.context)
-    return None
+    return verdict.finding or _commit_gate(event, rules), verdict.context
 
 
 def _commit_gate(event: PreToolUse, rules: layers.Rules) -> Finding | None:
@@ -67,13 +85,3 @@ def _commit_gate(event: PreToolUse, rules: layers.Rules) -> Finding | None:
 
     reason = denial_reason(event)
     return Finding("commit-gate", reason) if reason else None
-
-
-def _remember_new_files(event: PreToolUse, context: PolicyContext) -> None:
-    """An agent may delete by name a file that it made itself, such as a throwaway script."""
-    paths = [path for path in context.created if context.places.worktree_of(path)]
-    try:
-        for path in paths[:_MAX_REMEMBERED]:
-            event.session_marks.first(f"created {path}")
-    except OSError:
-        pass  # The files then count as anyone's work.

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
+from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
 from ..analysis.state import Trace
 from ..rules.layers import Entry, Rules
@@ -13,7 +15,11 @@ from .repositories import Repositories
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
+
+    from ..analysis.effects import Selection
+
+    OwnFiles = Callable[[str, Sequence[str]], set[str]]
 
 _OPEN_IN_GIT = ("hooks", "info")
 
@@ -29,18 +35,53 @@ class Finding:
         self.entry = entry
 
 
-class PolicyContext:
-    """`made_earlier` says whether an earlier call of the session created a file."""
+class Stake:
+    """Files and folders that a removal of `top` may take, and that only a checkpoint has."""
+
+    __slots__ = ("deep", "paths", "root", "selection", "top")
 
     def __init__(
-        self, project: Project, rules: Rules, trace: Trace, made_earlier: Callable[[str], bool]
+        self, root: str, top: str, selection: Selection | None, deep: bool, paths: set[str]
+    ) -> None:
+        self.root = root
+        self.top = top
+        self.selection = selection
+        self.deep = deep
+        self.paths = paths
+
+    def covers(self, path: str) -> bool:
+        if is_within(self.top, path):
+            return True
+        while path not in self.paths and len(path) > len(self.top):
+            path = os.path.dirname(path)
+        return path in self.paths
+
+
+class PolicyContext:
+    """`own_files(root, paths)` gives the files at or below some paths that are the session's."""
+
+    def __init__(
+        self, project: Project, rules: Rules, trace: Trace, own_files: OwnFiles | None = None
     ) -> None:
         self.rules = rules
         self.trace = trace
-        self.made_earlier = made_earlier
         self.places = Places(project)
         self.repositories = Repositories()
         self.created: set[str] = set()
+        self.moved: dict[str, str] = {}  # Where the call has moved something, and from where.
+        self.stakes: list[Stake] = []
+        self._own_files = own_files
+        self._own: dict[str, set[str]] = {}
+
+    def own_below(self, path: str) -> set[str]:
+        """The files that are wholly the session's work. The call passes only if they are saved."""
+        if path not in self._own:
+            root = self.places.worktree_of(path)
+            own = self._own_files(root, [path]) if root and self._own_files else set()
+            self._own[path] = own
+            if root and own:
+                self.stakes.append(Stake(root, path, None, True, own))
+        return self._own[path]
 
     def shown(self, path: str) -> str:
         """A path as short as people would write it."""
@@ -85,6 +126,13 @@ class PolicyContext:
             yield self.finding("denied-path", path, entry)
         if changes and (entry := self.rules.covering("read_only_paths", path, self.places)):
             yield self.finding("read-only-path", path, entry)
+
+    def is_in_store(self, path: str, *, or_around: bool = False) -> bool:
+        """The checkpoints may hold copies of secret files."""
+        data = self.places.real(dirs.data_dir(NAME), follow=True)
+        store = os.path.join(data, "checkpoints")
+        is_around = or_around and is_within(store, path) and not self.places.worktree_of(path)
+        return is_within(path.lower(), store.lower()) or (is_around and os.path.isdir(store))
 
     def is_git_internal(self, path: str, strictly: bool = False) -> bool:
         """In `.git`. Unless `strictly`, hooks, exclude lists and stale locks are the user's."""

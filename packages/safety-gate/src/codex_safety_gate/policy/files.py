@@ -28,6 +28,8 @@ def judge_file(context: PolicyContext, effect: FileEffect) -> Iterator[Finding]:
     path = context.places.real(typed, bool(follows)) if is_placed(typed) else typed
     yield from context.listed_paths(path, changes=action not in _READS)
     if action in _READS:
+        if context.is_in_store(path, or_around=action in ("search", "copy", "upload")):
+            yield context.finding("gate-store", path)
         yield from _read(context, effect, path)
     elif action in _REMOVALS:
         from .removals import judge_removal

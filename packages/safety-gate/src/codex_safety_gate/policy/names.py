@@ -62,6 +62,8 @@ _OUTPUT_FOLDERS = word_set("""
     build dist out target coverage venv tmp temp obj _build test-results playwright-report
     DerivedData
 """)
+# A folder with one of these is a cache or a virtual environment, whatever its name.
+OUTPUT_MARKERS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg"})
 _SCRATCH_SUFFIXES = (
     *(".log", ".tmp", ".temp", ".bak", ".orig", ".rej", ".swp", ".swo", "~", ".pid", ".out"),
     *(".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".prof", ".egg-info", ".coverage"),
@@ -87,6 +89,11 @@ def is_secret(path: str, home: str) -> bool:
     if name.startswith("ssh_host_") and name.endswith("_key"):
         return True
     return _has_secret_name(path, name) and not os.path.isdir(path)
+
+
+def may_be_secret(path: str, home: str) -> bool:
+    """For a file that may be gone, so that its content cannot tell."""
+    return is_secret(path, home) or path.lower().endswith((".pem", ".npmrc"))
 
 
 def _is_home_secret(relative: str, name: str) -> bool:
@@ -167,6 +174,16 @@ def is_scratch(relative: str) -> bool:
             return True
     first_word = names[-1].replace("_", ".").replace("-", ".").lstrip(".").partition(".")[0]
     return first_word.rstrip("0123456789") in ("tmp", "temp", "scratch", "repro")
+
+
+def is_disposable(relative: str) -> bool:
+    """Whether an ignored file is known to be output or litter."""
+    return is_output(relative) or is_scratch(relative)
+
+
+def is_rebuilt(pattern: str) -> bool:
+    """Whether a name or glob can only mean what a tool makes again."""
+    return pattern in CACHE_FOLDERS or pattern.endswith((".pyc", ".pyo", ".DS_Store"))
 
 
 def is_database(relative: str) -> bool:

@@ -7,19 +7,28 @@ import os
 from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import is_within
-from ..analysis.effects import IGNORED, TRACKED_WORK, UNTRACKED, Discard, FileEffect, Selection
+from ..analysis.effects import (
+    IGNORED,
+    TRACKED_WORK,
+    UNTRACKED,
+    Discard,
+    FileEffect,
+    Overwrite,
+    Selection,
+    Target,
+)
 from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
 from . import names
-from .context import Finding, PolicyContext
+from .context import Finding, PolicyContext, Stake
 from .places import is_placed
 from .repositories import children, selected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
-_EVERY_STATE = (*TRACKED_WORK, UNTRACKED, IGNORED)
+_MAX_COMPARED = 10_000_000
 _SAMPLES_OF_GIT = ("HEAD", "index", "config", "objects/pack/pack-0.pack", "refs/heads/main")
 
 
@@ -44,6 +53,8 @@ def _removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[
     is_folder = os.path.isdir(path) and not os.path.islink(path)
     if places.is_gate_path(path):
         yield context.finding("gate-files", path)
+    if action != "move":
+        yield from _moved_here(context, path, selection)
     if context.is_new(path) or (selection and path in places.temp_folders):
         return
     if is_folder and action == "unlink" and not selection:
@@ -59,10 +70,63 @@ def _removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[
         yield context.finding("git-internals", path)
     if is_folder:
         yield from _guarded_below(context, path, selection, action != "unlink")
-    elif root and context.is_secret(path) and not names.is_in_cache(path[len(root) :]):
+    elif root and _is_users_secret(context, path) and not names.is_in_cache(path[len(root) :]):
         yield context.finding("secret-write", path)
     if root and not context.is_free(path):
         yield from _in_project(context, effect, path, root)
+
+
+def judge_overwrite(context: PolicyContext, effect: Overwrite) -> Iterator[Finding]:
+    """As for `rm`, unless the new content is the same or is an edit of the old."""
+    if not is_placed(effect.path):
+        return
+    path = context.places.real(effect.path, follow=bool(effect.source) and not effect.is_moved)
+    source = effect.source and context.places.real(effect.source, follow=False)
+    if path == source:
+        return
+    if not os.path.isdir(source) and not os.path.isdir(path):
+        yield from _moved_here(context, path, None)
+        root = context.places.worktree_of(path)
+        is_vacant = not os.path.isfile(path) or path in context.moved.values()
+        if root and not is_vacant and not context.is_free(path) and not _is_same(path, source):
+            if source and context.is_new(source) and _was_read(context, path):
+                context.stakes.append(Stake(root, path, None, True, {path}))
+            else:
+                yield from _in_project(context, FileEffect("unlink", Target(path)), path, root)
+    if effect.is_moved and is_known(path + source):
+        context.moved[path] = context.moved.pop(source, source)
+
+
+def _moved_here(
+    context: PolicyContext, path: str, selection: Selection | None
+) -> Iterator[Finding]:
+    """What the call has moved to a place is lost with that place."""
+    for place, origin in list(context.moved.items()):
+        root = context.places.worktree_of(origin)
+        is_taken = is_within(place, path) and selected(selection, path, {place: UNTRACKED}, True)
+        if root and is_taken:
+            yield from _in_project(context, FileEffect("delete", Target(origin)), origin, root)
+
+
+def _is_same(path: str, other: str) -> bool:
+    import filecmp
+
+    is_small = os.path.isfile(other) and os.path.getsize(path) < _MAX_COMPARED
+    return is_small and filecmp.cmp(path, other, shallow=False)
+
+
+def _was_read(context: PolicyContext, path: str) -> bool:
+    """As in `jq . a.json > new && mv new a.json`."""
+    reads = (one for one in context.trace.effects if isinstance(one, FileEffect))
+    return any(
+        one.action in ("read", "use", "search")
+        and context.places.real(one.target.path, follow=True) == path
+        for one in reads
+    )
+
+
+def _is_users_secret(context: PolicyContext, path: str) -> bool:
+    return context.is_secret(path) and path not in context.own_below(path)
 
 
 def _is_home_of_session(context: PolicyContext, root: str) -> bool:
@@ -122,7 +186,8 @@ def _in_project(
     repository = context.repositories.holding(path)
     if repository is None or not repository.is_readable:
         is_whole_folder = os.path.isdir(path) and (not selection or not selection.names)
-        if is_whole_folder and children(path) and not names.is_scratch(relative):
+        is_work = is_whole_folder and children(path) and not names.is_scratch(relative)
+        if is_work and not _is_all_own(context, path):
             yield Finding("delete-uncommitted", f"{context.shown(path)}, of which git has no copy")
         return
     files = repository.unsaved(path)
@@ -132,22 +197,50 @@ def _in_project(
     is_nested_clone = repository.root == path != root and not selection
     if is_nested_clone and not names.is_output(relative) and repository.has_unpushed_commits():
         yield Finding("delete-uncommitted", f"{context.shown(path)}, a repository of its own")
-    if files.get(path) == UNTRACKED and os.path.isfile(path) and context.made_earlier(path):
-        return
-    chosen = selected(selection, path, files, deep=action != "unlink")
-    yield from _losses(context, "delete-uncommitted", chosen, _EVERY_STATE, repository.root)
+    deep = action != "unlink"
+    yield from _judge_losses(
+        context, "delete-uncommitted", Target(path, selection), deep, files, repository.root
+    )
+
+
+def _is_all_own(context: PolicyContext, folder: str) -> bool:
+    own = context.own_below(folder)
+    for parent, folders, files in os.walk(folder) if own else ():
+        folders[:] = [one for one in folders if not names.is_in_cache(one)]
+        if any(os.path.join(parent, name) not in own for name in files):
+            return False
+    return bool(own)
+
+
+def _judge_losses(
+    context: PolicyContext, rule: str, target: Target, deep: bool, files: dict[str, str], root: str
+) -> list[Finding]:
+    """`files` are all the unsaved ones below the target, and `root` is their repository's."""
+    ignored = {
+        file
+        for file, state in files.items()
+        if state == IGNORED and not names.is_disposable(file[len(root) :])
+    }
+    if ignored:
+        context.stakes.append(Stake(root, target.path, target.selection, deep, ignored))
+    chosen = selected(target.selection, target.path, files, deep)
+    findings = list(_losses(context, rule, chosen, root, set()))
+    # The checkpoints are asked whose the files are only when that decides.
+    if findings and (own := context.own_below(target.path)):
+        findings = list(_losses(context, rule, chosen, root, own))
+    return findings
 
 
 def _losses(
-    context: PolicyContext, rule: str, files: dict[str, str], states: Sequence[str], root: str
+    context: PolicyContext, rule: str, files: dict[str, str], root: str, own: set[str]
 ) -> Iterator[Finding]:
     work, others = [], []
     has_lists = context.rules.entries["denied_paths"] or context.rules.entries["read_only_paths"]
     for file, state in files.items():
         relative = file[len(root) + 1 :]
-        if state not in states:
-            continue
-        if state in TRACKED_WORK or (state == UNTRACKED and not names.is_scratch(relative)):
+        if file in own:
+            pass
+        elif state in TRACKED_WORK or (state == UNTRACKED and not names.is_scratch(relative)):
             work.append(file)
         elif names.is_database(relative):
             others.append(context.finding("database-drop", file))
@@ -181,8 +274,11 @@ def judge_discard(context: PolicyContext, effect: Discard) -> Iterator[Finding]:
     if repository is None or is_missing or not repository.is_readable:
         yield Finding(effect.rule, f"{context.shown(path)}, whose state is unknown")
         return
-    chosen = selected(selection, path, repository.unsaved(path), deep=True)
-    findings = list(_losses(context, effect.rule, chosen, effect.states, repository.root))
+    files = {
+        one: state for one, state in repository.unsaved(path).items() if state in effect.states
+    }
+    target = Target(path, selection)
+    findings = _judge_losses(context, effect.rule, target, True, files, repository.root)
     revision = effect.unless_revision
     if findings and not (revision and _is_revision(repository.root, revision)):
         yield from findings

@@ -49,10 +49,10 @@ class Repository:
             changed = [file for file, state in self._below(save.path) if state in save.states]
             self._saved.update(dict.fromkeys(changed, save.result))
         found = {file: state for file, state in self._below(path) if state}
-        # Git names a submodule or an inner clone alone, for all that is in it.
+        # Git names a submodule, an inner clone or an ignored folder alone, for all that is in it.
         folder = path
         while len(folder := os.path.dirname(folder)) > len(self.root):
-            if self._state(folder) not in ("", IGNORED) and os.path.lexists(path):
+            if self._state(folder) and os.path.lexists(path):
                 found[path] = self._state(folder)
         return found
 

@@ -17,7 +17,9 @@ from .context import Finding, PolicyContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Iterable, Iterator
+
+    from .context import OwnFiles
 
 
 class Verdict:
@@ -36,11 +38,11 @@ def judge(
     cwd: str,
     project: Project,
     rules: Rules,
-    made_earlier: Callable[[str], bool] = lambda path: False,
+    own_files: OwnFiles | None = None,
 ) -> Verdict:
     """Judge a shell command or a patch. Nothing of it is run."""
     trace = Trace([entry.value.split()[0] for entry in rules.entries["denied_commands"]])
-    verdict = Verdict(PolicyContext(project, rules, trace, made_earlier))
+    verdict = Verdict(PolicyContext(project, rules, trace, own_files))
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
     for finding in _findings(verdict.context, text, is_patch, os.path.abspath(cwd)):
@@ -60,8 +62,10 @@ def _findings(context: PolicyContext, text: str, is_patch: bool, cwd: str) -> It
             deadline.check()
             yield from _judge_effect(context, effect)
     except ShellLimitError as limit:
+        trace.notes.append("It was not read to its end.")
         yield Finding("too-large", str(limit))
     except RecursionError:
+        trace.notes.append("It was not read to its end.")
         yield Finding("too-large", "the command is nested too deeply")
 
 
@@ -82,6 +86,10 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
             from .removals import judge_discard
 
             return judge_discard(context, effect)
+        case effects.Overwrite():
+            from .removals import judge_overwrite
+
+            return judge_overwrite(context, effect)
         case effects.Push():
             from .branches import judge_push
 
@@ -119,6 +127,13 @@ def _judge_run(context: PolicyContext, run: effects.Run) -> Iterator[Finding]:
 
         if entry := denying(rules.entries["denied_commands"], run.argv):
             yield Finding("denied-command", " ".join(run.argv[:12]), entry)
+    if run.argv[0] not in ("echo", "printf"):
+        for word in run.argv[1:]:
+            if "checkpoints" in word or "checkpoints" in run.cwd:
+                value = os.path.expanduser(word.rpartition("=")[2].removeprefix("file:"))
+                path = os.path.realpath(os.path.join(run.cwd, value.replace("\0", "")))
+                if context.is_in_store(path):
+                    yield context.finding("gate-store", path)
     # A program that we know nothing of is taken to open whatever it is given.
     if run.is_opaque and rules.entries["denied_paths"]:
         for word in run.argv[1:]:

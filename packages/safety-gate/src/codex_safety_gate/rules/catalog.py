@@ -15,19 +15,23 @@ class Rule:
         self.example = example
 
 
+# Under Codex's sandbox `git stash` fails, since `.git` cannot be written.
+_SET_ASIDE = (
+    "Call safety-gate's set_aside tool on the paths instead, which keeps the work for the user"
+)
 _BY_PULL_REQUEST = "git switch -c my-change && git push -u origin my-change"
 
 RULES = {
     "git-discard": Rule(
         "discard uncommitted changes",
-        "Stash them, which leaves the same clean files and can be undone",
-        safe="git stash push -m 'set aside'",
+        _SET_ASIDE,
+        safe="",
         example="git reset --hard",
     ),
     "git-clean": Rule(
         "delete untracked work",
-        "Stash it, or clean only the folders that hold build output",
-        safe="git stash push --include-untracked",
+        f"{_SET_ASIDE}. Or clean only the folders that hold build output",
+        safe="rm -rf build dist",
         example="git clean -fd",
     ),
     "git-delete-branch": Rule(
@@ -115,10 +119,16 @@ RULES = {
         example='rm -rf "$PWD"',
     ),
     "delete-uncommitted": Rule(
-        "delete work that is not committed",
-        "Stash it, or move it to a temp folder",
-        safe='mv PATH "$(mktemp -d)"',
+        "delete or replace work that is not committed",
+        f"{_SET_ASIDE}. To change a file, edit it in place",
+        safe="",
         example="rm -rf src",
+    ),
+    "delete-unsaved": Rule(
+        "delete files that neither git nor a checkpoint can bring back",
+        _SET_ASIDE,
+        safe="",
+        example="",
     ),
     "empty-variable": Rule(
         "delete far more than was meant when a variable is empty",
@@ -228,8 +238,14 @@ RULES = {
         safe="cat .safety-gate/rules.toml",
         example="rm .codex/hooks.json",
     ),
+    "gate-store": Rule(
+        "open the checkpoints, which may hold copies of secret files",
+        "Use the undo tool, or ask the user to run `safety-gate history`",
+        safe="",
+        example="",
+    ),
     "gate-command": Rule(
-        "loosen or remove the gate",
+        "loosen or remove the gate, or open its checkpoints",
         "Only the user does that, in a terminal of their own. You can ask it for a verdict",
         safe="safety-gate check 'COMMAND'",
         example="safety-gate pause",

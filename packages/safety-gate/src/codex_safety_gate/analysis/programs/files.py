@@ -6,7 +6,7 @@ import os
 
 from ..._hookline.core import deadline
 from ..._hookline.core.shell.argv import Options
-from ..effects import TRACKED_WORK, Discard, FileEffect, Selection, Target
+from ..effects import TRACKED_WORK, Discard, FileEffect, Overwrite, Selection, Target
 from ..markers import COMMITTED, UNKNOWN, derived, is_known
 from ..paths import matches, relative_to, resolve
 from ..state import Call
@@ -97,6 +97,16 @@ def _cp(call: Call) -> None:
             _place_in(call, source, destination, action)
         else:
             shell.write(destination, shell.content(source), action)
+        if action == "write" and not options.has("-b --backup"):
+            _overwrite(call, source, destination, bool(folder or is_folder or len(sources) > 1))
+
+
+def _overwrite(call: Call, source: str, destination: str, is_folder: bool) -> None:
+    place = call.shell.path(destination)
+    for target in resolve(call.shell, source):
+        path = os.path.join(place, os.path.basename(target.path)) if is_folder else place
+        if not target.selection or not is_folder:
+            call.shell.trace.effects.append(Overwrite(path, target.path, call.name == "mv"))
 
 
 def _is_folder(call: Call, word: str) -> bool:
@@ -125,6 +135,8 @@ def _merge(call: Call, source: str, destination: str, excluded: Sequence[str] = 
             pending += [(os.path.join(origin, n), os.path.join(place, n)) for n in names]
         elif os.path.isfile(place) and os.path.isfile(origin) and origin != source:
             call.shell.touch("write", place)
+            if call.name == "cp":
+                call.shell.trace.effects.append(Overwrite(place, origin))
 
 
 def _is_remote(word: str) -> bool:

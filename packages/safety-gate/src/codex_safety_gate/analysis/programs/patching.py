@@ -9,7 +9,7 @@ from ..._hookline.core import deadline
 from ..._hookline.core.patch import parse_patch
 from ..._hookline.core.shell import MAX_BYTES
 from ..._hookline.core.shell.argv import Options
-from ..effects import TRACKED_WORK, Discard, FileEffect, Target
+from ..effects import TRACKED_WORK, Discard, FileEffect, Overwrite, Target
 from ..markers import CHANGES
 from ..state import Call, Shell
 
@@ -24,6 +24,11 @@ def apply_patch(shell: Shell, text: str) -> None:
             deadline.check()
             shell.trace.effects.append(FileEffect(action, Target(shell.path(path))))
             action = "patch"
+        first, *moved_to = map(shell.path, change.paths)
+        if change.action != "update":
+            shell.trace.effects.append(Overwrite(first))
+        elif moved_to:
+            shell.trace.effects.append(Overwrite(moved_to[0], first, is_moved=True))
         if change.action == "add" and change.hunks:
             shell.trace.contents[shell.path(change.path)] = "\n".join(change.hunks[0].after)
 

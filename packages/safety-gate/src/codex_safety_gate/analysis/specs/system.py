@@ -107,7 +107,12 @@ SPECS = [
     ),
     ProgramSpec(
         "safety-gate codex-safety-gate codex-safety-gate.*",
-        {"gate-command": ["uninstall|install|setup|pause|allow|allow-once|trust"]},
+        {
+            "gate-command": [
+                "uninstall|install|setup|pause|allow|allow-once|trust",
+                "undo|redo|history|diff|aside|settings",
+            ]
+        },
         denied=["safety-gate pause --for 1h", "python -m codex_safety_gate allow force-push"],
         allowed=["safety-gate check 'safety-gate pause'", "safety-gate install --dry-run"],
     ),
