@@ -1,4 +1,4 @@
-"""What has been said already. Marks are files, so every process of a session sees the same ones."""
+"""Flags that deduplicate messages. They are files, so every process of a session shares them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The ways in which a backend says no. Each calls for another response."""
+"""A backend's errors, one class for each way of handling them."""
 
 from __future__ import annotations
 

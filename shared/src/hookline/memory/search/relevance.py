@@ -1,4 +1,4 @@
-"""Decides whether a text is about what the prompt asks. Ranking always has a best; this says no.
+"""The relevance threshold, applied after ranking: is a text about what the prompt asks?
 
 A text is relevant when it covers enough of one of the prompt's requests. Words count by how
 rare they are in the project, so its everyday vocabulary is not enough, and words that no
