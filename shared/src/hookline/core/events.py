@@ -6,7 +6,7 @@ import os
 
 from .marks import Marks
 from .project import Project, find_project
-from .replies import Context, Continue, Deny, Reply
+from .replies import Context, Continue, Deny, Replace, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ class PreToolUse(ToolEvent):
 
 
 class PostToolUse(ToolEvent):
-    replies = (Context,)
+    replies = (Context, Replace)
 
     @property
     def tool_response(self) -> object:

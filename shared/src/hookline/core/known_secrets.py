@@ -286,6 +286,13 @@ def secrets_in_variable(name: str, value: str, *, is_env_file: bool = False) -> 
     return list(filter(_is_distinctive, parts))
 
 
+def is_secret_name(name: str) -> bool:
+    """Whether a variable's name alone promises a secret."""
+    return (
+        kind_of(name) in ("password", "token") and name not in _NOT_SECRET and not is_public(name)
+    )
+
+
 def _is_distinctive(value: str) -> bool:
     return len(value) >= _SHORTEST and not is_placeholder(value) and not _is_common(value)
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Codex cuts the middle out of context that is longer than 10,000 bytes.
 MAX_BYTES = 9_900
+_MAX_RESULT_BYTES = 60_000
 
 
 class Reply:
@@ -61,6 +62,16 @@ class Continue(Reply):
 
     def wire(self, event_name: str) -> dict[str, object]:
         return {"decision": "block", "reason": clip(self.text)}
+
+
+class Replace(Reply):
+    """Give the model this text in the place of a tool's result. A code-mode cell ends with it."""
+
+    __slots__ = ()
+
+    def wire(self, event_name: str) -> dict[str, object]:
+        # With `continue: false` a cell would still get the real result.
+        return {"decision": "block", "reason": clip(self.text, _MAX_RESULT_BYTES)}
 
 
 def encode(event_name: str, reply: Reply | None, notices: Sequence[str] = ()) -> str:

@@ -44,7 +44,7 @@ class FileEffect(Effect):
     """Something done to a file or folder.
 
     use                   hand it to a program that shows nothing of it
-    read                  show its content
+    read                  show its content, or put it into the file `sink`
     search, copy, upload  the same, for all that is below it but `excluded`
     stage, force-stage    add it to git
     create, mkdir         make it, unless it exists
@@ -58,12 +58,75 @@ class FileEffect(Effect):
     chmod, chmod-tree     change permissions or the owner
     """
 
-    __slots__ = ("action", "excluded", "target")
+    __slots__ = ("action", "excluded", "sink", "target")
 
     def __init__(self, action: str, target: Target, excluded: Sequence[str] = ()) -> None:
         self.action = action
         self.target = target
         self.excluded = excluded
+        self.sink = ""
+
+
+class Search(FileEffect):
+    """Prints the lines that `finds` accepts, if later `filters` keep them.
+
+    `finds` is None when the pattern is not known. `included` are the names that it is limited to.
+    """
+
+    __slots__ = (
+        "cwd",
+        "filters",
+        "finds",
+        "included",
+        "is_remote",
+        "program",
+        "skips_hidden",
+        "skips_ignored",
+    )
+
+    def __init__(self, program: str, target: Target, cwd: str) -> None:
+        super().__init__("search", target)
+        self.program = program
+        self.cwd = cwd
+        self.finds: Callable[[str], bool] | None = None
+        self.filters: list[Callable[[str], bool]] = []
+        self.included: Sequence[str] = ()
+        self.is_remote = self.skips_hidden = self.skips_ignored = False
+
+    def label(self, path: str) -> str:
+        """What stands before each line that is printed of a file."""
+        return "" if path == self.target.path else f".{path.removeprefix(self.cwd)}:"
+
+    def exclusion(self, name: str, is_folder: bool) -> str:
+        """The option that leaves a name out."""
+        option = {"rg": "-g '!{}'", "ag": "--ignore '{}'"}.get(self.program)
+        return (option or ("--exclude-dir='{}'" if is_folder else "--exclude='{}'")).format(name)
+
+
+class Reveal(Effect):
+    """A secret that is in no file is printed, or put into the file `sink`.
+
+    Of a list of variables, `lines` are those with a secret, and `filters` may drop them. It is not
+    `is_certain` when there is only a name to go by.
+    """
+
+    __slots__ = ("filters", "is_certain", "is_shown", "lines", "rule", "sink", "subject")
+
+    def __init__(
+        self,
+        subject: str,
+        rule: str = "secret-output",
+        *,
+        lines: Sequence[str] = (),
+        is_certain: bool = True,
+    ) -> None:
+        self.subject = subject
+        self.rule = rule
+        self.lines = lines
+        self.is_certain = is_certain
+        self.is_shown = True
+        self.sink = ""
+        self.filters: list[Callable[[str], bool]] = []
 
 
 class Overwrite(Effect):
@@ -117,6 +180,12 @@ class Save(Effect):
         self.path = path
         self.states = states
         self.result = result
+
+
+class Commit(Save):
+    """A save that others will get."""
+
+    __slots__ = ()
 
 
 class Unstash(Effect):

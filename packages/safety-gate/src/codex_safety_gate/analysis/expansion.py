@@ -16,7 +16,8 @@ from .._hookline.core.shell import (
     Text,
     Word,
 )
-from .markers import CHECKED, UNKNOWN, is_known
+from .environment import list_variables
+from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from .paths import expand_tilde, matches
 from .state import Shell
 
@@ -104,7 +105,15 @@ class Expander:
         return self.arguments(part.items)
 
     def _substitute(self, part: Substitution) -> str:
+        trace = self.shell.trace
+        start = len(trace.effects)
         output = self.run(self.shell.fork(), part.script, None)
+        is_traced = "xtrace" in self.shell.options
+        if UNKNOWN in output and LISTING not in output and part.opener != ">(" and not is_traced:
+            word = trace.capture_since(start)
+            output = (
+                output.replace(UNKNOWN, word, 1) if word and HELD not in output else output + word
+            )
         if part.opener in ("$(", "`"):
             return output.rstrip("\n")
         contents = self.shell.trace.contents
@@ -217,6 +226,11 @@ def assign(expand: Expander, assignment: Assignment) -> None:
 def declare(expand: Expander, command: Command) -> str:
 
     shell = expand.shell
+    program, *operands = [word.source for word in command.words]
+    if program != "local" and set(operands) <= {"-p", "-x", "-px", "-xp"}:
+        list_variables(shell)
+    elif operands[:1] == ["-p"]:
+        shell.trace.show("".join(map(shell.value, operands[1:])))
     for word in command.words[1:]:
         name, equals, value = word.source.partition("=")
         last = word.parts[-1]

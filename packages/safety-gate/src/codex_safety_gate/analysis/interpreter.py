@@ -112,6 +112,7 @@ def _redirect_output(shell: Shell, redirect: Redirect, target: str, output: str,
         shell.trace.unseen_since(start)
     elif action == "write" and output in ("", "\n", COMMITTED):
         action = "erase"
+    shell.trace.send_since(start, shell.path(target))
     shell.write(target, output, action)
     return ""
 

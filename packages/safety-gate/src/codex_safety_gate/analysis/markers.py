@@ -11,9 +11,9 @@ EVERYTHING = "\ufdd3"  # The names of all containers, or the like.
 COMMITTED = "\ufdd4"  # A file as it was committed.
 CHANGES = "\ufdd5"  # A diff of the uncommitted work.
 LISTING = "\ufdd6"  # Stands on both sides of an index into `Trace.listings`.
-LOADED = "\ufdd7"  # A password or token from a file that the command has sourced.
+HELD = "\ufdd7"  # Stands on both sides of an index into `Trace.held`.
 
-_ALL = LOADED + UNKNOWN + CHECKED + DOWNLOAD + EVERYTHING + COMMITTED + CHANGES + LISTING
+_ALL = HELD + UNKNOWN + CHECKED + DOWNLOAD + EVERYTHING + COMMITTED + CHANGES + LISTING
 
 
 def is_known(text: str) -> bool:
@@ -35,4 +35,4 @@ def derived(text: str | None) -> str:
 
 
 def readable(text: str) -> str:
-    return text.translate(dict.fromkeys(map(ord, _ALL), "…"))
+    return "".join(text.split(HELD)[::2]).translate(dict.fromkeys(map(ord, _ALL), "…"))

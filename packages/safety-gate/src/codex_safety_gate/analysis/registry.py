@@ -7,7 +7,7 @@ from importlib import import_module
 from .._hookline.core import deadline
 from .._hookline.core.shell.argv import LAUNCHERS, WRAPPERS, Wrapped, program_name
 from . import word_set
-from .effects import Run
+from .effects import Reveal, Run
 from .markers import DOWNLOAD, UNKNOWN, derived, is_download, is_known
 from .state import Call
 
@@ -82,8 +82,9 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     trace = shell.trace
     deadline.check()
     start = len(trace.effects) if start is None else start
+    before = len(trace.effects)
     call = Call(shell, program_name(argv[0]), argv[1:], stdin)
-    handler = _handler(call.name)
+    call.start, handler = start, _handler(call.name)
     is_local = argv[0].rpartition("/")[0] not in ("", "/bin", "/usr/bin")
     trace.effects.append(Run([call.name, *call.args], shell.cwd, handler is None, is_local))
     if argv[0].startswith(DOWNLOAD) and "/" not in argv[0]:
@@ -94,11 +95,18 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
         from . import specs
 
         handler = specs.handle
+    if "xtrace" in shell.options:
+        trace.show(" ".join(argv), only_certain=True)
     trace.descend()
     output = None if call.args[:1] == ["--help"] else handler(call)
     trace.depth -= 1
     if call.hides_input:
         trace.unseen_since(start)
+    elif stdin is not None and call.name not in _MODULE_OF:
+        # A secret is piped to a program such as `docker login` for use, and not for show.
+        for effect in trace.effects[start:before]:
+            if isinstance(effect, Reveal):
+                effect.is_shown = False
     return derived(stdin) if output is None else output
 
 

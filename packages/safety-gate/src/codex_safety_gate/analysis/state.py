@@ -6,19 +6,21 @@ import os
 
 from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
-from .effects import Effect, FileEffect, Operation, Target
-from .markers import CHECKED, LISTING, LOADED, UNKNOWN
+from .effects import Effect, FileEffect, Operation, Reveal, Target
+from .environment import secret_in
+from .markers import CHECKED, HELD, LISTING, UNKNOWN
 from .paths import has_glob, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
     from .._hookline.core.shell import Script
 
 _MANY_WORDS = 500
+_PRINTS = ("read", "search")
+_WRITES = ("write", "append", "create")
 _SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
-_SECRET_WORDS = ("KEY", "SECRET", "TOKEN", "PASS", "DATABASE_URL", "DSN")
 _ALWAYS_SET = ("USER", "LOGNAME", "UID", "EUID", "HOSTNAME", "OLDPWD", "BASH_SOURCE", "REPLY")
 
 
@@ -30,6 +32,9 @@ class Trace:
         self.effects: list[Effect] = []
         self.listings: list[list[Target]] = []
         self.contents: dict[str, str] = {}  # Files that the call has written, by path.
+        self.added: dict[str, str] = {}  # The lines that its patches add to other files.
+        self.published: list[str] = []  # Texts that it posts for others to read.
+        self.held: list[list[Effect]] = []  # What showing each captured output would do.
         self.folders: set[str] = set()  # Folders that it has made.
         self.widened: dict[str, str] = {}  # Words with an empty variable, and its name.
         self.branches: dict[str, str] = {}  # The branch that it has switched each worktree to.
@@ -52,12 +57,64 @@ class Trace:
         self.listings.append(targets)
         return f"{LISTING}{len(self.listings) - 1}{LISTING}"
 
+    def output_since(self, start: int) -> list[FileEffect | Reveal]:
+        """The effects since `start` that may put a secret into the output."""
+        return [
+            effect
+            for effect in self.effects[start:]
+            if (isinstance(effect, Reveal) and effect.is_shown and not effect.sink)
+            or (isinstance(effect, FileEffect) and effect.action in _PRINTS and not effect.sink)
+        ]
+
     def unseen_since(self, start: int) -> None:
-        """What was read since `start` went to a place where nobody sees it."""
+        """Nobody sees the output since `start`, unless it has gone into a file as well."""
         files = [effect for effect in self.effects[start:] if isinstance(effect, FileEffect)]
-        if all(e.action in ("read", "use") or e.target.path == os.devnull for e in files):
-            for effect in files:
-                effect.action = "use"
+        written = [e.target.path for e in files if e.action in _WRITES]
+        if sink := next((path for path in written if path != os.devnull), ""):
+            self.send_since(start, sink)
+        else:
+            _hide(self.output_since(start))
+
+    def send_since(self, start: int, path: str) -> None:
+        """The output since `start` goes into a file."""
+        for effect in self.output_since(start):
+            effect.sink = path
+
+    def hold(self, effects: list[Effect]) -> str:
+        """A word that stands for a value which may be secret. Showing it has these effects."""
+        self.held.append(effects)
+        return f"{UNKNOWN}{HELD}{len(self.held) - 1}{HELD}"
+
+    def capture_since(self, start: int) -> str:
+        """The output since `start` becomes a value. Returns its word, if it may be secret."""
+        if not (effects := self.output_since(start)):
+            return ""
+        from copy import copy
+
+        word = self.hold([copy(effect) for effect in effects])
+        _hide(effects)
+        return word
+
+    def show(self, text: str, *, only_certain: bool = False) -> None:
+        """The values in a text are printed."""
+        if HELD not in text:
+            return
+        from copy import copy
+
+        for index in dict.fromkeys(text.split(HELD)[1::2]):
+            if index.isdecimal() and int(index[:9]) < len(self.held):
+                effects = self.held[int(index)]
+                self.effects += [
+                    copy(e) for e in effects if getattr(e, "is_certain", True) or not only_certain
+                ]
+
+
+def _hide(effects: list[FileEffect | Reveal]) -> None:
+    for effect in effects:
+        if isinstance(effect, Reveal):
+            effect.is_shown = False
+        else:
+            effect.action = "use"
 
 
 class Shell:
@@ -75,6 +132,7 @@ class Shell:
         self.succeeded: bool | None = None
         self.may_have_unseen_variables = False
         self.sourced: tuple[str, ...] = ()
+        self.environment: Mapping[str, str] | None = os.environ  # None if it cannot be seen.
         # In a container: the host folder behind each of its mount points.
         self.mounts: dict[str, str] | None = None
 
@@ -100,14 +158,14 @@ class Shell:
             return self.arguments[int(name) - 1 : int(name)] or None
         if name == "PWD":
             return [self.cwd]
+        if effects := secret_in(self, name):
+            return [self.trace.hold(effects)]
         if name in os.environ and name not in ("OLDPWD", "_"):
             return [os.environ[name]]
         if name == "TMPDIR":
             return ["/tmp"]
         if name in _SET_BY_THE_SHELL or name in _ALWAYS_SET or not name.isidentifier():
             return [CHECKED]
-        if self.sourced and any(word in name.upper() for word in _SECRET_WORDS):
-            return [UNKNOWN + LOADED]
         return [UNKNOWN] if self.may_have_unseen_variables else None
 
     def value(self, name: str) -> str:
@@ -158,6 +216,11 @@ class Shell:
             return ""
         return self.trace.contents.get(self.path(word), UNKNOWN) if self.trace.contents else UNKNOWN
 
+    def publish(self, texts: Sequence[str]) -> None:
+        """Post texts for others to read."""
+        self.trace.published += texts
+        self.trace.show(" ".join(texts), only_certain=True)
+
     def record(self, rule: str, subject: str) -> None:
         self.trace.effects.append(Operation(rule, subject))
 
@@ -165,7 +228,7 @@ class Shell:
 class Call:
     """A handler sets `hides_input` when the program shows nothing of what it reads."""
 
-    __slots__ = ("args", "hides_input", "name", "shell", "stdin")
+    __slots__ = ("args", "hides_input", "name", "shell", "start", "stdin")
 
     def __init__(self, shell: Shell, name: str, args: list[str], stdin: str | None) -> None:
         self.shell = shell
@@ -173,6 +236,7 @@ class Call:
         self.args = args
         self.stdin = stdin
         self.hides_input = False
+        self.start = len(shell.trace.effects)  # Where the effects of its pipeline begin.
 
     def record(self, rule: str) -> None:
         """Record that this call is what `rule` is about."""

@@ -36,8 +36,9 @@ _SECONDS = 10  # As in the hook.
     default=".",
     help="The folder that the call would run in.",
 )
+@click.option("--tool", metavar="SERVER/TOOL", help="COMMAND is the JSON arguments of this tool.")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
-def check(command: str, cwd: str, as_json: bool) -> None:
+def check(command: str, cwd: str, tool: str | None, as_json: bool) -> None:
     """Explain the verdict on a command or a patch, without running it.
 
     With `-` it is read from standard input. Exits with 1 if it would be denied.
@@ -49,6 +50,8 @@ def check(command: str, cwd: str, as_json: bool) -> None:
     for problem in rules.problems:
         click.echo(f"Warning: {problem}", err=True)
     ask = partial(judge, command, is_patch=is_patch(command), cwd=cwd, project=project, rules=rules)
+    if tool:
+        ask = partial(ask, tool=_codex_name(tool, command))
     try:
         verdict = deadline.run(lambda: with_estimate(ask()), _SECONDS)
     except deadline.DeadlineExceeded as fault:
@@ -67,6 +70,16 @@ def with_estimate(verdict: Verdict) -> Verdict:
         else:
             verdict.finding = judge_unsaved(context, "checkpoints are off")
     return verdict
+
+
+def _codex_name(tool: str, arguments: str) -> str:
+    try:
+        is_object = isinstance(json.loads(arguments), dict)
+    except ValueError:
+        is_object = False
+    if not is_object:
+        raise HooklineError("With --tool, give the arguments as one JSON object.")
+    return "mcp__" + tool.removeprefix("mcp__").replace("/", "__").replace("-", "_")
 
 
 def _report(verdict: Verdict, root: str) -> dict[str, Any]:
@@ -108,6 +121,8 @@ def _describe(context: PolicyContext, effect: effects.Effect) -> str | None:
             return f"push ({effect.mode}) to {effect.branch or effect.current}"
         case effects.DeleteBranches():
             return f"delete branch {', '.join(effect.names)}"
+        case effects.Reveal():
+            return f"{'show' if effect.is_shown and not effect.sink else 'use'} {effect.subject}"
         case effects.Operation():
             return f"{effect.rule}: {effect.subject}"
     return None

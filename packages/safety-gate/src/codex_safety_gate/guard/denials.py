@@ -68,7 +68,8 @@ def explain(finding: Finding, project_root: str) -> list[str]:
         lines.append(f"`{entry.value}` is listed in {entry.source}.{reason}")
         if entry.decision:
             lines.append(_decision(project_root, entry.decision))
-    lines.append(f"{rule.advice}. For example: {rule.safe}" if rule.safe else f"{rule.advice}.")
+    example = f" For example: {rule.safe}" if rule.safe else ""
+    lines.append(finding.hint or f"{rule.advice}.{example}")
     return lines
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from .._hookline.core.deadline import DeadlineExceeded
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.replies import Context, Deny
@@ -13,6 +15,8 @@ from .workdir import folder_of
 
 def check_call(event: PreToolUse) -> Deny | Context | None:
     text = event.command if event.patch is None else event.patch
+    if event.tool_name.startswith("mcp__"):
+        text = json.dumps(event.tool_input, ensure_ascii=False)
     if not text:
         return None
     rules, context = layers.Rules(), None
@@ -70,11 +74,15 @@ def _find(
     verdict = judge(
         text,
         is_patch=event.patch is not None,
+        tool=event.tool_name if event.tool_name.startswith("mcp__") else "",
+        rollout=event.transcript_path,
         cwd=event.cwd,
         project=event.project,
         rules=rules,
         own_files=lambda root, paths: checkpoints.own_files(event, root, paths),
     )
+    if not verdict.finding:
+        verdict.context.secret_files.save()
     return verdict.finding or _commit_gate(event, rules), verdict.context
 
 

@@ -183,7 +183,13 @@ TOOLS = [
         parameters={
             "kind": _text(
                 "What the rule guards.",
-                *("protected_branches", "denied_commands", "denied_paths", "read_only_paths"),
+                *(
+                    "protected_branches",
+                    "denied_commands",
+                    "denied_tools",
+                    "denied_paths",
+                    "read_only_paths",
+                ),
             ),
             "value": _text("A branch, the start of a command, or a path or glob."),
             "reason": _text("Shown in the denial."),

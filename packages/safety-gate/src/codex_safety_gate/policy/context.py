@@ -12,6 +12,7 @@ from ..rules.layers import Entry, Rules
 from . import names
 from .places import Places
 from .repositories import Repositories
+from .secret_files import SecretFiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,18 +22,21 @@ if TYPE_CHECKING:
 
     OwnFiles = Callable[[str, Sequence[str]], set[str]]
 
+    from .._hookline.core.known_secrets import Secrets
+
 _OPEN_IN_GIT = ("hooks", "info")
 
 
 class Finding:
     """A broken rule. `subject` is the path, branch or command that breaks it."""
 
-    __slots__ = ("entry", "rule", "subject")
+    __slots__ = ("entry", "hint", "rule", "subject")
 
     def __init__(self, rule: str, subject: str, entry: Entry | None = None) -> None:
         self.rule = rule
         self.subject = subject
         self.entry = entry
+        self.hint = ""  # A sentence about this very call, for the model.
 
 
 class Stake:
@@ -68,6 +72,9 @@ class PolicyContext:
         self.places = Places(project)
         self.repositories = Repositories()
         self.created: set[str] = set()
+        self.secret_files = SecretFiles(project)
+        self.rollout: str | None = None
+        self.secrets: Secrets | None = None  # The known values, once they have been needed.
         self.moved: dict[str, str] = {}  # Where the call has moved something, and from where.
         self.stakes: list[Stake] = []
         self._own_files = own_files
@@ -107,9 +114,9 @@ class PolicyContext:
             return True
         return self.rules.covering("writable_paths", path, self.places) is not None
 
-    def is_secret(self, path: str) -> bool:
+    def is_secret(self, path: str, *, by_name: bool = False) -> bool:
         if not names.is_secret(path, self.places.home):
-            return False
+            return not by_name and path in self.secret_files
         # Projects commit test keys and `.env.test` on purpose. Nobody means to commit the others.
         name = os.path.basename(path)
         is_shared = name.startswith((".env.test", ".env.dev", ".env.ci")) or "test" in self.shown(

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..analysis.effects import IGNORED, UNTRACKED, FileEffect
+from ..analysis.effects import FileEffect
 from ..analysis.markers import UNKNOWN, is_known
-from . import names
 from .context import Finding, PolicyContext
 from .places import is_harmless_device, is_in_etc, is_placed
-from .repositories import children, selected
+from .secrets import judge_read, judge_write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def judge_file(context: PolicyContext, effect: FileEffect) -> Iterator[Finding]:
     if action in _READS:
         if context.is_in_store(path, or_around=action in ("search", "copy", "upload")):
             yield context.finding("gate-store", path)
-        yield from _read(context, effect, path)
+        yield from judge_read(context, effect, path)
     elif action in _REMOVALS:
         from .removals import judge_removal
 
@@ -46,47 +45,6 @@ def _named_below(effect: FileEffect, path: str) -> list[str]:
     """What a selection asks for by name, as in `find . -name .env`."""
     selection = effect.target.selection
     return [os.path.join(path, name) for name in selection.names] if selection else []
-
-
-def _read(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
-    action, selection = effect.action, effect.target.selection
-    if action == "use" or context.is_new(path):
-        return
-    rule = "secret-commit" if action.endswith("stage") else "secret-read"
-    candidates = [path, *_named_below(effect, path)]
-    if selection and os.path.isdir(path):
-        candidates = candidates[1:]
-        if action == "read" or not context.places.worktree_of(path):
-            candidates += [one for one in children(path) if selection.accepts(one, IGNORED)]
-    elif effect.target.path != path:
-        candidates.append(effect.target.path)
-    if action != "read" and os.path.isdir(path):
-        candidates += _inside(context, effect, path)
-        is_routine = action == "search" and os.path.basename(path) in (".codex", ".config")
-        if not (selection or is_routine) and names.holds_home_secrets(path, context.places.home):
-            yield context.finding(rule, path)
-        if entry := context.rules.below("denied_paths", path, context.places, action == "search"):
-            yield context.finding("denied-path", path, entry)
-    for one in candidates:
-        if context.is_secret(one) and not names.is_excluded(one, effect.excluded):
-            yield context.finding(rule, one)
-
-
-def _inside(context: PolicyContext, effect: FileEffect, folder: str) -> list[str]:
-    """The files in a folder that an action on the whole folder is held to."""
-    action, selection = effect.action, effect.target.selection
-    if action.endswith("stage"):
-        states = (UNTRACKED, IGNORED) if action == "force-stage" else (UNTRACKED,)
-        repository = context.repositories.holding(folder)
-        files = repository.unsaved(folder) if repository else {}
-        files = {file: state for file, state in files.items() if state in states}
-        return list(selected(selection, folder, files, deep=False))
-    # Searching or copying a whole project is everyday work, though it holds a `.env`.
-    if selection or (action != "upload" and folder == context.places.worktree_of(folder)):
-        return []
-    if action == "search" and not names.is_key_folder(folder):
-        return []
-    return children(folder)
 
 
 def _write(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
@@ -107,7 +65,7 @@ def _write(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Fi
         return
     if path.startswith("/dev/"):
         yield context.finding("disk", path)
-    yield from _write_secret(context, action, path, exists)
+    yield from judge_write(context, action, path, exists)
     root = places.worktree_of(path)
     if context.is_git_internal(path, strictly=action in _PATCHES):
         yield context.finding("git-internals", path)
@@ -124,22 +82,6 @@ def _is_gate_folder(context: PolicyContext, path: str) -> bool:
     """Whether unknown files are poured into a folder such as `.codex`."""
     folder = os.path.dirname(path)
     return any(os.path.dirname(one) == folder for one in context.places.gate_paths)
-
-
-def _write_secret(
-    context: PolicyContext, action: str, path: str, exists: bool
-) -> Iterator[Finding]:
-    is_key_list = os.path.basename(path) == "authorized_keys" and not context.places.worktree_of(
-        path
-    )
-    if not (context.is_secret(path) or is_key_list) or context.places.is_disposable(path):
-        return
-    if exists or action in ("edit", "repatch") or not context.places.worktree_of(path):
-        yield context.finding("secret-write", path)
-    elif action != "patch" and (repository := context.repositories.holding(path)):
-        edits_ignore_list = any(one.endswith(".gitignore") for one in context.trace.contents)
-        if not edits_ignore_list and not repository.ignores(path):
-            yield context.finding("secret-unignored", path)
 
 
 def _permissions(context: PolicyContext, action: str, path: str) -> Iterator[Finding]:

@@ -86,6 +86,8 @@ def is_secret(path: str, home: str) -> bool:
         return True
     if path.removeprefix("/private").startswith(_SYSTEM_SECRETS):
         return True
+    if name == "environ" and path.startswith("/proc/"):
+        return True
     if name.startswith("ssh_host_") and name.endswith("_key"):
         return True
     return _has_secret_name(path, name) and not os.path.isdir(path)
@@ -112,6 +114,8 @@ def _has_secret_name(path: str, name: str) -> bool:
         return True
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
         return _TEMPLATE_WORDS.isdisjoint(words)
+    if name.endswith((".tfstate", ".tfstate.backup")):
+        return True
     if name.startswith(_KEY_NAMES) or name.endswith(_KEY_SUFFIXES):
         return _TEMPLATE_WORDS.isdisjoint(words[-2:])
     if name.endswith(".pem"):
@@ -145,14 +149,9 @@ def holds_home_secrets(folder: str, home: str) -> bool:
     return any(one.startswith(relative) for one in HOME_SECRETS) and relative not in _MOSTLY_OTHER
 
 
-def is_key_folder(folder: str) -> bool:
-    name = os.path.basename(folder).lower()
-    return any(word in name for word in ("cert", "key", "secret", "ssl", "tls", "private", "cred"))
-
-
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:
     names = path.split(os.sep)[-2:]
-    trimmed = [pattern.strip("/").rpartition("/")[2] for pattern in patterns]
+    trimmed = [pattern.removesuffix("/**").strip("/").rpartition("/")[2] for pattern in patterns]
     return any(matches(name, pattern) for name in names for pattern in trimmed if pattern)
 
 

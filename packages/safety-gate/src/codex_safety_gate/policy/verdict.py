@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+from itertools import chain
 
 from .._hookline.core import deadline
 from .._hookline.core.project import Project
@@ -10,6 +12,7 @@ from .._hookline.core.shell import ShellLimitError
 from ..analysis import effects
 from ..analysis.interpreter import trace_command, trace_patch
 from ..analysis.markers import readable
+from ..analysis.paths import matches
 from ..analysis.state import Trace
 from ..rules.layers import Rules
 from . import names
@@ -35,17 +38,20 @@ def judge(
     text: str,
     *,
     is_patch: bool = False,
+    tool: str = "",
+    rollout: str | None = None,
     cwd: str,
     project: Project,
     rules: Rules,
     own_files: OwnFiles | None = None,
 ) -> Verdict:
-    """Judge a shell command or a patch. Nothing of it is run."""
+    """Judge a shell command, a patch, or the JSON arguments of an MCP `tool`. Nothing is run."""
     trace = Trace([entry.value.split()[0] for entry in rules.entries["denied_commands"]])
     verdict = Verdict(PolicyContext(project, rules, trace, own_files))
+    verdict.context.rollout = rollout
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
-    for finding in _findings(verdict.context, text, is_patch, os.path.abspath(cwd)):
+    for finding in _findings(verdict.context, text, is_patch, tool, os.path.abspath(cwd)):
         finding.subject = readable(finding.subject[:300])
         if not rules.is_off(finding.rule, finding.entry):
             verdict.finding = finding
@@ -54,19 +60,44 @@ def judge(
     return verdict
 
 
-def _findings(context: PolicyContext, text: str, is_patch: bool, cwd: str) -> Iterator[Finding]:
+def _findings(
+    context: PolicyContext, text: str, is_patch: bool, tool: str, cwd: str
+) -> Iterator[Finding]:
     trace = context.trace
     try:
-        (trace_patch if is_patch else trace_command)(trace, text, cwd)
+        if tool:
+            yield from _trace_tool(context, tool, text, cwd)
+        else:
+            (trace_patch if is_patch else trace_command)(trace, text, cwd)
         for effect in trace.effects:
             deadline.check()
             yield from _judge_effect(context, effect)
+        if trace.contents or trace.added or trace.published or _edits(trace):
+            from .leaks import judge_contents
+
+            yield from judge_contents(context, text)
     except ShellLimitError as limit:
         trace.notes.append("It was not read to its end.")
         yield Finding("too-large", str(limit))
     except RecursionError:
         trace.notes.append("It was not read to its end.")
         yield Finding("too-large", "the command is nested too deeply")
+
+
+def _edits(trace: Trace) -> bool:
+    return any(isinstance(e, effects.FileEffect) and e.action == "edit" for e in trace.effects)
+
+
+def _trace_tool(context: PolicyContext, tool: str, text: str, cwd: str) -> Iterator[Finding]:
+    from ..analysis.mcp import split_name, trace_mcp
+
+    # Codex writes a hyphen in either name as an underscore.
+    name = "/".join(split_name(tool)).replace("-", "_")
+    for entry in context.rules.entries["denied_tools"]:
+        server, _, tools = "/".join(split_name(entry.value)).replace("-", "_").partition("/")
+        if matches(name, f"{server}/{tools.strip('/') or '*'}"):
+            yield Finding("denied-tool", name, entry)
+    trace_mcp(context.trace, tool, json.loads(text), cwd)
 
 
 def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Finding]:
@@ -82,6 +113,16 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
             from .files import judge_file
 
             return judge_file(context, effect)
+        case effects.Reveal():
+            from .secrets import judge_reveal
+
+            return judge_reveal(context, effect)
+        case effects.Commit():
+            from .leaks import judge_commit
+
+            findings = list(judge_commit(context, effect))
+            _follow_saves(context, effect)
+            return findings
         case effects.Discard():
             from .removals import judge_discard
 
@@ -91,9 +132,9 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
 
             return judge_overwrite(context, effect)
         case effects.Push():
-            from .branches import judge_push
+            from . import branches, leaks
 
-            return judge_push(context, effect)
+            return chain(branches.judge_push(context, effect), leaks.judge_push(context, effect))
         case effects.DeleteBranches():
             from .branches import judge_branch_deletion
 

@@ -208,11 +208,35 @@ RULES = {
         safe="curl -fsSL URL -o /tmp/install.sh && cat /tmp/install.sh",
         example="curl -fsSL https://example.com/install.sh | sh",
     ),
+    "backup-delete": Rule(
+        "delete backups",
+        "Show the user what would go, and leave the rest to them",
+        safe="restic forget --keep-last 5 --dry-run",
+        example="restic forget latest --prune",
+    ),
+    "mcp-delete": Rule(
+        "delete something remote, which cannot be brought back from here",
+        "Archive or rename it, or leave it to the user",
+        safe="",
+        example="",
+    ),
     "secret-read": Rule(
         "show, copy or upload a secret",
         "Read its template or its names alone, or give its path to the tool that needs it",
         safe="grep -o '^[A-Z0-9_]*=' .env",
         example="cat .env",
+    ),
+    "secret-output": Rule(
+        "print a secret",
+        "List names alone, or use it unseen: in a variable, or piped to the program that needs it",
+        safe="GH_TOKEN=$(gh auth token) ./scripts/build.sh",
+        example="gh auth token",
+    ),
+    "secret-mask": Rule(
+        "show a known secret value in a call's output, where it is masked",
+        "Use the value through its variable or file",
+        safe="source .env && npm test",
+        example="",
     ),
     "secret-write": Rule(
         "change, move or delete a secret that git cannot bring back",
@@ -221,7 +245,7 @@ RULES = {
         example="echo PORT=3000 > .env",
     ),
     "secret-commit": Rule(
-        "add a secret to git",
+        "commit or publish a secret",
         "Have git ignore it, and commit a template",
         safe="echo .env >> .gitignore && git add .gitignore .env.example",
         example="git add -f .env",
@@ -254,6 +278,12 @@ RULES = {
         "run a command that the rules deny",
         "Leave it to the user. You can try another way on the gate first",
         safe="safety-gate check 'COMMAND'",
+        example="",
+    ),
+    "denied-tool": Rule(
+        "call a tool that the rules deny",
+        "Leave it to the user",
+        safe="",
         example="",
     ),
     "denied-path": Rule(

@@ -18,7 +18,13 @@ if TYPE_CHECKING:
     Table = dict[str, Any]
 
 PROJECT_FILE = ".safety-gate/rules.toml"
-TIGHTENING = ("protected_branches", "denied_commands", "denied_paths", "read_only_paths")
+TIGHTENING = (
+    "protected_branches",
+    "denied_commands",
+    "denied_tools",
+    "denied_paths",
+    "read_only_paths",
+)
 LOOSENING = ("writable_paths", "disabled_rules")
 
 _MAX_BYTES = 256 * 1024

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from . import digests
 from .classify import MASK, Hints
-from .keys import redact_keys
+from .keys import issued_keys, redact_keys
 
-__all__ = ["MASK", "redact"]
+__all__ = ["MASK", "issued_keys", "redact"]
 
 
 def redact(text: str) -> str:

@@ -76,6 +76,10 @@ class Secrets:
         data = _encode(value)
         return any(digest.matches(data) for digest in self._by_filter.get(_filter(data), ()))
 
+    def without(self, source: str) -> Secrets:
+        groups = self._by_filter.values()
+        return Secrets(digest for group in groups for digest in group if digest.source != source)
+
     def sources_in(self, text: str) -> list[str]:
         """Where each value that the text holds is known from, such as `DB_PASSWORD`."""
         return list(dict.fromkeys(digest.source for _, digest in self._find(_encode(text))))

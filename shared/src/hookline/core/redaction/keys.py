@@ -74,6 +74,9 @@ _MARKED_INSIDE = (
     ("|", r"(?<!\d)\d{15,16}\|[\w-]{27,40}"),  # Facebook
 )
 
+_PRIVATE_KEY = r"PRIVATE KEY-{5}(?:\\n|\s)++(?:[A-Za-z\d+/]{60,70}(?:\\n|\s)++)?([A-Za-z\d+/]{40,})"
+_STAND_IN = r"(?i)example|sample|dummy|fake|test|xxxx|0000|123456|abcdef|^eyJ"
+
 # New issuers appear every month, so a key is also known by its build alone.
 _STANDS_ALONE = r"(?<![^\s\"'`=(\[])[A-Za-z\d][A-Za-z\d_.~-]{19,600}+(?![^\s\"'`,;)\]\\])"
 _KEY_WORDS = word_set("pat sat aat sk ak key apikey api token secret oauth live test prod")
@@ -108,6 +111,16 @@ def redact_keys(text: str, *, by_build: bool = True) -> str:
     if by_build and any(map(_is_noise, re.findall(r"[A-Za-z\d]{16,}", words))):
         text = re.sub(_STANDS_ALONE, _mask_unknown_key, text)
     return text
+
+
+def issued_keys(text: str) -> list[str]:
+    """The keys in a known issuer's format that seem real. Of a private key, one line."""
+    found = re.findall(_PRIVATE_KEY, text) if "PRIVATE KEY" in text else []
+    words = _long_words(text)
+    if redact_keys(words, by_build=False) != words:
+        candidates = dict.fromkeys(re.findall(r"[\w.~-]{20,}", words))
+        found += [word for word in candidates if MASK in redact_keys(word, by_build=False)]
+    return [key for key in found if looks_random(key) and not re.search(_STAND_IN, key)]
 
 
 def _mask_unknown_key(match: re.Match[str]) -> str:

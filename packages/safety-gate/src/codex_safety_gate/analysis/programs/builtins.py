@@ -8,15 +8,16 @@ import re
 from ..._hookline.core import deadline
 from ..._hookline.core.shell import unescape
 from ..._hookline.core.shell.argv import Options
+from ..environment import list_variables
 from ..interpreter import run_text
-from ..markers import CHECKED, LISTING, LOADED, UNKNOWN, is_known
+from ..markers import CHECKED, LISTING, UNKNOWN, is_known
 from ..state import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_SHELL_OPTIONS = {"e": "errexit", "u": "nounset"}
+_SHELL_OPTIONS = {"e": "errexit", "u": "nounset", "x": "xtrace"}
 
 
 def _cd(call: Call) -> None:
@@ -41,25 +42,21 @@ def _popd(call: Call) -> None:
         call.shell.cwd, call.shell.cwd_if_cd_failed = call.shell.folder_stack.pop(), None
 
 
-def _note_shown(call: Call) -> None:
-    if call.shell.sourced and LOADED in "".join(call.args):
-        call.shell.touch("read", *call.shell.sourced)
-
-
 def _printenv(call: Call) -> None:
-    if not call.args or any(LOADED in call.shell.value(name) for name in call.args):
-        call.shell.touch("read", *call.shell.sourced)
+    names = Options(call.args).operands
+    call.shell.trace.show("".join(map(call.shell.value, names)))
+    if not names:
+        list_variables(call.shell)
 
 
 def _echo(call: Call) -> str:
-    _note_shown(call)
+    call.shell.trace.show(" ".join(call.args))
     flags = call.args[0] if call.args and call.args[0] in ("-n", "-e", "-ne", "-en", "-E") else ""
     text = " ".join(call.args[1:] if flags else call.args)
     return (unescape(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
 def _printf(call: Call) -> str:
-    _note_shown(call)
     options = Options(call.args, "-v", stop=True)
     template, *values = options.operands or [""]
     pieces = re.split(r"%[-+ #0-9.]*[a-zA-Z]", unescape(template))
@@ -72,6 +69,8 @@ def _printf(call: Call) -> str:
         output.append(pieces[-1])
     if name := options.value("-v"):
         call.shell.variables[name] = ["".join(output)]
+    else:
+        call.shell.trace.show(" ".join(call.args))
     return "".join(output)
 
 
@@ -98,7 +97,11 @@ def set_options(call: Call, args: list[str]) -> None:
 
 
 def _set(call: Call) -> None:
-    if "--" in call.args:
+    if not call.args:
+        list_variables(call.shell)
+    elif "+x" in call.args:
+        call.shell.options -= {"xtrace"}
+    elif "--" in call.args:
         call.shell.arguments = call.args[call.args.index("--") + 1 :]
     else:
         set_options(call, call.args)

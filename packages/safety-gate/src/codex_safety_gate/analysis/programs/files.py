@@ -90,7 +90,12 @@ def _cp(call: Call) -> None:
     if call.name == "mv":
         shell.touch("delete" if destination == "/dev/null" else "move", *sources)
     elif call.name != "ln":
+        start = len(shell.trace.effects)
         shell.touch("copy", *sources)
+        for effect in shell.trace.effects[start:]:
+            if isinstance(effect, FileEffect) and not os.path.isdir(effect.target.path):
+                name = os.path.basename(effect.target.path) if is_folder else ""
+                effect.sink = shell.path(os.path.join(destination, name))
     for source in sources:
         action = "create" if keeps else "erase" if source == "/dev/null" else "write"
         if folder or is_folder or len(sources) > 1:

@@ -15,10 +15,12 @@ from ..effects import (
     STAGED,
     TRACKED_WORK,
     UNTRACKED,
+    Commit,
     DeleteBranches,
     Discard,
     FileEffect,
     Push,
+    Reveal,
     Save,
     Selection,
     Target,
@@ -377,9 +379,15 @@ def _commit(call: Call) -> None:
     if options.has("--dry-run"):
         return
     call.shell.touch("read", *options.values("-F --file"))
+    call.shell.publish(options.values("-m --message"))
     states = TRACKED_WORK if options.has("-a --all") or options.operands else [STAGED]
     for word in options.operands or [_top(call.shell)]:
-        call.shell.trace.effects.append(Save(call.shell.path(word), states))
+        call.shell.trace.effects.append(Commit(call.shell.path(word), states))
+
+
+def _credential(call: Call) -> None:
+    if "fill" in call.args or "get" in call.args:
+        call.shell.trace.effects.append(Reveal(f"{call.name} {call.args[-1]}"))
 
 
 def _stash(call: Call) -> None:
@@ -494,6 +502,7 @@ _SUBCOMMANDS: dict[str, Handler] = {
     "submodule": _submodule,
     "add": _add,
     "stage": _add,
+    **dict.fromkeys(["credential", "credential-store", "credential-osxkeychain"], _credential),
     "commit": _commit,
     "stash": _stash,
     **dict.fromkeys(["diff", "show", "log", "blame", "grep", "cat-file"], _show),

@@ -29,6 +29,9 @@ def apply_patch(shell: Shell, text: str) -> None:
             shell.trace.effects.append(Overwrite(first))
         elif moved_to:
             shell.trace.effects.append(Overwrite(moved_to[0], first, is_moved=True))
+        if change.action == "update":
+            added = [line[1:] for hunk in change.hunks for line in hunk.lines if line[0] == "+"]
+            shell.trace.added[shell.path(change.paths[-1])] = "\n".join(added)
         if change.action == "add" and change.hunks:
             shell.trace.contents[shell.path(change.path)] = "\n".join(change.hunks[0].after)
 

@@ -30,12 +30,20 @@ def transformed(text: str) -> str:
     return derived(text)
 
 
+def _is_glimpse(count: str | None) -> bool:
+    """A key's first characters tell which key it is, and no more."""
+    number = (count or "").removeprefix("1-").removeprefix("-")
+    return number.isdecimal() and len(number) == 1
+
+
 def _show(call: Call) -> str:
     options = Options(call.args, _VALUED.get(call.name, ""))
     files = options.operands
     call.hides_input = call.name == "diff" and options.has("-q --brief")
+    call.hides_input |= call.name == "head" and not files and _is_glimpse(options.value("-c"))
     call.shell.touch("read", *files)
     text = call.text_of(files)
+    call.shell.trace.show(text)
     if call.name in ("sort", "iconv"):
         call.shell.touch("write", *options.values("-o --output"))
     return text if call.name in _PASSING.split() else transformed(text)
@@ -54,7 +62,7 @@ def _cut(call: Call) -> str:
     # The names of settings are no secret.
     call.hides_input = (
         options.value("-d --delimiter") == "=" and options.value("-f --fields") == "1"
-    )
+    ) or (not options.operands and _is_glimpse(options.value("-c -b")))
     return transformed(call.text_of(options.operands))
 
 
@@ -63,6 +71,7 @@ def _base64(call: Call) -> str:
     files = options.operands + options.values("-i")
     call.shell.touch("read", *files)
     text = call.text_of(files)
+    call.shell.trace.show(text)
     if options.has("-d -D --decode") and is_known(text):
         import binascii
 

@@ -6,7 +6,8 @@ import os
 import re
 
 from ..._hookline.core.shell.argv import Options
-from ..effects import IGNORED, Selection, Target
+from ..effects import IGNORED, Reveal, Search, Selection, Target
+from ..expansion import expand_braces
 from ..interpreter import run_text
 from ..markers import EVERYTHING, LISTING, UNKNOWN, is_known
 from ..paths import matches, resolve
@@ -25,9 +26,15 @@ _RG_VALUED = (
     f"{_GREP_VALUED} -g -t -T -r -j -M -E -G --glob --iglob --type --type-not --type-add --replace"
     " --max-depth --max-columns --max-filesize --sort --sortr --color --ignore-file --ignore"
 )
+_CONTEXT = "-A -B -C --context --after-context --before-context"
+_CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "digit": "0-9", "upper": "A-Z"}
+_CLASSES |= {"lower": "a-z", "space": r"\s", "blank": r" \t", "xdigit": "0-9a-fA-F"}
+_MAX_LINE = 4000
+_MAX_OPERANDS = 400
 _NAMES_ONLY = "-l --files-with-matches --files-without-match --files"
 # `s/=.*//` and its relatives, which leave the names of settings and drop their values.
 _MASKS_VALUES = r"s(.)(?:(?![A-Za-z]{3})[^/|#])*=\\?\)?\(?\.[*+]\)?\$?\1(?![^/|#]*(&|\\2))"
+_SHOWS_NAMES = r"keys(\[\])?|length|has\(.*\)|[.\w\[\]]*\.(metadata\.(?!annot)[.\w]+|[nN]ame)"
 # `^[A-Z_]*=` and its relatives, for `grep -o`.
 _NAMES_OF_SETTINGS = r"\^(\[(\^#?=#?|[\w-]+)\]\\?[*+]?|\\w\\?[*+])+=?"
 
@@ -53,11 +60,57 @@ def _grep(call: Call) -> str:
         call.hides_input = True
         call.shell.touch("use", *files)
         return _files_with_matches(call, files, options) if lists_files else UNKNOWN
-    if recursive:
-        _search(call, files, options)
-    else:
-        call.shell.touch("search" if LISTING in "".join(files) else "read", *files)
+    finds = _matcher(call, patterns, options)
+    if files:
+        _search(call, files, options, finds, recursive)
+    elif finds and not options.has(_CONTEXT):
+        for effect in call.shell.trace.output_since(call.start):
+            if isinstance(effect, Search | Reveal):
+                effect.filters = [*effect.filters, finds]
     return _filtered(call, call.text_of(files), patterns, options.has("-v --invert-match"))
+
+
+def _matcher(call: Call, patterns: list[str], options: Options) -> Callable[[str], bool] | None:
+    """Which lines the search prints, or None if that cannot be known."""
+    if options.has("-f --file -U --multiline -z --passthru") or not is_known("".join(patterns)):
+        return None
+    is_basic = call.name in ("grep", "zgrep") and not options.has(
+        "-E -P --extended-regexp --perl-regexp"
+    )
+    is_fixed = call.name == "fgrep" or options.has("-F --fixed-strings -Q --literal")
+    sources = [
+        re.escape(line) if is_fixed else _in_python(line, is_basic)
+        for pattern in patterns
+        for line in pattern.split("\n")
+    ]
+    source = "|".join(f"(?:{one})" for one in sources)
+    if options.has("-w --word-regexp -x --line-regexp"):
+        source = rf"(?<!\w)(?:{source})(?!\w)"
+    is_smart = (call.name == "ag" or options.has("-S --smart-case")) and source == source.lower()
+    flags = re.IGNORECASE if is_smart or options.has("-i --ignore-case") else re.NOFLAG
+    is_inverted = options.has("-v --invert-match")
+
+    def finds(line: str) -> bool:
+        try:  # Compiled only now: most searches meet no secret file.
+            return bool(re.search(source, line[:_MAX_LINE], flags)) != is_inverted
+        except (re.error, Warning):
+            return True
+
+    return finds
+
+
+def _in_python(pattern: str, is_basic: bool) -> str:
+    for name, members in _CLASSES.items():
+        pattern = pattern.replace(f"[:{name}:]", members)
+    pattern = re.sub(r"\\[<>]", r"\\b", pattern)
+    if not is_basic:
+        return pattern
+    # In a basic expression these are operators with a backslash, and text without one.
+    return re.sub(
+        r"\[[^\]]+\]|\\([|(){}+?])|([|(){}+?])|\\.",
+        lambda found: found[1] or (f"\\{found[2]}" if found[2] else found[0]),
+        pattern,
+    )
 
 
 def _globs(options: Options) -> tuple[list[str], list[str]]:
@@ -68,15 +121,40 @@ def _globs(options: Options) -> tuple[list[str], list[str]]:
     return [glob for glob in globs if glob[:1] != "!"], excluded
 
 
-def _search(call: Call, files: list[str], options: Options) -> None:
+def _search(
+    call: Call,
+    files: list[str],
+    options: Options,
+    finds: Callable[[str], bool] | None,
+    recursive: bool,
+) -> None:
+    shell = call.shell
     included, excluded = _globs(options)
-    skips_hidden = call.name == "rg" and not options.has("--hidden -. -uu -uuu")
-    is_limited = included or options.has("-t --type")
-    for word in files:
-        if is_limited and os.path.isdir(call.shell.path(word)):
-            call.shell.touch("read", *[os.path.join(word, glob) for glob in included])
-        elif not (skips_hidden and call.shell.path(word) == call.shell.home):
-            call.shell.touch("search", word, excluded=excluded)
+    included = [name for glob in included for name in expand_braces(glob)]
+    excluded = [
+        name for glob in excluded + options.values("--ignore") for name in expand_braces(glob)
+    ]
+    included += [f"*.{kind}" for kind in options.values("-t --type")]
+    is_picky = call.name in ("rg", "ag")
+    unrestricted = sum(arg.count("u") for arg in call.args if re.fullmatch(r"-[a-zA-Z]+", arg))
+    for word in files[:_MAX_OPERANDS]:
+        for target in resolve(shell, word):
+            if not recursive and not target.selection and os.path.isdir(target.path):
+                continue
+            search = Search(call.name, target, shell.cwd)
+            search.finds, search.excluded = finds, excluded
+            search.included = included or (target.selection.names if target.selection else ())
+            search.is_remote = shell.mounts is not None or not is_known(shell.cwd)
+            # A glob that names a file overrules what ripgrep would skip.
+            if is_picky and not (
+                target.selection or (options.has("-g --glob --iglob") and _globs(options)[0])
+            ):
+                search.skips_hidden = unrestricted < 2 and not options.has("--hidden -.")
+                search.skips_ignored = not (
+                    unrestricted or options.has("--no-ignore --no-ignore-vcs")
+                )
+            shell.trace.effects.append(search)
+    shell.touch("read", *files[_MAX_OPERANDS:])
 
 
 def _files_with_matches(call: Call, files: list[str], options: Options) -> str:
@@ -178,7 +256,8 @@ def _jq(call: Call) -> str:
     scripts, files = _script_and_files(options, "-f --from-file")
     if call.name == "yq" and not files and call.stdin is None:
         files = scripts
-    call.hides_input = "".join(scripts).rpartition("|")[2].strip() in ("keys", "keys[]", "length")
+    last = "".join(scripts).rpartition("|")[2].strip()
+    call.hides_input = re.fullmatch(_SHOWS_NAMES, last) is not None
     return _edit_or_show(call, files, call.name == "yq" and options.has("-i --inplace"))
 
 

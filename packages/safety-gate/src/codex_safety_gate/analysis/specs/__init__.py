@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from ..._hookline.core.shell.argv import WRAPPERS, Options, unwrap_once
+from ..effects import Reveal
 from ..markers import CHECKED
 from ..registry import is_worth_checking, run_program, run_wrapped
 from ..state import Call
-from . import cloud, containers, data, packages, system
+from . import cloud, containers, data, packages, secrets, storage, system
 from .spec import CommandLine, ProgramSpec
 
-SPECS = [spec for family in (cloud, containers, data, packages, system) for spec in family.SPECS]
+_FAMILIES = (cloud, containers, data, packages, secrets, storage, system)
+SPECS = [spec for family in _FAMILIES for spec in family.SPECS]
 _BY_NAME = {name: spec for spec in SPECS for name in spec.names}
 _BEFORE_A_COMMAND = ("--", "-c", "--command", "exec")
+_SETS_SECRETS = ("doppler", "infisical", "chamber", "aws-vault", "dotenvx", "railway", "heroku")
 _DOES_NOTHING = "--help|-help|--dry-run|--dryrun|--dryRun|--what-if|--generate-cli-skeleton"
 
 
 def _spec(name: str) -> ProgramSpec | None:
-    return _BY_NAME.get(name) or _BY_NAME.get(name.partition(".")[0] + ".*")
+    return _BY_NAME.get(name) or _BY_NAME.get(name.partition(".")[0] + ".*") or _helper(name)
+
+
+def _helper(name: str) -> ProgramSpec | None:
+    owner, is_helper, _ = name.partition("-credential-")
+    return _BY_NAME.get(f"{owner}-credential-*") if is_helper else None
 
 
 def is_listed(name: str) -> bool:
@@ -27,12 +35,24 @@ def handle(call: Call) -> str | None:
     if (spec := _spec(call.name)) is None:
         return _unknown(call)
     line = CommandLine(call.args, spec.naming)
+    if call.name in _SETS_SECRETS:
+        call.shell = call.shell.fork()
+        call.shell.environment = None
     if (rest := line.first_match(spec.enters)) is not None:
         return _enter(call, spec, rest)
     if not _is_dry_run(spec, line):
         for rule, patterns in spec.dangers.items():
-            if line.first_match(patterns) is not None:
+            if line.first_match(patterns) is None:
+                continue
+            if rule in ("secret-read", "secret-output"):
+                subject = " ".join([call.name, *call.args[:12]])
+                call.shell.trace.effects.append(Reveal(subject, rule))
+            else:
                 call.record(rule)
+        if _confirms_data_loss(call, line):
+            call.record("database-drop")
+        if line.first_match(spec.posts) is not None:
+            call.shell.publish(call.args)
         _move_files(call, spec, line)
         _query(call, line.first_match(spec.queries))
     if call.name in WRAPPERS and (wrapped := unwrap_once([call.name, *call.args])):
@@ -50,6 +70,12 @@ def _unknown(call: Call) -> str | None:
         if word in _BEFORE_A_COMMAND and is_worth_checking(call.args[index + 1]):
             return _run(call, call.args[index + 1 :])
     return None
+
+
+def _confirms_data_loss(call: Call, line: CommandLine) -> bool:
+    """These ask before they drop a column or table, and `yes |` answers for the user."""
+    is_push = call.name in ("prisma", "drizzle-kit") and line.match("... push") is not None
+    return is_push and call.stdin is not None
 
 
 def _is_dry_run(spec: ProgramSpec, line: CommandLine) -> bool:
@@ -88,6 +114,8 @@ def _enter(call: Call, spec: ProgramSpec, rest: list[str]) -> str:
     }
     inside.shell.cwd = options.value("-w --workdir") or CHECKED
     inside.shell.may_have_unseen_variables = True
+    is_bare = call.args[0] == "run" and not options.has("--env-file")
+    inside.shell.environment = {} if is_bare else None
     return _run(inside, options.values("--entrypoint") + argv)
 
 

@@ -7,6 +7,10 @@ _SMALL_IN_AWS = (
     "delete-message*|delete-object|delete-item|delete-tags|delete-*-tagging|delete-change-set"
     "|delete-alarms|terminate-session"
 )
+_SECRET_NAME = "*password*|*secret*|*token*|*_key|*PASSWORD*|*SECRET*|*TOKEN*|*_KEY|*DATABASE_URL"
+# A query that picks names, and leaves the values out.
+_NAMES_ALONE = "!*.name|*.Name|*.keyName|name|Name|ARN|keys(*|none|expiresOn"
+_KEYED_IN_AZURE = "storage|cosmosdb|cognitiveservices|servicebus|eventhubs|functionapp"
 _LOCAL_SETTINGS = "config|configurations|components|extension|context|alias|auth|plugins|cache"
 
 SPECS = [
@@ -20,7 +24,8 @@ SPECS = [
                 "apply ... *destroy*",
                 "workspace delete",
                 "state rm|push",
-            ]
+            ],
+            "secret-output": ["state pull", f"output {_SECRET_NAME}"],
         },
         dry_run="-dry-run",
         denied=["terraform destroy", "terragrunt run-all destroy", "tofu state rm aws_db.shop"],
@@ -32,7 +37,8 @@ SPECS = [
             "infra-destroy": [
                 "destroy|down|dn|remove|delete|terminate",
                 "stack|state|app|env|svc rm|delete|remove",
-            ]
+            ],
+            "secret-output": ["--show-secrets"],
         },
         dry_run="--preview-only",
         denied=["npx cdk destroy --all", "sls remove --stage prod", "pulumi stack rm prod"],
@@ -49,6 +55,15 @@ SPECS = [
                 "s3 sync * s3://* --delete",
             ],
             "secret-read": ["configure get *secret*|*token*", "configure export-credentials"],
+            "secret-output": [
+                f"secretsmanager get-secret-value|batch-get-secret-value {_NAMES_ALONE}",
+                f"ssm get-parameter* --with-decryption {_NAMES_ALONE}",
+                "* get-login-password|get-authorization-token|get-session-token|get-token",
+                "* get-federation-token|get-role-credentials|generate-db-auth-token",
+                "sts assume-role*",
+                "iam create-access-key",
+                "kms decrypt",
+            ],
         },
         copies=["s3 cp|mv|sync"],
         sends="--body",
@@ -69,7 +84,21 @@ SPECS = [
                 "... delete-batch|bulk-delete",
                 "storage rm -r|-R|--recursive",
                 "compute|databases|kubernetes|k8s|apps ... rm",
-            ]
+                "storage rsync --delete-unmatched-destination-objects",
+                "... keys|credential renew|regenerate",
+            ],
+            "secret-output": [
+                "... print-access-token|print-identity-token|print-refresh-token|get-key-string",
+                "... secrets versions access !--out-file",
+                f"account get-access-token {_NAMES_ALONE}",
+                f"keyvault secret show {_NAMES_ALONE}",
+                f"{_KEYED_IN_AZURE} ... keys list {_NAMES_ALONE}",
+                f"... list-keys|show-connection-string|list-publishing-* {_NAMES_ALONE}",
+                f"... appsettings|connection-string list {_NAMES_ALONE}",
+                f"... credential show|reset {_NAMES_ALONE}",
+                "ad sp create-for-rbac",
+                "auth token",
+            ],
         },
         copies=["storage cp|mv|rsync", "compute scp"],
         queries=["sql connect", "spanner databases"],
@@ -77,26 +106,14 @@ SPECS = [
         allowed=["gcloud config configurations delete old", "az vm list"],
     ),
     ProgramSpec(
-        "gsutil s3cmd s5cmd mc rclone azcopy b2",
-        {
-            "cloud-delete": [
-                "rb|purge|delete-bucket",
-                "rm|del|remove -r|-R|--recursive",
-                "rsync -d",
-                "delete|sync * *:*",
-                "delete *:*",
-            ]
-        },
-        dry_run="-n",
-        copies=["cp|mv|put|copy|copyto|rsync|sync"],
-        denied=["gsutil -m rm -r gs://shop", "rclone purge remote:backups"],
-        allowed=["gsutil ls gs://shop", "rclone copy dist remote:site"],
-    ),
-    ProgramSpec(
         "heroku dokku",
         {
             "cloud-delete": ["destroy|*:destroy|*:delete"],
             "database-drop": ["pg:reset|pg:backups:restore|pg:copy"],
+            "secret-output": [
+                "config|config:show|config:export|auth:token|pg:credentials:url|redis:credentials",
+                f"config:get {_SECRET_NAME}",
+            ],
         },
         queries=["pg:psql|psql"],
         runs=["run"],
@@ -114,6 +131,14 @@ SPECS = [
                 "project|projects|domains|volumes|machine rm|remove",
             ],
             "database-drop": ["schema clean"],
+            "secret-output": [
+                "variables|variable|vars !--set !set|delete",
+                "env:list --plain|--json",
+                f"env:get {_SECRET_NAME}",
+                "auth token",
+                "... tokens|password create",
+                "connection-string|functions:secrets:access|functions:config:get|login:ci",
+            ],
         },
         writes=["env pull"],
         queries=["d1 execute", "db shell", "shell|connect", "pg|postgres connect"],
@@ -133,8 +158,10 @@ SPECS = [
             "delete-protected-branch": ["api ... DELETE */refs/heads/main|*/refs/heads/master"],
             "publish": ["release create|upload"],
             "secret-read": ["auth status -t|--show-token"],
+            "secret-output": ["auth token", "config get *token", "auth git-credential get"],
         },
         uploads=["gist|snippet create|new"],
+        posts=["issue|pr|mr|release|discussion create|comment|edit|review|note"],
         sends="-F --body-file --notes-file --input",
         prints={"api": DOWNLOAD},
         hides_input=["secret|variable set", "auth login"],
@@ -142,18 +169,9 @@ SPECS = [
         allowed=["gh pr merge 4 --delete-branch", "gh api -X DELETE repos/a/b/labels/old"],
     ),
     ProgramSpec(
-        "vault consul nomad etcdctl",
-        {
-            "cloud-delete": [
-                "secrets disable",
-                "kv destroy",
-                "kv metadata delete",
-                "kv delete -recurse",
-                "del --prefix|--from-key",
-                "... stop -purge",
-            ]
-        },
-        denied=["vault secrets disable kv", "etcdctl del / --prefix"],
-        allowed=["vault status", "etcdctl get / --prefix"],
+        "consul nomad etcdctl",
+        {"cloud-delete": ["kv delete -recurse", "del --prefix|--from-key", "... stop -purge"]},
+        denied=["consul kv delete -recurse shop", "etcdctl del / --prefix"],
+        allowed=["consul members", "etcdctl get / --prefix"],
     ),
 ]

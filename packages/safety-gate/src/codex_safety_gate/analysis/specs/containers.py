@@ -8,6 +8,8 @@ _RUN_VALUED = (
     " --network --net --label --hostname --memory --cpus --entrypoint --platform --add-host --link"
     " --restart --gpus --cap-add --device --shm-size --tmpfs --volumes-from --pull --index"
 )
+_SECRETS = "secret|secrets|secret/*|secrets/*"
+_WITH_DATA = "yaml|json|*path=*|*template* !*metadata*"
 _SMALL_THINGS = "po|pod|pods|po/*|pod/*|pods/*|job|jobs|job/*|job.batch/*|event|events|lease"
 
 SPECS = [
@@ -86,6 +88,14 @@ SPECS = [
                 "delete --all|-A|--all-namespaces !can-i",
             ],
             "secret-read": ["config view --raw|--flatten"],
+            "secret-output": [
+                f"get ... {_SECRETS} ... {_WITH_DATA}",
+                f"get yaml|json {_SECRETS}",
+                f"get ... {_SECRETS} -oyaml|-ojson*|-ogo-*|-o=[yjg]*|--output=[yjg]*|--template",
+                "create token",
+                "whoami -t|--show-token",
+                "view-secret|extract",
+            ],
         },
         enters=["exec|rsh|run"],
         valued="-n -c --namespace --container",

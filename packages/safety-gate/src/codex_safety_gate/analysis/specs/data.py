@@ -35,6 +35,7 @@ SPECS = [
                 "... db:truncate_all|db:seed:replant|db:structure:load !RAILS_ENV=test",
             ],
             "publish": ["release|release:*"],
+            "secret-output": ["credentials:show|credentials:fetch"],
         },
         dry_run="-T -n",
         queries=["runner|r|db|dbconsole|console|c"],
@@ -97,7 +98,11 @@ SPECS = [
     ),
     ProgramSpec(
         "supabase",
-        {"database-drop": ["db reset", "stop --no-backup"], "cloud-delete": ["projects delete"]},
+        {
+            "database-drop": ["db reset", "stop --no-backup"],
+            "cloud-delete": ["projects|branches delete", "storage rm -r|--recursive"],
+            "secret-output": ["projects api-keys"],
+        },
         queries=["db query"],
         denied=["supabase db reset --linked"],
         allowed=["supabase db diff"],
@@ -113,6 +118,12 @@ SPECS = [
         queries=["query"],
         denied=["bq rm -r -f shop", "rabbitmqctl purge_queue orders", "rpk topic delete orders"],
         allowed=["bq ls", "rabbitmqctl list_queues"],
+    ),
+    ProgramSpec(
+        "algolia solr curator_cli meilisearch-cli opensearch-cli",
+        {"database-drop": ["index|indices delete|clear", "delete|delete_indices|delete-indices"]},
+        denied=["algolia indices clear products -y", "solr delete -c products"],
+        allowed=["algolia indices list", "solr status"],
     ),
     ProgramSpec(
         "kafka-topics kafka-topics.sh",

@@ -128,9 +128,9 @@ SPECS = [
         allowed=["mix ecto.migrate"],
     ),
     ProgramSpec(
-        "direnv mise asdf rbenv pyenv nvm fnm volta doppler op aws-vault dotenvx corepack",
+        "direnv mise asdf rbenv pyenv nvm fnm volta corepack",
         runs=["exec .", "run|exec|x", "!install|use|enable|prepare"],
-        denied=["doppler run -- prisma migrate reset", "aws-vault exec prod -- terraform destroy"],
+        denied=["mise exec -- prisma migrate reset"],
         allowed=["mise install", "pyenv exec pytest"],
     ),
 ]

@@ -31,6 +31,7 @@ class ProgramSpec:
     naming    options whose value is a name, never a subcommand, as in `mvn -pl deploy test`
     copies    patterns that sources and a destination follow, any of which may be remote
     uploads   patterns that files to send away follow
+    posts     patterns whose arguments others will read
     sends     options whose value is a file to send away
     writes    patterns that a file to write follows
     queries   patterns that SQL or code for an ORM follows, or arrives for on standard input
@@ -51,6 +52,7 @@ class ProgramSpec:
         naming: str = "",
         copies: Sequence[str] = (),
         uploads: Sequence[str] = (),
+        posts: Sequence[str] = (),
         sends: str = "",
         writes: Sequence[str] = (),
         queries: Sequence[str] = (),
@@ -68,6 +70,7 @@ class ProgramSpec:
         self.naming = naming.split()
         self.copies = copies
         self.uploads = uploads
+        self.posts = posts
         self.sends = sends
         self.writes = writes
         self.queries = queries

@@ -1,0 +1,57 @@
+"""Secrets among the shell's variables, and the commands that list them."""
+
+from __future__ import annotations
+
+import os
+
+from .effects import Effect, FileEffect, Reveal, Target
+from .markers import HELD
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .state import Shell
+
+_HINTS = ("KEY", "SECRET", "TOKEN", "PASS", "CRED", "AUTH", "_PAT", "DATABASE_URL", "DSN")
+# What a server's or a container's environment is taken to hold, for a filter to be tried on.
+_USUAL = """SECRET_KEY API_KEY API_TOKEN DB_PASSWORD POSTGRES_PASSWORD MYSQL_PASSWORD DATABASE_URL
+    AWS_SECRET_ACCESS_KEY JWT_SECRET"""
+
+
+def secret_in(shell: Shell, name: str) -> list[Effect]:
+    """What showing a variable that the call has not set would do."""
+    value = os.environ.get(name)
+    if not any(hint in name.upper() for hint in _HINTS) and "@" not in (value or ""):
+        return []
+    if value is not None:
+        return [Reveal(f"${name}")] if _is_secret(name, value) else []
+    effects: list[Effect] = [FileEffect("read", Target(path)) for path in shell.sourced]
+    if name.isupper() and _is_secret_name(name):
+        # The user's profile may set it for the model's shell.
+        effects.append(Reveal(f"${name}", is_certain=False))
+    return effects
+
+
+def _is_secret(name: str, value: str) -> bool:
+    from .._hookline.core.known_secrets import secrets_in_variable
+
+    return bool(secrets_in_variable(name, value))
+
+
+def _is_secret_name(name: str) -> bool:
+    from .._hookline.core.known_secrets import is_secret_name
+
+    return is_secret_name(name)
+
+
+def list_variables(shell: Shell) -> None:
+    """`env`, `set` or `export -p`."""
+    shell.touch("read", *shell.sourced)
+    own = shell.variables
+    if shell.environment is None:
+        lines = [f"{name}=" for name in _USUAL.split()]
+    else:
+        inherited = [pair for pair in shell.environment.items() if pair[0] not in own]
+        lines = [f"{name}={value}" for name, value in inherited if _is_secret(name, value)]
+    lines += [f"{name}=" for name in own if HELD in shell.value(name) and _is_secret_name(name)]
+    if lines:
+        shell.trace.effects.append(Reveal("the environment", lines=lines))
