@@ -37,7 +37,7 @@ class Target:
 
 
 class Effect:
-    __slots__ = ()
+    origin = ""  # `file:line`, if it comes from a script on disk.
 
 
 class FileEffect(Effect):

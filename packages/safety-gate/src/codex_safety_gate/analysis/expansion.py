@@ -33,16 +33,35 @@ if TYPE_CHECKING:
 _MAX_BRACES = 1024
 _MAX_RANGE = 100
 _MAX_TRIMMED = 500
+_EXACT = ("echo ", "basename ", "dirname ", "pwd")
 
 
 class Expander:
     """Expands words in one shell. `run` evaluates the script of a substitution."""
 
-    __slots__ = ("run", "shell")
+    __slots__ = ("run", "shell", "unset")
 
     def __init__(self, shell: Shell, run: Runner) -> None:
         self.shell = shell
         self.run = run
+        self.unset: list[str] = []  # The variables that it has looked for in vain.
+
+    @property
+    def unset_when_typed(self) -> bool:
+        """An agent that types a variable expects its shell to have it, though we cannot see it."""
+        return bool(self.unset) and not self.shell.trace.running
+
+    def arithmetic(self, word: Word) -> bool | None:
+        """Forget the variables that an expression changes. Says if a plain one is not zero."""
+        text = self.text(word)
+        for match in re.finditer(r"(\w+) *(?:\+\+|--|[-+*/%|&^]?=(?!=))|(?:\+\+|--)(\w+)", text):
+            self.shell.variables[match[1] or match[2]] = [CHECKED]
+        name, *rest = text.split() or [""]
+        value = self.shell.value(name) if name.isidentifier() else name
+        is_plain = rest in ([], [">", "0"], ["!=", "0"], ["==", "0"]) and value.isdecimal()
+        if not is_plain or self.shell.has_guessed or name in self.shell.guessed:
+            return None
+        return (value.strip("0") == "") == (rest[:1] == ["=="])
 
     def arguments(self, words: list[Word]) -> list[str]:
         found: list[str] = []
@@ -100,14 +119,18 @@ class Expander:
         if isinstance(part, Substitution):
             return [self._substitute(part)]
         if isinstance(part, Arithmetic):
-            self.text(part.expression)
+            self.arithmetic(part.expression)
             return [CHECKED]
         return self.arguments(part.items)
 
     def _substitute(self, part: Substitution) -> str:
-        trace = self.shell.trace
+        trace, child = self.shell.trace, self.shell.fork()
         start = len(trace.effects)
-        output = self.run(self.shell.fork(), part.script, None)
+        output = self.run(child, part.script, None)
+        # Only the output of one plain command is known exactly; a filter's is an upper bound.
+        is_single = len(part.script) == 1 and len(part.script[0].stages) == 1
+        is_exact = is_single and part.source.lstrip("$(` ").startswith(_EXACT)
+        self.shell.has_guessed |= child.has_guessed or not is_exact
         is_traced = "xtrace" in self.shell.options
         if UNKNOWN in output and LISTING not in output and part.opener != ">(" and not is_traced:
             word = trace.capture_since(start)
@@ -124,6 +147,12 @@ class Expander:
     def _parameter(self, part: Parameter) -> list[str]:
         values = self.shell.lookup(part.name)
         argument = self.text(part.argument) if part.argument else ""
+        is_positional = not part.name.isidentifier()
+        self.shell.has_guessed |= ("@" if is_positional else part.name) in self.shell.guessed
+        if values is None and not is_positional:
+            self.unset.append(part.name)
+        if part.prefix == "#" and part.index in ("@", "*") and is_known("".join(values or ())):
+            return [str(len(values or ()))]
         if part.prefix or (part.argument and not part.operator):
             return [CHECKED]
         if values and part.name not in "@*" and part.index not in ("@", "*"):
@@ -146,6 +175,7 @@ class Expander:
             if missing or values == [UNKNOWN]:
                 values = self.shell.variables[part.name] = [CHECKED]
         elif missing or values == [UNKNOWN]:
+            self.shell.has_guessed |= not missing
             values = [other]
             if kind == "=":
                 self.shell.variables[part.name] = values
@@ -207,13 +237,6 @@ def _range(first: str, last: str, step: str = "1") -> list[str]:
     return [str(member).zfill(max(len(first), len(last)) * is_padded) for member in members]
 
 
-def note_checked(shell: Shell, words: list[Word]) -> None:
-    """After `[ -n "$DIR" ]` or `[ -d "$DIR" ]`, an empty `DIR` has been thought of."""
-    for parts in (word.parts for word in words if len(word.parts) == 1):
-        if isinstance(parts[0], Parameter) and shell.value(parts[0].name) in ("", UNKNOWN):
-            shell.variables[parts[0].name] = [CHECKED]
-
-
 def assign(expand: Expander, assignment: Assignment) -> None:
     variables, name, word = expand.shell.variables, assignment.name, assignment.value
     before = variables.get(name, []) if assignment.appends else []
@@ -221,24 +244,36 @@ def assign(expand: Expander, assignment: Assignment) -> None:
         variables[name] = before + expand.arguments(word.pieces[0].items)
     else:
         variables[name] = ["".join(before) + expand.text(word)]
+    _note_certainty(expand.shell, name, assignment.appends)
+
+
+def _note_certainty(shell: Shell, name: str, appends: bool = False) -> None:
+    if shell.has_guessed:
+        shell.guessed |= {name}
+    elif name in shell.guessed and not appends:
+        shell.guessed -= {name}
 
 
 def declare(expand: Expander, command: Command) -> str:
-
     shell = expand.shell
     program, *operands = [word.source for word in command.words]
     if program != "local" and set(operands) <= {"-p", "-x", "-px", "-xp"}:
         list_variables(shell)
     elif operands[:1] == ["-p"]:
         shell.trace.show("".join(map(shell.value, operands[1:])))
+    shell.has_guessed = False
     for word in command.words[1:]:
         name, equals, value = word.source.partition("=")
         last = word.parts[-1]
+        if command.words[0].source == "local" and shell.locals is not None and name.isidentifier():
+            shell.locals.setdefault(name, shell.variables.get(name))
+            shell.variables[name] = shell.variables.get(name, [""]) if equals else [""]
         if isinstance(last, Array):
             shell.variables[name] = expand.arguments(last.items)
         elif equals and name.isidentifier():
             value = expand.text(word).partition("=")[2]
             shell.variables[name] = [expand_tilde(shell, value)]
+            _note_certainty(shell, name)
         elif word.pieces:
             # `export $(cat .env)` loads settings and shows nothing.
             before = len(shell.trace.effects)

@@ -6,71 +6,129 @@ it cannot run.
 
 from __future__ import annotations
 
-from .._hookline.core import deadline
 from .._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, parse
-from .expansion import Expander, assign, declare, note_checked
-from .markers import COMMITTED, UNKNOWN
-from .paths import has_glob, resolve
+from .effects import Save, Unstash
+from .expansion import Expander, assign, declare
+from .markers import CHECKED, COMMITTED, UNKNOWN, is_known
+from .paths import has_glob, matches, resolve
 from .registry import run_program
 from .state import Shell, Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .._hookline.core.shell import Compound, Pipeline, Redirect, Script
-    from .state import Shell
+    from .._hookline.core.shell import Compound, Pipeline, Redirect, Script, Word
 
 _PARSE_BUDGET = 20_000
+_FILE_PARSE_BUDGET = 100_000
 _MAX_ROUNDS = 20
+_CODE_SUFFIXES = (".sql", ".cql", ".cypher", ".redis", ".sh", ".bash", ".py", ".js", ".rb")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _LOADS_SETTINGS = ("export", "env", "eval", "source", ".")
 
 
 def run_text(shell: Shell, text: str, stdin: str | None = None) -> str:
-    trace = shell.trace
+    """Run shell code: typed, or as `Shell.code_in` has read it from a file."""
+    if not (file := shell.trace.file_names.get(text)):
+        return _run_source(shell, text, stdin, "")
+    from .scripts import follow
+
+    key = file, shell.cwd, shell.arguments
+    return follow(shell.trace, key, file, lambda: _run_source(shell, text, stdin, file))
+
+
+def _run_source(shell: Shell, text: str, stdin: str | None, file: str) -> str:
     try:
-        script = parse(text, budget=_PARSE_BUDGET)
+        script = parse(text, _FILE_PARSE_BUDGET if file else _PARSE_BUDGET, file)
     except (ShellSyntaxError, ShellBudgetError) as error:
         from .fallback_parser import pieces
 
-        trace.notes.append(f"Checked piece by piece: {error}.")
+        shell.trace.notes.append(f"Checked piece by piece: {error}.")
         for piece in pieces(text, shell):
             run_script(shell, piece, stdin)
+            # Out of its context, any statement may or may not run.
+            shell.halted, shell.guessed = "", frozenset(shell.variables)
         return UNKNOWN
     return run_script(shell, script, stdin)
 
 
 def run_script(shell: Shell, script: Script, stdin: str | None) -> str:
-    outputs = []
+    outputs, chain_start = [], 0
     for pipeline in script:
+        if shell.halted:
+            break
         if not pipeline.after:
+            chain_start = len(shell.trace.effects)
             outputs.append(_pipeline(shell, pipeline, stdin))
         elif shell.succeeded is None:
-            outputs.append(_maybe(shell, pipeline, stdin))
+            outputs.append(_maybe(shell, pipeline, stdin, chain_start))
         elif shell.succeeded == (pipeline.after == "&&"):
             outputs.append(_pipeline(shell, pipeline, stdin))
     return "".join(outputs)
 
 
-def _maybe(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
+def _maybe(shell: Shell, pipeline: Pipeline, stdin: str | None, chain_start: int) -> str:
     """Run what follows `&&` or `||`, which a failed `cd` either skips or is handled by."""
+    effects, is_fallback = shell.trace.effects, pipeline.after == "||"
     risk, shell.cwd_if_cd_failed = shell.cwd_if_cd_failed, None
+    # In `git stash || git reset --hard` the reset runs only when nothing was saved.
+    saves = [one for one in effects[chain_start:] if isinstance(one, Save)] if is_fallback else []
+    effects.extend(Unstash(save.path) for save in saves)
+    fork = _Fork(shell)
     output = _pipeline(shell, pipeline, stdin)
-    if pipeline.after == "&&":
+    # `anything && false` fails, and `anything || true` succeeds.
+    is_settled = shell.succeeded == is_fallback and not shell.halted
+    fork.end_branch()
+    fork.join()
+    effects.extend(Save(save.path, save.states, save.result) for save in saves)
+    if not is_fallback:
         shell.cwd_if_cd_failed = risk or shell.cwd_if_cd_failed
-    shell.succeeded = None
+    shell.succeeded = is_fallback if is_settled else None
     return output
 
 
+class _Fork:
+    """Branches that may or may not run, each from the same state.
+
+    Afterwards a variable has the value from the last branch that set it, and is `guessed`.
+    """
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._variables = shell.variables.copy()
+        self._before = self._after = shell.cwd, shell.arguments
+        self._changes: dict[str, list[str]] = {}
+
+    def end_branch(self) -> None:
+        shell, before = self._shell, self._variables
+        shell.early_exits += shell.halted not in ("", "exit")
+        if shell.halted != "exit":
+            self._changes |= {k: v for k, v in shell.variables.items() if v is not before.get(k)}
+            if (shell.cwd, shell.arguments) != self._before and shell.halted != "return":
+                self._after = shell.cwd, shell.arguments
+        shell.halted, shell.variables = "", before.copy()
+        shell.cwd, shell.arguments = self._before
+
+    def join(self) -> None:
+        shell = self._shell
+        shell.variables |= self._changes
+        shell.cwd, shell.arguments = self._after
+        shell.guessed |= {*self._changes, *["@"] * (shell.arguments != self._before[1])}
+        shell.succeeded = None
+
+
 def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
-    start = len(shell.trace.effects)
+    effects = shell.trace.effects
+    start, outer = len(effects), effects.origin
+    effects.origin = pipeline.origin or outer
     shell.trace.has_background |= pipeline.background
     alone = len(pipeline.stages) == 1 and not pipeline.background
     shell.succeeded = None
     for stage in pipeline.stages:
-        deadline.check()
+        shell.trace.step()
         stdin = _stage(shell if alone else shell.fork(), stage, stdin, start)
     if pipeline.negated and shell.succeeded is not None:
         shell.succeeded = not shell.succeeded
+    effects.origin = outer
     return stdin or ""
 
 
@@ -99,7 +157,7 @@ def _redirected_input(
             stdin = text
         elif redirect.reads_file:
             shell.touch("read", text)
-            stdin = shell.content(text)
+            stdin = shell.content(text, _CODE_SUFFIXES)
     return stdin
 
 
@@ -123,8 +181,9 @@ def _command(shell: Shell, command: Command, stdin: str | None, start: int) -> s
     if first in _DECLARATIONS:
         return declare(expand, command)
     if first in ("[", "test"):
-        note_checked(shell, command.words)
+        return _test(shell, command.words[1:], [])
     before = len(shell.trace.effects)
+    shell.has_guessed = False
     argv = expand.arguments(command.words)
     if first in _LOADS_SETTINGS and "=" not in "".join(argv):
         shell.trace.unseen_since(before)
@@ -143,48 +202,150 @@ def _command(shell: Shell, command: Command, stdin: str | None, start: int) -> s
 
 def _call_function(shell: Shell, argv: list[str], stdin: str | None) -> str:
     # While it runs the name is free, which ends any recursion.
-    body, outer = shell.functions.pop(argv[0]), shell.arguments
-    shell.arguments = argv[1:]
+    body, outer = shell.functions.pop(argv[0]), (shell.arguments, shell.locals, shell.early_exits)
+    before, was_guessed = shell.variables.copy(), shell.guessed & {"@"}
+    shadowed: dict[str, list[str] | None] = {}
+    shell.arguments, shell.locals = argv[1:], shadowed
+    shell.guessed = shell.guessed | {"@"} if shell.has_guessed else shell.guessed - {"@"}
     output = run_script(shell, body, stdin)
-    shell.functions[argv[0]], shell.arguments = body, outer
-    shell.succeeded = None
+    if shell.early_exits != outer[2]:
+        _doubt(shell, before)
+    shell.halted = "exit" if shell.halted == "exit" else ""
+    shell.guessed = shell.guessed - {"@"} | was_guessed
+    for name, value in shadowed.items():
+        shell.variables.pop(name, None)
+        shell.variables |= {} if value is None else {name: value}
+    shell.functions[argv[0]] = body
+    shell.arguments, shell.locals, shell.early_exits = outer
     return output
+
+
+def _doubt(shell: Shell, before: dict[str, list[str]]) -> None:
+    """What has run since the variables were `before` may have been cut short."""
+    shell.guessed |= {name for name, new in shell.variables.items() if new is not before.get(name)}
+    shell.early_exits += shell.halted == "return"
+    shell.halted, shell.succeeded = "", None
 
 
 def _compound(shell: Shell, node: Compound, stdin: str | None) -> str:
     if node.kind in ("group", "subshell"):
         return run_script(shell if node.kind == "group" else shell.fork(), node.bodies[0], stdin)
     if node.kind == "test":
-        note_checked(shell, node.words)
-    words = Expander(shell, run_script).arguments(node.words)
-    if node.kind == "test":
-        return run_program(shell, ["test", *words], stdin)
-    output = ""
+        return _test(shell, node.words, node.operators)
     if node.kind == "function":
         shell.functions[node.name] = node.bodies[0]
-    elif node.kind == "if":
-        output = _branches(shell, node.bodies, stdin)
-    elif node.kind == "for":
-        for value in _loop_values(shell, words):
-            shell.variables[node.name] = [value]
-            output += run_script(shell, node.bodies[0], stdin)
-    else:
-        is_loop = node.kind in ("while", "until")
-        for line in _rounds(stdin) if is_loop else [stdin]:
-            output += "".join([run_script(shell, body, line) for body in node.bodies])
-    shell.succeeded = None
+        return ""
+    if node.kind == "arithmetic":
+        shell.succeeded = Expander(shell, run_script).arithmetic(node.words[0])
+        return ""
+    if node.kind == "if":
+        return _if(shell, node.bodies, stdin)
+    return {"case": _case, "for": _for}.get(node.kind, _while)(shell, node, stdin)
+
+
+def _test(shell: Shell, words: list[Word], operators: list[tuple[int, str]]) -> str:
+    from .conditions import run_test
+
+    run_test(Expander(shell, run_script), words, operators)
+    return ""
+
+
+def _if(shell: Shell, bodies: list[Script], stdin: str | None) -> str:
+    """`bodies` are a condition, its branch, and those of any `elif` and `else`."""
+    if len(bodies) < 2:
+        return run_script(shell, bodies[0], stdin) if bodies else ""
+    output = run_script(shell, bodies[0], stdin)
+    outcome, shell.cwd_if_cd_failed = shell.succeeded, None
+    if shell.halted:
+        return output
+    if outcome is not None:
+        output += _if(shell, bodies[1:2] if outcome else bodies[2:], stdin)
+        shell.succeeded = shell.succeeded if shell.halted else None
+        return output
+    fork = _Fork(shell)
+    for branch in (bodies[1:2], bodies[2:]):
+        output += _if(shell, branch, stdin)
+        fork.end_branch()
+    fork.join()
     return output
 
 
-def _branches(shell: Shell, bodies: list[Script], stdin: str | None) -> str:
-    outputs = []
-    for index in range(0, len(bodies), 2):
-        outputs.append(run_script(shell, bodies[index], stdin))
-        outcome, shell.cwd_if_cd_failed = shell.succeeded, None
-        if outcome is not False and index + 1 < len(bodies):
-            outputs.append(run_script(shell, bodies[index + 1], stdin))
-        if outcome:
+def _case(shell: Shell, node: Compound, stdin: str | None) -> str:
+    expand = Expander(shell, run_script)
+    shell.has_guessed = False
+    subject = expand.text(node.words[0])
+    arms = [[expand.text(word) for word in arm] for arm in node.arms]
+    patterns = "".join(pattern for arm in arms for pattern in arm)
+    is_plain = is_known(subject + patterns) and "(" not in patterns and "[:" not in patterns
+    if is_plain and not (shell.has_guessed or node.falls_through or expand.unset_when_typed):
+        for arm, body in zip(arms, node.bodies, strict=True):
+            if any(matches(subject, pattern) for pattern in arm):
+                return run_script(shell, body, stdin)
+        return ""
+    fork, output = _Fork(shell), ""
+    for body in node.bodies:
+        output += run_script(shell, body, stdin)
+        fork.end_branch()
+    fork.join()
+    return output
+
+
+def _round(shell: Shell, body: Script, stdin: str | None, is_certain: bool) -> tuple[str, bool]:
+    """One pass of a loop: its output, and whether the loop goes on."""
+    before, early_exits = shell.variables.copy(), shell.early_exits
+    output = run_script(shell, body, stdin)
+    if not is_certain or shell.early_exits != early_exits:
+        _doubt(shell, before)
+    goes_on = shell.halted in ("", "continue")
+    shell.halted = "" if shell.halted in ("break", "continue") else shell.halted
+    shell.succeeded = shell.succeeded if shell.halted else None
+    return output, goes_on
+
+
+def _for(shell: Shell, node: Compound, stdin: str | None) -> str:
+    expand = Expander(shell, run_script)
+    shell.has_guessed = False
+    if node.name:
+        words = expand.arguments(node.words)
+    else:
+        expand.arithmetic(node.words[0])
+        words = [CHECKED]
+    is_certain = is_known(joined := " ".join(words)) and not (has_glob(joined) or shell.has_guessed)
+    outputs, early_exits = [], shell.early_exits
+    for value in _loop_values(shell, words):
+        shell.variables[node.name] = [value]
+        shell.guessed = shell.guessed - {node.name} if is_certain else shell.guessed | {node.name}
+        is_reached = is_certain and shell.early_exits == early_exits
+        output, goes_on = _round(shell, node.bodies[0], stdin, is_reached)
+        outputs.append(output)
+        if not goes_on:
             break
+    return "".join(outputs)
+
+
+def _while(shell: Shell, node: Compound, stdin: str | None) -> str:
+    """A loop over a script's arguments is followed pass by pass. Any other may run or not."""
+    (condition, body), outputs, lines = node.bodies, [], _rounds(stdin)
+    for _ in range(3 * _MAX_ROUNDS):
+        progress, before = (shell.arguments, shell.variables.get("OPTIND")), shell.variables.copy()
+        outputs.append(run_script(shell, condition, lines[0]))
+        if shell.succeeded is None:
+            outputs.append(_round(shell, body, lines.pop(0), is_certain=False)[0])
+            if shell.arguments != progress[0]:
+                shell.guessed |= {"@"}
+            break
+        if shell.succeeded != (node.kind == "while"):
+            shell.succeeded = None
+            return "".join(outputs)
+        output, goes_on = _round(shell, body, stdin, is_certain=True)
+        outputs.append(output)
+        if not goes_on:
+            return "".join(outputs)
+        if progress == (shell.arguments, shell.variables.get("OPTIND")):
+            _doubt(shell, before)
+            break
+    for line in lines:
+        outputs.append(_round(shell, condition + body, line, is_certain=False)[0])
     return "".join(outputs)
 
 
@@ -207,11 +368,12 @@ def _rounds(stdin: str | None) -> list[str | None]:
 
 
 def trace_command(trace: Trace, command: str, cwd: str) -> None:
-
     run_text(Shell(trace, cwd), command)
     # A trap runs last, when the variables that it names have their values.
     while trace.traps:
-        run_text(*trace.traps.pop())
+        shell, text, origin = trace.traps.pop()
+        trace.effects.origin = origin
+        run_text(shell.fork(), text)
 
 
 def trace_patch(trace: Trace, patch: str, cwd: str) -> None:

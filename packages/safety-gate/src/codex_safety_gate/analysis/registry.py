@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from importlib import import_module
 
-from .._hookline.core import deadline
 from .._hookline.core.shell.argv import LAUNCHERS, WRAPPERS, Wrapped, program_name
 from . import word_set
-from .effects import Reveal, Run
+from .effects import Operation, Reveal, Run
 from .markers import DOWNLOAD, UNKNOWN, derived, is_download, is_known
 from .state import Call
 
@@ -26,7 +26,8 @@ PLAIN_WRAPPERS = [*LAUNCHERS, *(name for name, wrapper in WRAPPERS.items() if no
 MODULES = {
     "programs.builtins": (
         "cd pushd popd pwd echo printf read mapfile readarray set shift unset eval source . trap"
-        " printenv test [ true : false dirname basename realpath readlink mktemp mkdir"
+        " exit return break continue getopts let yes"
+        " printenv true : false dirname basename realpath readlink mktemp mkdir"
     ),
     "programs.wrappers": (
         "sh bash zsh dash ksh ash fish su runuser watch script parallel hyperfine concurrently"
@@ -55,15 +56,30 @@ MODULES = {
         " clickhouse-client cqlsh cockroach snowsql trino usql sqlplus mongo mongosh redis-cli"
         " valkey-cli keydb-cli cypher-shell pg_dump pg_dumpall mysqldump"
     ),
+    "programs.packages": (
+        "npm pnpm yarn turbo lerna npm-run-all npm-run-all2 run-s run-p composer"
+    ),
+    "programs.make": "make gmake",
+    "programs.just": "just",
     "programs.interpreters": "python pypy py node nodejs tsx ts-node deno bun ruby perl php java",
 }
+# These do more than the tasks that we read.
+_TASK_RUNNERS = ("programs.packages", "programs.make", "programs.just")
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}
 
 # Programs that take names and text but open nothing. Knowing them saves loading the tables.
 _HARMLESS = word_set("""
-    exit return break continue wait sleep date which type whereis man stat du df uname whoami id
+    test [ wait sleep date which type whereis man stat du df uname whoami id
     hostname seq alias tree ps lsof hash
 """)
+
+
+# Launchers that a tool writes into a project, and that do what the tool does.
+_GENERATED = ("gradlew", "mvnw", "configure")
+_BY_SUFFIX = {"py": "python", "js": "node", "mjs": "node", "ts": "node", "rb": "ruby", "pl": "perl"}
+_BY_SUFFIX |= {"ps1": "pwsh", "bat": "cmd", "cmd": "cmd"}
+_RESETS = ("database-drop", "database-delete-rows", "container-delete")
+_ENVIRONMENTS = ("NODE_ENV", "RAILS_ENV", "APP_ENV", "MIX_ENV", "ENV")
 
 
 def is_worth_checking(word: str) -> bool:
@@ -80,34 +96,65 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     if not argv:
         return ""
     trace = shell.trace
-    deadline.check()
+    trace.step()
     start = len(trace.effects) if start is None else start
     before = len(trace.effects)
     call = Call(shell, program_name(argv[0]), argv[1:], stdin)
     call.start, handler = start, _handler(call.name)
+    code = shell.code_in(argv[0]) if "/" in argv[0] and call.name not in _GENERATED else UNKNOWN
+    is_opaque = handler is None or code != UNKNOWN or _MODULE_OF.get(call.name) in _TASK_RUNNERS
     is_local = argv[0].rpartition("/")[0] not in ("", "/bin", "/usr/bin")
-    trace.effects.append(Run([call.name, *call.args], shell.cwd, handler is None, is_local))
+    trace.effects.append(Run([call.name, *call.args], shell.cwd, is_opaque, is_local))
     if argv[0].startswith(DOWNLOAD) and "/" not in argv[0]:
         shell.record("run-download", "the output of a download")
-    if "/" in argv[0] and (script := shell.content(argv[0])) != UNKNOWN:
-        return _run_file(call, script)
-    if handler is None:
-        from . import specs
-
-        handler = specs.handle
     if "xtrace" in shell.options:
         trace.show(" ".join(argv), only_certain=True)
     trace.descend()
-    output = None if call.args[:1] == ["--help"] else handler(call)
+    if code != UNKNOWN:
+        output: str | None = run_program(shell, [*_interpreter(argv[0], code), *argv], stdin)
+    else:
+        output = None if call.args[:1] == ["--help"] else (handler or by_spec)(call)
     trace.depth -= 1
     if call.hides_input:
         trace.unseen_since(start)
-    elif stdin is not None and call.name not in _MODULE_OF:
+    elif stdin is not None and is_opaque:
         # A secret is piped to a program such as `docker login` for use, and not for show.
         for effect in trace.effects[start:before]:
             if isinstance(effect, Reveal):
                 effect.is_shown = False
+    if trace.running:
+        _spare_test_data(call, before)
     return derived(stdin) if output is None else output
+
+
+def by_spec(call: Call) -> str | None:
+    from . import specs
+
+    return specs.handle(call)
+
+
+def _interpreter(name: str, code: str) -> list[str]:
+    """The command that the system would start for a script."""
+    if not code.startswith("#!") or is_download(code):
+        return [_BY_SUFFIX.get(name.rpartition(".")[2], "sh")]
+    words = code[2:200].partition("\n")[0].split() or ["sh"]
+    if program_name(words[0]) == "env":
+        words = [word for word in words[1:] if word != "-S"] or ["sh"]
+    return [program_name(words[0]), *words[1:]]
+
+
+def _spare_test_data(call: Call, first: int) -> None:
+    """A project's scripts may reset the database or containers that are there for its tests."""
+    effects = call.shell.trace.effects
+    resets = [e for e in effects[first:] if isinstance(e, Operation) and e.rule in _RESETS]
+    if not resets:
+        return
+    words = set(re.split(r"[\W_]", " ".join(a for a in call.args if " " not in a).lower()))
+    is_named = not words.isdisjoint(("test", "tests", "e2e")) and not words & {"prod", "production"}
+    is_testing = any(call.shell.variables.get(name) == ["test"] for name in _ENVIRONMENTS)
+    for reset in resets:
+        if is_testing or (is_named and reset.origin == effects.origin):
+            effects.remove(reset)
 
 
 def run_wrapped(call: Call, wrapped: Wrapped) -> str:
@@ -118,16 +165,6 @@ def run_wrapped(call: Call, wrapped: Wrapped) -> str:
     if wrapped.script is not None or (len(argv) == 1 and " " in argv[0]):
         argv = ["sh", "-c", wrapped.script or "".join(argv)]
     return run_program(shell, argv, call.stdin)
-
-
-def _run_file(call: Call, content: str) -> str:
-    """Run a file that an earlier part of the same command wrote."""
-    first_line = content.partition("\n")[0].split()
-    interpreter = "sh"
-    if content.startswith("#!") and not is_download(content):
-        is_env = first_line[0].endswith("/env") and len(first_line) > 1
-        interpreter = program_name(first_line[1 if is_env else 0])
-    return run_program(call.shell, [interpreter, "/dev/stdin", *call.args], content)
 
 
 def _handler(name: str) -> Handler | None:

@@ -6,14 +6,15 @@ import os
 
 from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
+from . import word_set
 from .effects import Effect, FileEffect, Operation, Reveal, Target
 from .environment import secret_in
-from .markers import CHECKED, HELD, LISTING, UNKNOWN
+from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from .paths import has_glob, resolve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from .._hookline.core.shell import Script
 
@@ -21,7 +22,24 @@ _MANY_WORDS = 500
 _PRINTS = ("read", "search")
 _WRITES = ("write", "append", "create")
 _SET_BY_THE_SHELL = ("RANDOM", "SRANDOM", "BASHPID", "PPID", "SECONDS", "EPOCHSECONDS", "LINENO")
-_ALWAYS_SET = ("USER", "LOGNAME", "UID", "EUID", "HOSTNAME", "OLDPWD", "BASH_SOURCE", "REPLY")
+_ALWAYS_SET = word_set("""
+    USER LOGNAME UID EUID HOSTNAME OLDPWD REPLY OSTYPE MACHTYPE PIPESTATUS FUNCNAME BASH_SOURCE
+    BASH_VERSION BASH_VERSINFO BASH_REMATCH
+""")
+
+
+class Effects(list[Effect]):
+    """Marks each new effect with the place in a script that is being read."""
+
+    origin = ""
+
+    def append(self, effect: Effect) -> None:
+        effect.origin = effect.origin or self.origin
+        super().append(effect)
+
+    def extend(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            self.append(effect)
 
 
 class Trace:
@@ -29,7 +47,11 @@ class Trace:
 
     def __init__(self, watched_programs: Sequence[str] = ()) -> None:
         self.watched_programs = watched_programs  # Those that a rules file names.
-        self.effects: list[Effect] = []
+        self.effects = Effects()
+        self.file_names: dict[str, str] = {}  # By content, for the files that have been read.
+        self.running: list[object] = []  # The scripts and tasks that are being followed.
+        self.steps = 0  # Taken inside them.
+        self.step_limit = 0
         self.listings: list[list[Target]] = []
         self.contents: dict[str, str] = {}  # Files that the call has written, by path.
         self.added: dict[str, str] = {}  # The lines that its patches add to other files.
@@ -42,9 +64,17 @@ class Trace:
         self.stash_is_applied = False
         self.may_have_conflicts = False
         self.has_background = False
-        self.traps: list[tuple[Shell, str]] = []
+        self.traps: list[tuple[Shell, str, str]] = []
         self.depth = 0
         self.notes: list[str] = []
+
+    def step(self) -> None:
+        """Scripts can loop and fan out without end, and must not use up the call's time."""
+        deadline.check()
+        if self.running:
+            self.steps += 1
+            if self.steps > self.step_limit:
+                raise ShellLimitError("it does too much")
 
     def descend(self) -> None:
         """Count a program that another one runs."""
@@ -104,9 +134,9 @@ class Trace:
         for index in dict.fromkeys(text.split(HELD)[1::2]):
             if index.isdecimal() and int(index[:9]) < len(self.held):
                 effects = self.held[int(index)]
-                self.effects += [
+                self.effects.extend(
                     copy(e) for e in effects if getattr(e, "is_certain", True) or not only_certain
-                ]
+                )
 
 
 def _hide(effects: list[FileEffect | Reveal]) -> None:
@@ -130,6 +160,12 @@ class Shell:
         self.arguments: list[str] = []
         self.options: frozenset[str] = frozenset()
         self.succeeded: bool | None = None
+        self.halted = ""  # exit, return, break or continue, once it is certain to have run.
+        self.early_exits = 0  # How many of the last three may have run.
+        self.guessed: frozenset[str] = frozenset()  # Set in a branch that may not have run.
+        self.has_guessed = False  # Whether the present command has used one of these.
+        self.unset_names: tuple[str, ...] = ()  # Those that the last test found to be unset.
+        self.locals: dict[str, list[str] | None] | None = None  # What a function must restore.
         self.may_have_unseen_variables = False
         self.sourced: tuple[str, ...] = ()
         self.environment: Mapping[str, str] | None = os.environ  # None if it cannot be seen.
@@ -142,6 +178,7 @@ class Shell:
         child.variables = self.variables.copy()
         child.functions = self.functions.copy()
         child.folder_stack = self.folder_stack.copy()
+        child.halted, child.locals = "", None
         return child
 
     @property
@@ -156,6 +193,8 @@ class Shell:
             return self.arguments
         if name.isdecimal() and name != "0" and len(name) < 9:
             return self.arguments[int(name) - 1 : int(name)] or None
+        if name == "#":
+            return [str(len(self.arguments)) if is_known("".join(self.arguments)) else CHECKED]
         if name == "PWD":
             return [self.cwd]
         if effects := secret_in(self, name):
@@ -210,16 +249,30 @@ class Shell:
             before = self.trace.contents.get(path, "") if action == "append" else ""
             self.trace.contents[path] = before + content
 
-    def content(self, word: str) -> str:
-        """What a file holds, if the call itself wrote it. Files on disk are never opened."""
+    def content(self, word: str, suffixes: tuple[str, ...] = (".sql", ".cql", ".sh")) -> str:
+        """What a file holds, if the call itself wrote it or one of `suffixes` shows it is code."""
         if word == "/dev/null":
             return ""
+        if word.endswith(suffixes):
+            return self.code_in(word)
         return self.trace.contents.get(self.path(word), UNKNOWN) if self.trace.contents else UNKNOWN
 
     def publish(self, texts: Sequence[str]) -> None:
         """Post texts for others to read."""
         self.trace.published += texts
         self.trace.show(" ".join(texts), only_certain=True)
+
+    def code_in(self, word: str) -> str:
+        """The text of a file that is about to be run, or UNKNOWN."""
+        from .scripts import read_script
+
+        path = self.path(word)
+        if path in self.trace.contents:
+            return self.trace.contents[path]
+        text = read_script(path, self.trace.notes)
+        if text not in ("", UNKNOWN):
+            self.trace.file_names[text] = path
+        return text
 
     def record(self, rule: str, subject: str) -> None:
         self.trace.effects.append(Operation(rule, subject))
@@ -241,6 +294,12 @@ class Call:
     def record(self, rule: str) -> None:
         """Record that this call is what `rule` is about."""
         self.shell.record(rule, " ".join([self.name, *self.args[:12]]))
+
+    def code_in(self, files: list[str]) -> str:
+        """The code of an interpreter that reads these files, or else its standard input."""
+        if files[:1] in ([], ["-"], ["/dev/stdin"]):
+            return self.text_of([])
+        return self.shell.code_in(files[0])
 
     def text_of(self, files: list[str]) -> str:
         """What a filter with these operands takes in."""

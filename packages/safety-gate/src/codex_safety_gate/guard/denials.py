@@ -63,6 +63,8 @@ def explain(finding: Finding, project_root: str) -> list[str]:
     if finding.rule == "commit-gate":
         return [finding.subject]
     lines = [f"This would {rule.harm}: {finding.subject}"]
+    if finding.origin:
+        lines[0] += f" (in {finding.origin})"
     if entry and entry.source != BUILT_IN:
         reason = f" {entry.reason}" if entry.reason else ""
         lines.append(f"`{entry.value}` is listed in {entry.source}.{reason}")

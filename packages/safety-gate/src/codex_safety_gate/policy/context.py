@@ -30,13 +30,14 @@ _OPEN_IN_GIT = ("hooks", "info")
 class Finding:
     """A broken rule. `subject` is the path, branch or command that breaks it."""
 
-    __slots__ = ("entry", "hint", "rule", "subject")
+    __slots__ = ("entry", "hint", "origin", "rule", "subject")
 
     def __init__(self, rule: str, subject: str, entry: Entry | None = None) -> None:
         self.rule = rule
         self.subject = subject
         self.entry = entry
         self.hint = ""  # A sentence about this very call, for the model.
+        self.origin = ""  # `file:line`, if a script on disk breaks the rule.
 
 
 class Stake:

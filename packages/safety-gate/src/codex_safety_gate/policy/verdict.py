@@ -71,7 +71,9 @@ def _findings(
             (trace_patch if is_patch else trace_command)(trace, text, cwd)
         for effect in trace.effects:
             deadline.check()
-            yield from _judge_effect(context, effect)
+            for finding in _judge_effect(context, effect):
+                finding.origin = effect.origin and readable(context.shown(effect.origin))
+                yield finding
         if trace.contents or trace.added or trace.published or _edits(trace):
             from .leaks import judge_contents
 
@@ -108,6 +110,9 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
         case effects.Operation():
             file = effect.database_file
             is_scratch = file and (file == os.devnull or _is_scratch_database(context, file))
+            # A script that sets up a database starts by dropping what may be there.
+            is_new = effect.origin and os.path.isabs(file) and not os.path.exists(file)
+            is_scratch = is_scratch or is_new
             return () if is_scratch else [Finding(effect.rule, effect.subject)]
         case effects.FileEffect():
             from .files import judge_file

@@ -150,9 +150,21 @@ class Compound:
     | case              |          | subject, patterns | one for each arm                    |
     | function          | its name |                   | the body                            |
     | test, arithmetic  |          | the operands      |                                     |
+
+    `arms` has the patterns of each arm of a case, and `operators` the characters of a test's
+    `&&`, `(` and the like, each with the number of operands before it.
     """
 
-    __slots__ = ("bodies", "kind", "name", "redirects", "words")
+    __slots__ = (
+        "arms",
+        "bodies",
+        "falls_through",
+        "kind",
+        "name",
+        "operators",
+        "redirects",
+        "words",
+    )
 
     def __init__(self, kind: str, bodies: list[Script], words: list[Word], name: str = "") -> None:
         self.kind = kind
@@ -160,18 +172,25 @@ class Compound:
         self.words = words
         self.name = name
         self.redirects: list[Redirect] = []
+        self.arms: list[list[Word]] = []
+        self.falls_through = False
+        self.operators: list[tuple[int, str]] = []
 
 
 class Pipeline:
-    """Commands joined by `|`. `after` is the `&&` or `||` in front of it, if any."""
+    """Commands joined by `|`. `after` is the `&&` or `||` in front of it, if any.
 
-    __slots__ = ("after", "background", "negated", "stages")
+    `origin` is `file:line`, if `parse` was given the name of a file.
+    """
+
+    __slots__ = ("after", "background", "negated", "origin", "stages")
 
     def __init__(self, stages: list[Command | Compound], after: str, negated: bool) -> None:
         self.stages = stages
         self.after = after
         self.negated = negated
         self.background = False
+        self.origin = ""
 
 
 Script = list[Pipeline]

@@ -82,13 +82,14 @@ def _decode_escape(match: re.Match[str]) -> str:
     return _ESCAPES.get(code, match[0])
 
 
-def parse(source: str, budget: int | None = None) -> Script:
+def parse(source: str, budget: int | None = None, file: str = "") -> Script:
     """Parse Bash in linear time. Raises ShellError.
 
     A megabyte of tiny commands takes seconds. A hook bounds that with a `budget` of steps,
     where a step is a command, a quote or an expansion.
     """
     parser = _parser_for(source)
+    parser.file = file
     if budget is not None:
         parser.budget = budget
     return parser.whole_script()
@@ -123,7 +124,9 @@ class _Parser:
         self.comments: dict[int, str] = {}
         self.heredocs: list[Redirect] = []
         self.in_substitution = False
+        self.file = ""
         self._closers: dict[int, int] = {}
+        self._counted = (0, 1)  # A position and its line.
 
     def _error(self, problem: str) -> ShellSyntaxError:
         line = self.source.count("\n", 0, self.pos) + 1
@@ -234,6 +237,10 @@ class _Parser:
 
     def _pipeline(self, after: str) -> Pipeline | None:
         pipeline = Pipeline([], after, False)
+        if self.file:
+            pos, line = self._counted if self._counted[0] <= self.pos else (0, 1)
+            self._counted = self.pos, line + self.source.count("\n", pos, self.pos)
+            pipeline.origin = f"{self.file}:{self._counted[1]}"
         while True:
             stage = self._stage(pipeline)
             if stage is None:
@@ -347,29 +354,34 @@ class _Parser:
         self._expect("in")
         while self._blank_lines() and self._keyword() != "esac":
             self._accept("(")
-            case.words.append(self._required_word())
+            patterns = [self._required_word()]
             while self._accept("|"):
-                case.words.append(self._required_word())
+                patterns.append(self._required_word())
+            case.words += patterns
+            case.arms.append(patterns)
             self._expect(")")
             case.bodies.append(self._list())
-            if not (self._accept(";;&") or self._accept(";;") or self._accept(";&")):
+            if self._accept(";;&") or self._accept(";&"):
+                case.falls_through = True
+            elif not self._accept(";;"):
                 break
         self._expect("esac")
         return case
 
     def _test(self) -> Compound:
         """Read `[[ ... ]]`, where `<`, `(`, `|` and `&` are operators that run nothing."""
-        operands = []
+        test = Compound("test", [], [])
         while (char := self._blank_lines()) and self._keyword() != "]]":
             operand = self._word()
             if operand.source:
-                operands.append(operand)
+                test.words.append(operand)
             elif char == ";":
                 break
             else:
+                test.operators.append((len(test.words), char))
                 self.pos += 1
         self._expect("]]")
-        return Compound("test", [], operands)
+        return test
 
     def _function(self, name: Word) -> Compound:
         start = self.pos

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ..._hookline.core import deadline
 from ..effects import Operation
 from ..markers import EVERYTHING
+from ..scripts import follow
 from ..state import Shell
 
 # Comments, strings and function bodies: the places where a keyword is only text.
@@ -14,6 +16,9 @@ _SQL_TEXT = (
     r"(?s)(?:--|(?<![^\s;])#(?=\s))[^\n]*|/\*.*?(?:\*/|$)"
     r"""|'[^']*(?:'|$)|"[^"]*"|(?i:\bDO\s*(\$\w*\$)(.*?)(?:\1|$))|(\$\w*\$).*?(?:\3|$)"""
 )
+_INCLUDE = r"""(?mi)^[ \t]*(\\ir?|\\include|\.read|source|\\\.|:r)[ \t]+["']?([^\s;"']+)"""
+_COPY_DATA = r"(?ms)^COPY [^\n]* FROM stdin;.*?(?:^\\\.$|\Z)"
+_DEFINITIONS = ("INDEX", "TRIGGER", "POLICY", "FUNCTION", "PROCEDURE", "VIEW", "MATERIALIZED")
 _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
 _BLOCK_WORDS = ("BEGIN", "THEN", "ELSE", "LOOP", "GO")
 _SHORT_LIVED = ("TEMPORARY", "TEMP", "PREPARE")
@@ -26,13 +31,28 @@ _JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 
 
 def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
-    # psql's and SQLite's own commands end with their line.
-    code = re.sub(r"(?m)^[ \t]*[\\.][a-z].*", ";", re.sub(_SQL_TEXT, _without_text, sql))
+    """Statements as typed, or as `Shell.code_in` has read them from a file."""
+    if file := shell.trace.file_names.get(sql):
+        follow(shell.trace, file, file, lambda: _judge_sql(shell, sql, database_file, file))
+    else:
+        _judge_sql(shell, sql, database_file, "")
+
+
+def _judge_sql(shell: Shell, sql: str, database_file: str, file: str) -> None:
+    for verb, name in re.findall(_INCLUDE, sql):
+        folder = os.path.dirname(file) if verb == "\\ir" else ""
+        judge_sql(shell, shell.code_in(os.path.join(folder, name)), database_file)
+    sql = re.sub(_COPY_DATA, lambda match: ";" + "\n" * match[0].count("\n"), sql)
+    code = re.sub(_SQL_TEXT, _in_its_lines, sql)
+    # psql's and SQLite's own commands end with their line, as a batch does at GO.
+    code = re.sub(r"(?m)^[ \t]*(?:[\\.][a-z].*|(?i:GO)[ \t]*$)", ";", code)
     found: list[Operation] = []
-    temporary: set[str] = set()
-    transaction_start = None
+    own_tables: set[str] = set()
+    transaction_start, line = None, 1
     for statement in code.split(";"):
         deadline.check()
+        first_line = line + statement.count("\n", 0, len(statement) - len(statement.lstrip()))
+        line += statement.count("\n")
         words = re.findall(r"[\w.\ufdd0-\ufddf]+|[()=]", statement.upper())
         if words[:1] in (["BEGIN"], ["START"]):
             transaction_start = len(found)
@@ -41,10 +61,25 @@ def judge_sql(shell: Shell, sql: str, database_file: str = "") -> None:
         elif words[:1] in (["COMMIT"], ["END"]):
             transaction_start = None
         elif words[:1] == ["CREATE"] and words[1:2] in (["TEMP"], ["TEMPORARY"]):
-            temporary.update(words[3:4])
-        if (rule := _sql_rule(shell, words)) and words[-1] not in temporary:
+            own_tables.update(words[3:4])
+        elif file and words[:2] == ["CREATE", "TABLE"] and words[2:3] != ["IF"]:
+            own_tables.update(words[2:3])
+        if shell.trace.running and _is_routine(words):
+            continue
+        if (rule := _sql_rule(shell, words)) and words[-1] not in own_tables:
             found.append(Operation(rule, " ".join(statement.split()[:12]), database_file))
-    shell.trace.effects += found
+            found[-1].origin = file and f"{file}:{first_line}"
+    shell.trace.effects.extend(found)
+
+
+def _is_routine(words: list[str]) -> bool:
+    """A migration replaces definitions that hold no data."""
+    return words[:1] == ["DROP"] and "".join(words[1:2]) in _DEFINITIONS
+
+
+def _in_its_lines(match: re.Match[str]) -> str:
+    text = _without_text(match)
+    return text + "\n" * (match[0].count("\n") - text.count("\n"))
 
 
 def _without_text(match: re.Match[str]) -> str:
@@ -88,6 +123,14 @@ def _is_limited(words: list[str]) -> bool:
 
 
 def judge_mongo(shell: Shell, script: str) -> None:
+    if file := shell.trace.file_names.get(script):
+        outer = shell.trace.effects.origin
+        for number, line in enumerate(script.split("\n"), 1):
+            if "drop" in line or "delete" in line or "remove" in line:
+                shell.trace.effects.origin = f"{file}:{number}"
+                judge_mongo(shell, line + " ")
+        shell.trace.effects.origin = outer
+        return
     code = "".join(re.sub(_JS_TEXT, "s", script).split())
     if match := re.search(r"\.(dropDatabase|drop|dropAllUsers)\(|\{(dropDatabase|drop):", code):
         shell.record("database-drop", match[1] or match[2])

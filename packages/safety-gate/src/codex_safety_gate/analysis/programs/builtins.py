@@ -8,6 +8,7 @@ import re
 from ..._hookline.core import deadline
 from ..._hookline.core.shell import unescape
 from ..._hookline.core.shell.argv import Options
+from ..conditions import note_checked
 from ..environment import list_variables
 from ..interpreter import run_text
 from ..markers import CHECKED, LISTING, UNKNOWN, is_known
@@ -88,6 +89,7 @@ def _read(call: Call) -> None:
         values = [line if LISTING in line else UNKNOWN] * len(names)
     for name, value in zip(names, values, strict=True):
         call.shell.variables[name] = [CHECKED if value == UNKNOWN else value]
+    call.shell.guessed |= set(names)  # IFS and the like are not followed.
 
 
 def set_options(call: Call, args: list[str]) -> None:
@@ -103,13 +105,19 @@ def _set(call: Call) -> None:
         call.shell.options -= {"xtrace"}
     elif "--" in call.args:
         call.shell.arguments = call.args[call.args.index("--") + 1 :]
+        call.shell.guessed |= {"@"} if call.shell.has_guessed else set()
     else:
         set_options(call, call.args)
 
 
 def _shift(call: Call) -> None:
-    count = call.args[0] if call.args else "1"
-    call.shell.arguments = call.shell.arguments[int(count[:9]) if count.isdecimal() else 1 :]
+    shell, count = call.shell, call.args[0] if call.args else "1"
+    if count.isdecimal():
+        shell.arguments = shell.arguments[int(count[:9]) :]
+    elif "getopts operands" in shell.variables:  # shift $((OPTIND - 1))
+        shell.arguments = shell.variables.pop("getopts operands")
+    else:
+        shell.arguments, shell.guessed = shell.arguments[1:], shell.guessed | {"@"}
 
 
 def _unset(call: Call) -> None:
@@ -123,29 +131,71 @@ def _eval(call: Call) -> str:
 
 
 def _source(call: Call) -> str:
-    call.shell.touch("use", *call.args[:1])
-    call.shell.may_have_unseen_variables = True
-    call.shell.sourced = (*call.shell.sourced[-3:], *map(call.shell.path, call.args[:1]))
-    return run_text(call.shell, call.text_of(call.args[:1]))
+    shell, name = call.shell, "".join(call.args[:1])
+    shell.touch("use", name)
+    # The values in a file of settings are not ours to carry into a denial or a log.
+    is_settings = re.search(r"env|secret|cred|token", os.path.basename(name), re.IGNORECASE)
+    text = shell.content(name) if is_settings else call.code_in([name])
+    if text not in shell.trace.file_names:
+        shell.may_have_unseen_variables = True
+        shell.sourced = (*shell.sourced[-3:], shell.path(name))
+    outer = shell.arguments, shell.variables.get("BASH_SOURCE", [CHECKED])
+    shell.arguments, shell.variables["BASH_SOURCE"] = call.args[1:] or outer[0], [name]
+    early_exits = shell.early_exits
+    output = run_text(shell, text)
+    shell.arguments, shell.variables["BASH_SOURCE"] = outer
+    is_certain = shell.halted == "exit" and shell.early_exits == early_exits
+    shell.halted, shell.succeeded, shell.early_exits = "exit" * is_certain, None, early_exits
+    return output
 
 
 def _trap(call: Call) -> None:
-    operands = Options(call.args, stop=True).operands
+    operands, trace = Options(call.args, stop=True).operands, call.shell.trace
     if len(operands) > 1:
-        call.shell.trace.traps.append((call.shell, operands[0]))
+        trace.traps.append((call.shell, operands[0], trace.effects.origin))
 
 
-def _test(call: Call) -> str:
-    """Only a file's presence is taken as certain: the call itself may create a missing one."""
+def _halt(call: Call) -> None:
+    """`exit`, `return`, `break` and `continue`."""
+    shell, status = call.shell, "".join(call.args[:1])
+    if call.name in ("exit", "return") and shell.unset_names and status != "0":
+        # A script that demands a variable may get it from a profile that we cannot see.
+        note_checked(shell, shell.unset_names)
+        shell.unset_names = ()
+    elif call.name != "return" or shell.locals is not None or shell.trace.running:
+        shell.halted = call.name
+        shell.succeeded = status == "0" if status.isdecimal() else None
+
+
+def _let(call: Call) -> None:
+    call.shell.variables |= {name: [CHECKED] for name in re.findall(r"\w+", " ".join(call.args))}
+
+
+def _getopts(call: Call) -> None:
     shell = call.shell
-    words = [word for word in call.args if word != "]"]
-    negated = words[:1] == ["!"]
-    if len(words) - negated == 2 and words[-2] in ("-e", "-f", "-d", "-s", "-r"):
-        path = shell.path(words[-1])
-        is_there = os.path.isdir(path) if words[-2] == "-d" else os.path.isfile(path)
-        if is_there and (words[-2] != "-s" or os.path.getsize(path)):
-            shell.succeeded = not negated
-    return ""
+    letters, name, *arguments = [*call.args, *[""] * (2 - len(call.args))]
+    arguments = arguments or shell.arguments
+    if not is_known("".join(arguments)) or "@" in shell.guessed:
+        shell.variables |= {key: [CHECKED] for key in (name, "OPTARG", "OPTIND")}
+        return
+    valued = " ".join(f"-{letter}" for letter in re.findall(r"(\w):", letters))
+    options = Options(arguments, valued, stop=True)
+    found = [
+        (key[1], value)
+        for key, values in options.found.items()
+        for value in values
+        if len(key) == 2
+    ]
+    # The options that have been read stand behind OPTIND's value, where `$OPTIND` misses them.
+    done = shell.variables.get("OPTIND", [])[1:]
+    shell.succeeded = len(done) < len(found)
+    if shell.succeeded:
+        letter, value = found[len(done)]
+        shell.variables |= {name: [letter if letter in letters else "?"], "OPTARG": [value]}
+        shell.variables["OPTIND"] = [CHECKED, *done, letter]
+    else:
+        shell.variables["OPTIND"] = [CHECKED]
+        shell.variables["getopts operands"] = options.operands
 
 
 def _constant(call: Call) -> str:
@@ -193,7 +243,10 @@ HANDLERS: dict[str, Callable[[Call], str | None]] = {
     **dict.fromkeys(["cd", "pushd"], _silent(_cd)),
     **dict.fromkeys(["read", "mapfile", "readarray"], _silent(_read)),
     **dict.fromkeys(["source", "."], _source),
-    **dict.fromkeys(["test", "["], _test),
+    **dict.fromkeys(["exit", "return", "break", "continue"], _silent(_halt)),
+    "getopts": _silent(_getopts),
+    "let": _silent(_let),
+    "yes": lambda call: (" ".join(call.args) or "y") + "\n",
     **dict.fromkeys(["true", ":", "false"], _constant),
     **dict.fromkeys(["dirname", "basename", "realpath", "readlink"], _path_part),
     "popd": _silent(_popd),

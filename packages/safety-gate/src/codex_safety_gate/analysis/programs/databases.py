@@ -25,8 +25,16 @@ def _sql_client(call: Call) -> None:
     # A password may be joined to `-p`, and its letters are no options.
     args = [arg for arg in call.args if not arg.startswith("-p")]
     options = Options(args, f"{inline} {files} -U -u -h -d -D")
-    texts = options.values(inline) + [call.text_of([name]) for name in options.values(files)]
-    judge_sql(call.shell, ";\n".join(texts or [call.stdin or ""]))
+    texts = options.values(inline) + [call.code_in([name]) for name in options.values(files)]
+    texts += [call.shell.code_in(word[1:]) for word in options.operands if word[:1] == "@"]
+    _judge_all(call, texts or [call.stdin or ""])
+
+
+def _judge_all(call: Call, texts: list[str], database_file: str = "") -> None:
+    """Typed statements share one transaction. Files are judged apart, to name their lines."""
+    files = [text for text in texts if text in call.shell.trace.file_names]
+    for sql in [*files, ";\n".join(text for text in texts if text not in files)]:
+        judge_sql(call.shell, sql, database_file)
 
 
 def _embedded(call: Call) -> None:
@@ -40,14 +48,15 @@ def _embedded(call: Call) -> None:
         return
     texts += options.values("-cmd -c -s -e")
     path = call.shell.path(database.removeprefix("file:").partition("?")[0])
-    judge_sql(call.shell, ";\n".join(texts or [call.stdin or ""]), path)
+    starts = [call.shell.code_in(name) for name in options.values("-init")]
+    _judge_all(call, starts + (texts or [call.stdin or ""]), path)
     call.shell.touch("use", path)
 
 
 def _mongo(call: Call) -> None:
     options = Options(call.args, "--eval -f --file")
     scripts = options.values("-f --file") + [w for w in options.operands if w.endswith(".js")]
-    texts = options.values("--eval") + [call.shell.content(name) for name in scripts]
+    texts = options.values("--eval") + [call.shell.code_in(name) for name in scripts]
     judge_mongo(call.shell, "\n".join(texts or [call.stdin or ""]))
 
 

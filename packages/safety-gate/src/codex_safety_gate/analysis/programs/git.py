@@ -406,7 +406,9 @@ def _stash(call: Call) -> None:
         # This loses no work, but stashing a rules file by name would take its rules away.
         for path in paths:
             trace.effects.append(Discard("git-discard", Target(call.shell.path(path)), []))
-        trace.effects += [Save(call.shell.path(p), states) for p in paths or [_top(call.shell)]]
+        trace.effects.extend(
+            [Save(call.shell.path(p), states) for p in paths or [_top(call.shell)]]
+        )
     trace.stash_is_applied = verb == "apply"
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from ..._hookline.core.shell.argv import WRAPPERS, Options, unwrap_once
+import re
+
+from ..._hookline.core.shell.argv import WRAPPERS, Options, program_name, unwrap_once
 from ..interpreter import run_text
 from ..markers import CHECKED, UNKNOWN
-from ..registry import PLAIN_WRAPPERS, is_worth_checking, run_program, run_wrapped
+from ..registry import PLAIN_WRAPPERS, by_spec, is_worth_checking, run_program, run_wrapped
 from ..state import Call
 from .builtins import set_options
 
@@ -29,15 +31,21 @@ def _shell(call: Call) -> str | None:
     operands = options.operands
     if options.has("-n --version"):
         return None
-    child = Call(call.shell.fork(), call.name, call.args, call.stdin)
-    set_options(child, args[: len(args) - len(operands)])
+    child = call.shell.fork()
+    child.guessed = child.guessed | {"@"} if child.has_guessed else child.guessed - {"@"}
+    set_options(Call(child, call.name, [], None), args[: len(args) - len(operands)])
     if options.has("-c"):
-        child.shell.arguments = operands[2:]
-        return run_text(child.shell, "".join(operands[:1]), call.stdin)
+        child.arguments = operands[2:]
+        return run_text(child, "".join(operands[:1]), call.stdin)
     files = [] if options.has("-s") else operands[:1]
-    child.shell.arguments = operands[len(files) :]
+    child.arguments, child.functions = operands[len(files) :], {}
+    child.variables |= {name: files or [CHECKED] for name in ("0", "BASH_SOURCE")}
     call.shell.touch("use", *files)
-    return run_text(child.shell, call.text_of(files))
+    output = run_text(child, call.code_in(files), call.stdin if files else None)
+    if files:  # It may be known by its name as well, as `vendor/bin/sail` is.
+        by_spec(Call(call.shell, program_name(files[0]), operands[1:], call.stdin))
+    # A script on disk runs programs whose output is not followed.
+    return UNKNOWN if files and output == "" else output
 
 
 def _command_option(call: Call) -> str | None:
@@ -60,6 +68,8 @@ def _each_argument(call: Call) -> None:
     scripts = "-p -s -c --prepare --setup --cleanup --conclude"
     options = Options(call.args, f"{scripts} -w -r -n --warmup --runs --names --command-name")
     for text in options.operands + options.values(scripts):
+        # `concurrently npm:build` is short for `npm run build`.
+        text = re.sub(r"^(npm|yarn|pnpm|bun):(\S+)", r"run-s '\2'", text)
         run_text(call.shell.fork(), text)
 
 
