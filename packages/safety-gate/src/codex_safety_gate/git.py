@@ -3,8 +3,17 @@
 from ._hookline.core import deadline, git
 
 
-def ask(folder: str, *arguments: str) -> str | None:
+def ask(folder: str, *arguments: str, input: str = "") -> str | None:
     """Git's answer, or None if it has none. Running out of time is not taken for an answer."""
-    answer = git.ask(folder, *arguments, timeout=deadline.remaining())
+    try:
+        answer = git.output(
+            folder,
+            *arguments,
+            timeout=deadline.remaining(),
+            input=input.encode(errors="surrogateescape"),
+            env={"LC_ALL": "C"},  # `git clean` has no output that is made for programs.
+        )
+    except git.GitError:
+        answer = None
     deadline.check()
     return answer

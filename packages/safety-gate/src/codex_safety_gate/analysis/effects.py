@@ -171,6 +171,16 @@ class Discard(Effect):
         self.unless_revision = unless_revision
 
 
+class Overreach(Effect):
+    """`git clean` takes all of `folder`, although the command has `named` only paths inside it."""
+
+    __slots__ = ("folder", "named")
+
+    def __init__(self, folder: str, named: Sequence[str]) -> None:
+        self.folder = folder
+        self.named = named
+
+
 class Save(Effect):
     """Git moves files from `states` to `result`. With no result they are safe in a commit."""
 

@@ -77,6 +77,7 @@ class PolicyContext:
         self.rollout: str | None = None
         self.secrets: Secrets | None = None  # The known values, once they have been needed.
         self.moved: dict[str, str] = {}  # Where the call has moved something, and from where.
+        self.deleted_refs: list[str] = []
         self.stakes: list[Stake] = []
         self._own_files = own_files
         self._own: dict[str, set[str]] = {}

@@ -21,6 +21,7 @@ from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
 from . import names
 from .context import Finding, PolicyContext, Stake
+from .ignored import repositories_with_work
 from .places import is_placed
 from .repositories import children, selected
 
@@ -228,6 +229,8 @@ def _judge_losses(
     # The checkpoints are asked whose the files are only when that decides.
     if findings and (own := context.own_below(target.path)):
         findings = list(_losses(context, rule, chosen, root, own))
+    if ignored and rule == "delete-uncommitted":
+        findings += repositories_with_work(context, rule, chosen, root)
     return findings
 
 

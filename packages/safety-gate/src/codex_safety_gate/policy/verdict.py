@@ -136,6 +136,10 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
             from .removals import judge_overwrite
 
             return judge_overwrite(context, effect)
+        case effects.Overreach():
+            from .ignored import judge_overreach
+
+            return judge_overreach(context, effect)
         case effects.Push():
             from . import branches, leaks
 

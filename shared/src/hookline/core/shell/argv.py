@@ -106,6 +106,9 @@ _TABLE = {
     "env": Wrapper("-u -S --unset --split-string", chdir="--chdir -C"),
     "command builtin nohup setsid unbuffer busybox chronic fakeroot noglob": Wrapper(),
     "cross-env shx entr": Wrapper(),
+    "rtk": Wrapper(),  # It shortens a command's output, and has verbs of its own.
+    "snip chop": Wrapper(),
+    "env-cmd": Wrapper("-f -e -r --file --environments --rc-file"),
     "exec": Wrapper("-a"),
     "time": Wrapper("-f -o --format --output"),
     "timeout gtimeout": Wrapper("-k -s --kill-after --signal", skipped=1),
@@ -131,6 +134,7 @@ _TABLE = {
         "-p -F --package --filter", verbs="exec dlx x", chdir="-C --dir --cwd"
     ),
     "bundle rbenv pyenv asdf": Wrapper(verbs="exec"),
+    "tokf": Wrapper(verbs="run err test summary"),
     "direnv aws-vault": Wrapper(verbs="exec", skipped=1),
     "doppler op dotenvx": Wrapper("-p -c -f -e --project --config --env-file", verbs="run"),
 }
@@ -188,6 +192,8 @@ def unwrap_once(
     `python -m pytest` runs `pytest`. Only `is_program` can find the command of a launcher.
     """
     name, args = program_name(argv[0]), argv[1:]
+    if name == "rtk":
+        return _read_rtk(args)
     if name in WRAPPERS:
         return _read(name, WRAPPERS[name], args)
     if name in ("python", "pypy", "py") and "-m" in args:
@@ -199,6 +205,24 @@ def unwrap_once(
             if is_program(word):
                 return Wrapped(name, Options(args[:start]), args[start:])
     return None
+
+
+def _read_rtk(args: Sequence[str]) -> Wrapped:
+    """Its own verbs are given as the standard commands that do the same."""
+    wrapped = Wrapped("rtk", options := Options(args, stop=True), options.operands)
+    verb, *rest = options.operands or [""]
+    if verb in ("proxy", "run", "err", "test", "summary"):
+        inner = Options(rest, "-c --command", stop=True)
+        wrapped.command, wrapped.script = inner.operands, inner.value("-c --command")
+    elif verb in ("read", "smart", "log", "json") and "--keys-only" not in rest:
+        valued = "-l -m -d --level --max-lines --tail-lines --depth --model"
+        wrapped.command = ["cat", *Options(rest, valued).operands]
+    elif verb == "grep":
+        wrapped.command = ["grep", "-r", *rest]
+    elif verb == "env":
+        name = "".join(filter(str.isidentifier, Options(rest, "-f --filter").values("-f --filter")))
+        wrapped.command, wrapped.script = [], f"printenv | grep -i {name}" if name else "printenv"
+    return wrapped
 
 
 def _read(name: str, wrapper: Wrapper, args: Sequence[str]) -> Wrapped | None:

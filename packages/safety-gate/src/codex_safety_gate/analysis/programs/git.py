@@ -19,6 +19,7 @@ from ..effects import (
     DeleteBranches,
     Discard,
     FileEffect,
+    Overreach,
     Push,
     Reveal,
     Save,
@@ -220,6 +221,26 @@ def _reset(call: Call) -> None:
     options = Options(call.args)
     if options.has("--hard") or (options.has("--reset") and options.has("-u")):
         _discard_all(call)
+    elif call.name == "git reset" and options.has("--merge") and not _is_merging(call.shell):
+        _discard(call, [":/"], [STAGED])
+
+
+def _is_merging(shell: Shell) -> bool:
+    if shell.trace.may_have_conflicts or not is_known(shell.cwd):
+        return True
+    return bool(ask(shell.cwd, "ls-files", "--unmerged", ":/"))
+
+
+def _with_listed_paths(shell: Shell, args: list[str]) -> list[str]:
+    """Put the paths of `--pathspec-from-file` in its place. Unknown ones stand for all."""
+    option = "--pathspec-from-file"
+    if not any(arg.startswith(option) for arg in args):
+        return args
+    name = Options(args, option).value(option) or "-"
+    text = UNKNOWN if name == "-" else shell.code_in(name)
+    paths = list(filter(None, text.split("\n"))) if is_known(text) else ["."]
+    others = [arg for arg in args if not arg.startswith("--pathspec-") and arg not in (name, "--")]
+    return [*others, "--", *paths]
 
 
 def _checkout(call: Call) -> None:
@@ -242,11 +263,7 @@ def _checkout(call: Call) -> None:
 
 def _picks_a_side(call: Call, options: Options) -> bool:
     """Outside a merge, `--ours` and `--theirs` overwrite a file as a plain checkout does."""
-    if not options.has("--ours --theirs"):
-        return False
-    if call.shell.trace.may_have_conflicts or not is_known(call.shell.cwd):
-        return True
-    return bool(ask(call.shell.cwd, "ls-files", "--unmerged", ":/"))
+    return options.has("--ours --theirs") and _is_merging(call.shell)
 
 
 def _may_be_path(call: Call, word: str) -> bool:
@@ -270,11 +287,11 @@ def _switch(call: Call, options: Options) -> None:
 
 
 def _restore(call: Call) -> None:
-    options = Options(call.args, "-s --source --pathspec-from-file")
+    options = Options(call.args, "-s --source")
     only_index = options.has("-S --staged") and not options.has("-W --worktree")
     if only_index or options.has("-p --patch") or _picks_a_side(call, options):
         return
-    if options.operands or options.has("--pathspec-from-file"):
+    if options.operands:
         _discard(call, options.operands, TRACKED_WORK if options.has("-S --staged") else [MODIFIED])
 
 
@@ -296,6 +313,26 @@ def _clean(call: Call) -> None:
         if kept and not target.selection:
             target = Target(target.path, Selection(_all_but(target.path, kept)))
         call.shell.trace.effects.append(Discard("git-clean", target, states))
+        if IGNORED in states and len(options.values("-f --force")) > 1:
+            # Only when it is forced twice does git remove the repositories that it meets.
+            ignored = Selection(lambda path, state: state == IGNORED and os.path.isdir(path))
+            call.shell.trace.effects.append(FileEffect("unlink", Target(target.path, ignored)))
+    if IGNORED in states and options.operands and is_known(call.shell.cwd + "".join(call.args)):
+        _clean_parents(call, options)
+
+
+def _clean_parents(call: Call, options: Options) -> None:
+    """Asked for one ignored file, git may remove the whole ignored folder around it."""
+    shell = call.shell
+    flags = [flag for flag in ("-d", "-x", "-X") if options.has(flag)]
+    flags += [f"--exclude={pattern}" for pattern in options.values("-e --exclude")]
+    answer = ask(shell.cwd, "clean", "-n", *flags, "--", *options.operands) or ""
+    named = [shell.path(word) for word in options.operands]
+    for line in answer.splitlines():
+        folder = shell.path(line.removeprefix("Would remove "))
+        if line.endswith("/") and any(path.startswith(folder + os.sep) for path in named):
+            shell.trace.effects.append(Overreach(folder, named))
+            shell.trace.effects.append(Discard("git-clean", Target(folder), [IGNORED]))
 
 
 def _all_but(folder: str, patterns: list[str]) -> Callable[[str, str], bool]:
@@ -544,7 +581,7 @@ def _git(call: Call) -> str | None:
     for setting in options.values("-c"):
         key, _, value = setting.partition("=")
         shell.variables[f"git {key.lower()}"] = [value]
-    inner = Call(shell, f"git {name}", _unabbreviated(args), call.stdin)
+    inner = Call(shell, f"git {name}", _unabbreviated(_with_listed_paths(shell, args)), call.stdin)
     if name not in _SUBCOMMANDS:
         return _alias(inner, name)
     output = _SUBCOMMANDS[name](inner)

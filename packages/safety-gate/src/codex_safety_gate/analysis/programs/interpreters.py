@@ -57,6 +57,12 @@ def _python(call: Call) -> str | None:
 def _other(call: Call) -> str | None:
     inline, valued = _OPTIONS_OF[call.name]
     args = call.args
+    if call.name in ("bun", "deno") or args[:1] == ["--run"]:
+        from .packages import run_task
+
+        task = Call(call.shell, call.name, ["run" if a == "--run" else a for a in args], call.stdin)
+        if run_task(task) or (call.name == "deno" and run_task(task, "deno.json")):
+            return None
     if call.name == "deno" and args[:1] in (["eval"], ["run"]):
         args = ["-e", *Options(args[1:]).operands] if args[0] == "eval" else args[1:]
     if call.name in ("perl", "ruby"):

@@ -165,6 +165,10 @@ def _find(call: Call) -> str:
         listing = call.shell.trace.listing(targets)
         if action.name == "-delete":
             call.shell.touch("unlink", listing)
+            if set(args[count:]) <= {"-delete", "-depth", "-xdev", "-print", "-mindepth", "1"}:
+                # With no test it spares nothing, not even what others keep in a temp folder.
+                temp = [word for word, root in roots if root.path in ("/tmp", "/var/tmp")]
+                call.shell.touch("delete", *temp)
         elif action.command:
             argv = [word.replace("{}", listing) for word in action.command]
             output.append(run_program(call.shell.fork(), argv, None))

@@ -162,7 +162,9 @@ class Makefile:
             opener = text[start + 1 : start + 2]
             if opener in ("(", "{"):
                 position = _closing(text, start + 1)
+                self.shell.trace.descend()
                 parts.append(self._reference(text[start + 2 : position - 1]))
+                self.shell.trace.depth -= 1
             else:
                 position = start + 2
                 parts.append("$" if opener == "$" else self._variable(opener))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..._hookline.core.shell.argv import WRAPPERS, Options, unwrap_once
 from ..effects import Reveal
+from ..embedded import run_embedded
 from ..markers import CHECKED
 from ..registry import is_worth_checking, run_program, run_wrapped
 from ..state import Call
@@ -13,7 +14,6 @@ from .spec import CommandLine, ProgramSpec
 _FAMILIES = (cloud, containers, data, packages, secrets, storage, system)
 SPECS = [spec for family in _FAMILIES for spec in family.SPECS]
 _BY_NAME = {name: spec for spec in SPECS for name in spec.names}
-_BEFORE_A_COMMAND = ("--", "-c", "--command", "exec")
 _SETS_SECRETS = ("doppler", "infisical", "chamber", "aws-vault", "dotenvx", "railway", "heroku")
 _DOES_NOTHING = "--help|-help|--dry-run|--dryrun|--dryRun|--what-if|--generate-cli-skeleton"
 
@@ -33,7 +33,7 @@ def is_listed(name: str) -> bool:
 
 def handle(call: Call) -> str | None:
     if (spec := _spec(call.name)) is None:
-        return _unknown(call)
+        return run_embedded(call)
     line = CommandLine(call.args, spec.naming)
     if call.name in _SETS_SECRETS:
         call.shell = call.shell.fork()
@@ -61,15 +61,7 @@ def handle(call: Call) -> str | None:
         return _run(call, _command_in(rest, spec))
     call.hides_input = line.first_match(spec.hides_input) is not None
     printed = (text for pattern, text in spec.prints.items() if line.match(pattern) is not None)
-    return next(printed, None)
-
-
-def _unknown(call: Call) -> str | None:
-    """Any program may be a wrapper, as in `nix develop -c git ...` or `tool exec -- rm ...`."""
-    for index, word in enumerate(call.args[:-2][:20]):
-        if word in _BEFORE_A_COMMAND and is_worth_checking(call.args[index + 1]):
-            return _run(call, call.args[index + 1 :])
-    return None
+    return next(printed, None) or run_embedded(call, is_listed=True)
 
 
 def _confirms_data_loss(call: Call, line: CommandLine) -> bool:
