@@ -26,7 +26,7 @@ INTEGRATION = Integration(
             events.PostToolUse,
             "checkpoints.hooks:after_call",
             name="checkpoint",
-            matcher="Bash",
+            matcher="^Bash$|^mcp__",
             timeout=10,
         ),
         Hook(events.Stop, "checkpoints.hooks:on_stop", name="checkpoint", timeout=10),

@@ -117,7 +117,8 @@ class _ToolCall:
             self._deletion()
         if self.keys & _REMOTE_ARGUMENTS or "slack" in self.topic:
             self.shell.trace.published += [text for _, text in self.texts]
-        if not self.verb and not self.topic.isdisjoint(_FILES):
+        elif self.topic & _FILES or any(key.endswith(("path", "file")) for key in self.keys):
+            # It may change files in ways that its name does not tell, so a checkpoint is due.
             self.shell.trace.effects.append(Run([self.title], self.shell.cwd, True))
 
     def _files(self) -> bool:
