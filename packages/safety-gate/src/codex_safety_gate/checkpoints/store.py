@@ -8,7 +8,7 @@ import time
 import zlib
 
 from .. import NAME
-from .._hookline.core import dirs
+from .._hookline.core import dirs, sqlite
 from .._hookline.core.errors import HooklineError
 from ..settings import SETTINGS
 from .versions import content_id
@@ -122,10 +122,8 @@ class Store:
 
     def __enter__(self) -> Store:
         dirs.make_private(folder())
-        if not exists():
-            os.close(os.open(path(), os.O_CREAT | os.O_WRONLY, 0o600))
         try:
-            self._db = sqlite3.connect(path(), self.budget.seconds_left, isolation_level=None)
+            self._db = sqlite.connect(path(), self.budget.seconds_left)
         except sqlite3.Error as fault:
             raise _explained(fault) from fault
         try:
