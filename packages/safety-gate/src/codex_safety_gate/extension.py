@@ -77,7 +77,7 @@ class GateExtension(Extension):
                 yield "It needs GitHub's `gh`, which was not found: install it and run this again."
 
     def status(self, project: Project) -> dict[str, object]:
-        base, last = KnowledgeBase(project.root), handoff.latest(project)
+        base, last = KnowledgeBase(project.root), handoff.current(project)
         kinds = [entry.kind for entry in base.entries() if entry.is_open]
         scopes = [Scope.home(), Scope.of_project(project)]
         rules = layers.load(project)
@@ -96,7 +96,7 @@ class GateExtension(Extension):
             },
             "denials": len(read_log()),
             "knowledge": {**{kind: kinds.count(kind) for kind in KINDS}, "left_out": base.problems},
-            "last_handoff": last and last["time"],
+            "last_handoff": last[0]["time"] if last else None,
             "commit_gate": any(map(self._has_commit_gate, scopes)),
         }
 

@@ -8,7 +8,8 @@ from codex_safety_gate._hookline.core import files
 from codex_safety_gate._hookline.core.events import PostToolUse, SessionEnd, SessionStart
 from codex_safety_gate._hookline.core.project import find_project
 from codex_safety_gate._hookline.core.rollout import Rollout, UserText
-from codex_safety_gate.knowledge import handoff, hooks
+from codex_safety_gate.knowledge import handoff, hooks, search
+from codex_safety_gate.knowledge.base import Entry
 from codex_safety_gate.knowledge.sessions import Worklog, private_folder
 
 FORMATS = Path(__file__).with_name("formats")
@@ -76,8 +77,8 @@ def test_secret_in_a_prompt_is_masked(rollout):
     first = prompts(rollout)[0]
     rollout.write_text(rollout.read_text().replace(first, "export PAY_TOKEN=" + "f3Kq9" * 6))
     end("s1", rollout)
-    assert "PAY_TOKEN" in str(handoff.latest(find_project()))
-    assert "f3Kq9" not in str(handoff.latest(find_project()))
+    assert "PAY_TOKEN" in str(handoff.current(find_project()))
+    assert "f3Kq9" not in str(handoff.current(find_project()))
 
 
 def test_paused_or_ephemeral_session_leaves_no_handoff(rollout, home):
@@ -87,7 +88,7 @@ def test_paused_or_ephemeral_session_leaves_no_handoff(rollout, home):
     pauses = {"pauses": [{"from": 0, "until": None, "project": None}]}
     files.write_json(str(home / ".hookline/data/safety-gate/pauses.json"), pauses)
     end("s2", rollout)
-    assert handoff.latest(find_project()) is None
+    assert handoff.current(find_project()) == []
 
 
 def test_only_the_last_five_handoffs_are_kept(rollout):
@@ -109,3 +110,25 @@ def test_first_formats_open(shop):
     shutil.copytree(FORMATS, private_folder(find_project()))
     assert "- Its last answer: Coupons work; tests remain." in start("s1", None)
     assert Worklog(find_project()).edited_by("s0") == ["cart.py"]
+
+
+def leave(session, prompt, **fields):
+    empty = {"answer": "", "commands": [], "edited": [], "uncommitted": ["src/"], "branch": ""}
+    when = {"session": str(session), "time": f"2026-01-{session:02}T00:00", "ended": True}
+    handoff.store(find_project(), empty | when | {"prompts": [prompt]} | fields)
+
+
+def test_quick_questions_do_not_displace_unfinished_work(shop):
+    leave(1, "Add coupons", edited=["src/coupons.py"])
+    for session in range(2, 9):
+        leave(session, "what is 2+2", answer="4")
+    assert "Add coupons" in start("a", None) and "2+2" not in start("b", None)
+    leave(10, "Is the disk full?", commands=["`df` exit 0"])
+    assert "Add coupons" in start("c", None) and "disk full" in start("d", None)
+    leave(11, "Commit it", commands=["`git commit` exit 0"], uncommitted=[])
+    assert "Add coupons" not in start("e", None)
+
+
+def test_a_long_name_finds_its_short_form():
+    entries = [Entry("decisions", name, name, "") for name in ("Use Postgres", "Use posters")]
+    assert search.search(entries, "postgresql") == entries[:1]

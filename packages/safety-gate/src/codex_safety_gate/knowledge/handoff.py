@@ -5,11 +5,20 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
-from .._hookline.core import erasure, files, git, known_secrets
+from .._hookline.core import dirs, erasure, files, git, known_secrets
 from .._hookline.core.pause import Pauses
 from .._hookline.core.project import Project
 from .._hookline.core.redaction import redact
-from .._hookline.core.rollout import Answer, Record, Rollout, ShellCall, UserText
+from .._hookline.core.rollout import (
+    Answer,
+    Record,
+    Rollout,
+    Segment,
+    ShellCall,
+    UserText,
+    find_live,
+)
+from .._hookline.core.rollout.reader import all_rollouts, is_revert
 from . import sessions
 from .base import one_line
 from .sessions import Worklog, private_folder, read_folder
@@ -24,12 +33,15 @@ if TYPE_CHECKING:
 
 _KEEP = 5
 _SHOWN_PATHS = 15
+_QUICK = 300  # characters of an answer
 
 
 def store(project: Project, handoff: Handoff) -> None:
     files.write_json(_path(project, handoff), {"format": 1, **handoff})
-    for stale in recent(project)[_KEEP:]:
-        files.remove(_path(project, stale))
+    handoffs = recent(project)
+    for stale in handoffs[_KEEP:]:
+        if stale not in _worth_showing(handoffs):
+            files.remove(_path(project, stale))
 
 
 def recent(project: Project) -> list[Handoff]:
@@ -37,9 +49,36 @@ def recent(project: Project) -> list[Handoff]:
     return sorted(read_folder(_folder(project)), key=lambda handoff: handoff["time"], reverse=True)
 
 
-def latest(project: Project) -> Handoff | None:
+def current(project: Project) -> list[Handoff]:
     """What a new session is told."""
-    return None if erasure.is_excluded(project) else next(iter(recent(project)), None)
+    return [] if erasure.is_excluded(project) else _worth_showing(recent(project))
+
+
+def _worth_showing(handoffs: list[Handoff]) -> list[Handoff]:
+    """The last session that was more than a quick question, and any work that it left lying."""
+    substantial = (
+        each
+        for each in handoffs
+        if each["edited"] or each["commands"] or each["prompts"][1:] or len(each["answer"]) > _QUICK
+    )
+    if not (last := next(substantial, None)):
+        return handoffs[:1]
+    changed = tuple(handoffs[0]["uncommitted"])
+    edits = next((each for each in handoffs if each["edited"]), last)
+    is_unfinished = any(path.startswith(changed) for path in edits["edited"])
+    return [last, edits] if edits is not last and is_unfinished else [last]
+
+
+def follow_reverts(project: Project) -> None:
+    """Codex ends a session, and so has it leave a handoff, just before it takes turns back."""
+    handoffs = recent(project)
+    reverts = "".join(filter(is_revert, all_rollouts(dirs.codex_home()))) if handoffs else ""
+    for each in handoffs:
+        path = each["session"] in reverts and find_live(dirs.codex_home(), each["session"])
+        if path and os.path.basename(path) != each.get("rollout"):
+            files.remove(_path(project, each))
+            known_secrets.learn(project, path)
+            _leave_handoff(project, each["session"], path, ended=each["ended"])
 
 
 def render(handoff: Handoff) -> str:
@@ -80,15 +119,16 @@ def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
     try:
         if os.path.exists(rollout) and not erasure.is_excluded(project):
             known_secrets.learn(project, rollout)
-            _leave_handoff(project, session, _records(project, session, rollout), ended=ended)
+            _leave_handoff(project, session, rollout, ended=ended)
         Worklog(project).add("ended" if ended else "closed by the next session", session)
     finally:
         # Left open, a session that we cannot read would fail the start of every later one.
         sessions.mark_closed(project, session)
 
 
-def _leave_handoff(project: Project, session: str, records: list[Record], *, ended: bool) -> None:
+def _leave_handoff(project: Project, session: str, rollout: str, *, ended: bool) -> None:
     """A session in which the user typed nothing leaves none."""
+    records = _records(project, session, rollout)
     prompts = [record.text for record in records if isinstance(record, UserText)]
     if not prompts:
         return
@@ -96,6 +136,7 @@ def _leave_handoff(project: Project, session: str, records: list[Record], *, end
     calls = [record for record in records if isinstance(record, ShellCall)]
     summary = {
         "session": session,
+        "rollout": os.path.basename(rollout),
         "project": project.id,
         "time": records[-1].time,
         "ended": ended,
@@ -110,9 +151,11 @@ def _leave_handoff(project: Project, session: str, records: list[Record], *, end
 
 
 def _records(project: Project, session: str, path: str) -> list[Record]:
-    rollout = Rollout(path)
-    records = list(rollout.read(stop=_HEAD_BYTES))
-    records += rollout.read(max(rollout.offset, os.path.getsize(path) - _TAIL_BYTES))
+    records: list[Record] = []
+    for segment in Rollout(path).segments()[-2:] if is_revert(path) else [Segment(path, None)]:
+        rollout, end = Rollout(segment.path), segment.stop or os.path.getsize(segment.path)
+        records += rollout.read(stop=min(_HEAD_BYTES, end))
+        records += rollout.read(max(rollout.offset, end - _TAIL_BYTES), end)
     pauses = Pauses("safety-gate")
     records = [
         r for r in records if r.time and not pauses.covers(project, _seconds(r.time), r.turn)

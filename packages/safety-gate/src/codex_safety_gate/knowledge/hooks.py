@@ -28,8 +28,8 @@ def on_session_start(event: SessionStart) -> Context:
         event.warn(f"a handoff could not be kept: {fault}")
     parts = [_announcement(event)]
     # A resumed, forked or compacted session has its own history.
-    if event.source in ("startup", "clear") and (last := handoff.latest(event.project)):
-        parts += ["Background from this worktree, not a task:", handoff.render(last)]
+    if event.source in ("startup", "clear") and (last := handoff.current(event.project)):
+        parts += ["Background from this worktree, not a task:", *map(handoff.render, last)]
     return Context("\n".join(parts))
 
 
@@ -54,6 +54,7 @@ def _open(event: SessionStart) -> None:
     sessions.mark_open(event)
     for session, rollout in sessions.abandoned(event):
         handoff.close(event.project, session, rollout, ended=False)
+    handoff.follow_reverts(event.project)
     if event.session_marks.first("started"):
         Worklog(event.project).add("started", event.session_id)
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from .._hookline.core import stemming
 from .base import KINDS, Entry, KnowledgeBase, one_line
 
 _PRIORITIES = {"high": 0, "medium": 1, "": 1, "low": 2}
@@ -28,11 +29,19 @@ def search(entries: Sequence[Entry], query: str) -> list[Entry]:
     titles = {entry: _stems(f"{entry.title} {entry.name}") for entry in entries}
     bodies = {e: titles[e] | _stems(f"{e.text} {e.details} {e.get('keywords')}") for e in entries}
     for stem in _stems(query):
-        matching = [entry for entry in entries if stem in bodies[entry]]
+        matching = [entry for entry in entries if _holds(bodies[entry], stem)]
         for entry in matching:
             idf = math.log(1 + len(entries) / len(matching))
-            scores[entry] += idf * (2 if stem in titles[entry] else 1) / (1 + (not entry.is_open))
+            scores[entry] += (
+                idf * (2 if _holds(titles[entry], stem) else 1) / (1 + (not entry.is_open))
+            )
     return sorted((entry for entry in entries if scores[entry]), key=lambda entry: -scores[entry])
+
+
+def _holds(stems: set[str], wanted: str) -> bool:
+    """Names have long and short forms: PostgreSQL and Postgres, configuration and config."""
+    pairs = (sorted((stem, wanted), key=len) for stem in stems if stem[:5] == wanted[:5])
+    return any(long.startswith(short) for short, long in pairs)
 
 
 def in_full(entry: Entry) -> str:
@@ -48,4 +57,4 @@ def _line(entry: Entry) -> str:
 
 
 def _stems(text: str) -> set[str]:
-    return {re.sub(r"(?<=...)(ing|e[sd]?|s)$", "", word) for word in _WORD.findall(text.casefold())}
+    return set(map(stemming.stem, _WORD.findall(text.casefold())))

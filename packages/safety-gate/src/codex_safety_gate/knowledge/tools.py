@@ -18,8 +18,8 @@ def context(call: Call) -> str:
     project = call.project
     lines = search.overview(KnowledgeBase(project.root)) or ["The knowledge base is empty."]
     lines += ["## Rules in force", *load(project).describe()]
-    if last := handoff.latest(project):
-        lines += ["## Last session", handoff.render(last)]
+    if last := handoff.current(project):
+        lines += ["## Last session", *map(handoff.render, last)]
     pages = _pages(lines)
     number = min(call.arguments["page"], len(pages))
     more = f"\n(Page {number} of {len(pages)}. Call again with page={number + 1}.)"

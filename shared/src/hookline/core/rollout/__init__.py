@@ -7,10 +7,12 @@ for record in rollout.read(saved_offset):
 saved_offset = rollout.offset
 """
 
+from .decode import typed_text
 from .reader import Rollout, Segment, find_live, read_thread
 from .records import (
     Answer,
     Change,
+    Choice,
     Compaction,
     FileChange,
     HookContext,
@@ -27,6 +29,7 @@ from .records import (
 __all__ = [
     "Answer",
     "Change",
+    "Choice",
     "Compaction",
     "FileChange",
     "HookContext",
@@ -42,4 +45,5 @@ __all__ = [
     "UserText",
     "find_live",
     "read_thread",
+    "typed_text",
 ]

@@ -7,16 +7,19 @@ typed text apart from injected text, and list the calls made inside a code-mode 
 from __future__ import annotations
 
 import os
+import re
 
 from .fields import integer, passthrough, string, table, tables, text_of
 from .records import (
     Answer,
     Change,
+    Choice,
     Compaction,
     FileChange,
     HookContext,
     McpCall,
     Record,
+    Rollback,
     ShellCall,
     Task,
     TurnEnded,
@@ -26,13 +29,21 @@ from .records import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from .records import Thread
 
-# The IDE extension and the desktop app put open files and selections in front of the request.
-_CLIENT_PREFIXES = ("# Context from my IDE setup:", "# Files mentioned by the user:")
-_REQUEST_HEADING = "## My request for Codex:"
+# The IDE extension and the desktop app put open files, selections and pages before the request.
+_CLIENT_OPENING = (
+    r"<[a-z]+[-_][\w-]+[ >]|##? (?:Context from my IDE|Files (?:mentioned|pasted)|In app browser"
+    r"|Selected text|Referenced |Chrome tabs|Applications mentioned)"
+)
+_REQUEST_HEADING = r"## My request(?: for Codex)?:"
+_CLIENT_BLOCK = (
+    r"(?s)\s*<(in-app-browser-context|external_codex_apps_open_page|recommended_plugins|heartbeat"
+    r"|codex_internal_context|environment_context|user_instructions)\b.*?</\1>"
+)
 _SCRIPT_FLAGS = ("-c", "-lc", "-Command", "/c")
 
 
@@ -45,13 +56,33 @@ def decode(entry: dict[str, Any], thread: Thread) -> Record | None:
         return Compaction(string(payload.get("message")), kept=[text for text in texts if text])
     if entry.get("type") == "response_item":
         return _hook_context(payload)
-    if entry.get("type") != "event_msg":
+    if entry.get("type") not in ("event_msg", "retained_context"):
         return None
     record = _event(payload, thread)
     if record is not None:
         record.turn = string(payload.get("turn_id"))
-        record.id = string(table(payload.get("item")).get("id"))
+        record.id = string(table(payload.get("item")).get("id") or payload.get("call_id"))
     return record
+
+
+def typed_text(prompt: str) -> str:
+    """A prompt without the context that Codex's apps wrap it in."""
+    if not prompt.lstrip().startswith(("<", "#")):
+        return prompt
+    position = 0
+    while block := re.compile(_CLIENT_BLOCK).match(prompt, position):
+        position = block.end()
+    rest = prompt[position:].strip()
+    if re.match(f"{_CLIENT_OPENING}|{_REQUEST_HEADING}", rest):
+        *context, request = re.split(_REQUEST_HEADING, rest)
+        if context:
+            return request.strip()
+    return rest if position else prompt
+
+
+def choice(answers: Iterable[tuple[str, str]]) -> Choice | None:
+    lines = [f'To "{question}" I answer: {answer}' for question, answer in answers if answer]
+    return Choice("\n".join(lines)) if lines else None
 
 
 def _hook_context(message: dict[str, Any]) -> HookContext | None:
@@ -71,7 +102,19 @@ def _event(event: dict[str, Any], thread: Thread) -> Record | None:
             return TurnStarted()
         case "task_complete" | "turn_aborted":
             return TurnEnded(interrupted=event["type"] == "turn_aborted")
-        # A thread begun by an older Codex keeps these two forms when it is resumed.
+        case "verified_answer":
+            asked = tables(event.get("questions"))
+            return choice((string(q.get("question")), string(q.get("answer"))) for q in asked)
+        # The rest are those of a legacy thread.
+        case "thread_rolled_back":
+            return Rollback(integer(event.get("num_turns")) or 0)
+        case "patch_apply_end":
+            return _file_change(event)
+        case "mcp_tool_call_end":
+            result = table(event.get("result"))
+            outcome = {"result": result.get("Ok"), "error": {"message": result.get("Err")}}
+            status = "completed" if "Ok" in result else "failed"
+            return _mcp_call({**table(event.get("invocation")), **outcome, "status": status})
         case "user_message":
             return _prompt(string(event.get("message")), thread)
         case "agent_message":
@@ -85,6 +128,8 @@ def _item(item: dict[str, Any], thread: Thread) -> Record | None:
             return _prompt(text_of(item.get("content")), thread)
         case "AgentMessage":
             return _answer(text_of(item.get("content")), item)
+        case "Plan":
+            return _answer(string(item.get("text")), item)
         case "CommandExecution":
             return _shell_call(item)
         case "FileChange":
@@ -95,8 +140,7 @@ def _item(item: dict[str, Any], thread: Thread) -> Record | None:
 
 
 def _prompt(text: str, thread: Thread) -> Record | None:
-    if text.lstrip().startswith(_CLIENT_PREFIXES) and _REQUEST_HEADING in text:
-        text = text.rpartition(_REQUEST_HEADING)[2].strip()
+    text = typed_text(text)
     if not text.strip():
         return None
     return UserText(text) if thread.by_user else Task(text)
@@ -108,7 +152,7 @@ def _answer(text: str, message: dict[str, Any]) -> Answer | None:
 
 def _shell_call(item: dict[str, Any]) -> ShellCall:
     return ShellCall(
-        _script(item.get("command")),
+        script_of(item.get("command")),
         cwd=_local_path(string(item.get("cwd"))),
         exit_code=integer(item.get("exit_code")),
         output=string(item.get("aggregated_output")),
@@ -116,7 +160,7 @@ def _shell_call(item: dict[str, Any]) -> ShellCall:
     )
 
 
-def _script(command: object) -> str:
+def script_of(command: object) -> str:
     """The command as the model wrote it, without the shell that Codex wrapped around it."""
     if not isinstance(command, list):
         return string(command)
@@ -142,7 +186,8 @@ def _local_path(location: str) -> str:
 def _file_change(item: dict[str, Any]) -> FileChange:
     changes = [_change(path, table(change)) for path, change in table(item.get("changes")).items()]
     output = string(item.get("stdout")) + string(item.get("stderr"))
-    return FileChange(changes, ok=item.get("status") == "completed", output=output)
+    ok = item.get("status") == "completed" or item.get("success") is True
+    return FileChange(changes, ok=ok, output=output)
 
 
 def _change(path: str, change: dict[str, Any]) -> Change:

@@ -11,17 +11,19 @@ import os
 from .decode import decode
 from .fields import integer, string, table
 from .lines import parse, read_lines
-from .records import Thread
+from .records import Rollback, Thread, UserText
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from .calls import CallPairing
     from .records import Record
 
 
-_MARKS = (b'"event_msg"', b'"compacted"', b'"hooks.additional_context"')
-
+_MARKS = (b'"event_msg"', b'"compacted"', b'"hooks.additional_context"', b'"verified_answer"')
+# So far before its output a legacy thread's call is looked for, when reading starts in between.
+_CALL_REACH = 512 * 1024
 
 _FOLDERS = ("sessions", "archived_sessions")
 _SUFFIX = ".jsonl"
@@ -42,12 +44,13 @@ class Segment:
 class Rollout:
     """One rollout file. Opening or reading a file that is gone raises OSError."""
 
-    __slots__ = ("offset", "path", "thread")
+    __slots__ = ("_calls", "offset", "path", "thread")
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
         self.thread = read_thread(self.path)
         self.offset = 0
+        self._calls: CallPairing | None = None
 
     def read(self, offset: int = 0, stop: int | None = None) -> Iterator[Record]:
         """Yield this file's own records from a saved offset on, and advance `self.offset`.
@@ -55,13 +58,15 @@ class Rollout:
         An offset past the end belongs to a file that was replaced, so reading starts over.
         """
         self.offset = offset if offset <= os.path.getsize(self.path) else 0
-        turn = ""
-        for start, end, line in read_lines(self.path, self.offset, stop):
-            self.offset = end
+        turn, first, self._calls = "", self.offset, None
+        reach = _CALL_REACH if self.thread.is_legacy else 0
+        for start, end, line in read_lines(self.path, max(first - reach, 0), stop):
+            self.offset = max(end, first)
             if record := self._record(line):
                 turn = record.turn = record.turn or turn
                 record.path, record.start, record.end = self.path, start, end
-                yield record
+                if start >= first:
+                    yield record
 
     def history(self) -> Iterator[Record]:
         """Yield the whole thread: what a fork or revert kept of earlier files, then this one."""
@@ -84,13 +89,21 @@ class Rollout:
         return segments
 
     def _record(self, line: bytes) -> Record | None:
-        if not any(mark in line for mark in _MARKS):
+        is_call = self.thread.is_legacy and b"_call" in line[:_OPENING]
+        if not is_call and not any(mark in line for mark in _MARKS):
             return None  # most of the file, and not worth parsing
         entry = parse(line)
         ordinal = integer(entry.get("ordinal"))
         if ordinal is not None and ordinal < self.thread.first_own_ordinal:
             return None
         record = decode(entry, self.thread)
+        if record and self._calls:
+            self._calls.discard(record.id)
+        elif is_call and entry.get("type") == "response_item":
+            from .calls import CallPairing
+
+            self._calls = self._calls or CallPairing(self.thread.cwd)
+            record = self._calls.add(table(entry.get("payload")))
         if record is not None:
             record.time = string(entry.get("timestamp"))
         return record
@@ -120,7 +133,39 @@ def folders_of(path: str, thread: Thread) -> list[tuple[int, str]]:
 
 
 def all_rollouts(root: str) -> Iterator[str]:
-    return _named(root, "rollout-")
+    """Compressed ones too, which end in `.zst`."""
+    return _named(root, "rollout-", (_SUFFIX, f"{_SUFFIX}.zst"))
+
+
+def is_revert(path: str) -> bool:
+    return "_" in os.path.basename(path)
+
+
+def undone_span(path: str) -> tuple[str, str] | None:
+    """The times between which the revert that made this file took the thread's steps back.
+
+    The first is empty if that is all of them. None if the earlier file cannot be read.
+    """
+    thread = read_thread(path)
+    base = find_base(path, thread.base_id)
+    if not thread.base_id or (base and thread.id not in base):  # It may be a fork's parent.
+        return ("", thread.time) if thread.time else None
+    for _, _, line in read_lines(base, thread.base_end) if base else ():
+        return string(parse(line).get("timestamp")), thread.time
+    return None
+
+
+def rolled_back_span(rollback: Rollback) -> tuple[str, str]:
+    """The same for a legacy thread."""
+    starts: list[str] = []
+    first = rollback.time
+    for record in Rollout(rollback.path).read(stop=rollback.end):
+        if type(record) is UserText:
+            starts.append(record.time)
+        elif isinstance(record, Rollback) and record.turns > 0:
+            first = next(iter(starts[-record.turns :]), record.time)
+            del starts[-record.turns :]
+    return first if rollback.turns > 0 else rollback.time, rollback.time
 
 
 def find_live(root: str, thread_id: str) -> str | None:
@@ -146,12 +191,12 @@ def _stem(path: str) -> str:
     return os.path.basename(path).removesuffix(_SUFFIX)
 
 
-def _named(root: str, wanted: str) -> Iterator[str]:
+def _named(root: str, wanted: str, suffixes: tuple[str, ...] = (_SUFFIX,)) -> Iterator[str]:
     folders = [os.path.join(root, name) for name in _FOLDERS]
     for top in [folder for folder in folders if os.path.isdir(folder)] or [root]:
         for folder, _, names in os.walk(top):
             for name in names:
-                if wanted and wanted in name and name.endswith(_SUFFIX):
+                if wanted and wanted in name and name.endswith(suffixes):
                     yield os.path.join(folder, name)
 
 

@@ -23,7 +23,9 @@ class Thread:
         "by_user",
         "cwd",
         "first_own_ordinal",
+        "forked_from",
         "id",
+        "is_legacy",
         "is_subagent",
         "provider",
         "remote",
@@ -39,6 +41,9 @@ class Thread:
         self.provider = string(header.get("model_provider"))
         self.branch = string(table(header.get("git")).get("branch"))
         self.remote = string(table(header.get("git")).get("repository_url"))
+        self.forked_from = string(header.get("forked_from_id"))
+        # Every thread before Codex 0.140 or so is, and stays so when it is resumed.
+        self.is_legacy = header.get("history_mode") != "paginated"
 
         source, started_by = table(header.get("source")), header.get("thread_source") or "user"
         self.is_subagent: bool = started_by == "subagent" or "subagent" in source
@@ -84,6 +89,10 @@ class UserText(Record):
         self.text = text
 
 
+class Choice(UserText):
+    """What the user answered when the model asked in mid-turn, with the questions."""
+
+
 class Task(Record):
     """The prompt of a subagent or of an app's background thread: not the user's words."""
 
@@ -99,7 +108,7 @@ class HookContext(Record):
 
 
 class Answer(Record):
-    """A message from the model. `commentary` marks a progress note made between calls."""
+    """A message or a plan from the model. `commentary` marks a progress note made between calls."""
 
     def __init__(self, text: str, *, commentary: bool) -> None:
         self.text = text
@@ -162,6 +171,13 @@ class Compaction(Record):
     def __init__(self, summary: str, *, kept: list[str]) -> None:
         self.summary = summary
         self.kept = kept
+
+
+class Rollback(Record):
+    """The user took the last `turns` back. Newer threads move to another file instead."""
+
+    def __init__(self, turns: int) -> None:
+        self.turns = turns
 
 
 class TurnStarted(Record):

@@ -14,7 +14,7 @@ import click
 from ...core import known_secrets
 from ...core.errors import HooklineError
 from ...core.project import Project
-from ...core.rollout.running import running_commands
+from ...core.rollout.calls import running_commands
 from ..capture.ingest import NO_SESSION, hand_over, make_note, save_note
 from ..capture.own_calls import program_names, runs_openly
 from ..model import session_in
