@@ -5,9 +5,7 @@ import sys
 
 import pytest
 
-from rig import NEWEST, OLDEST, STUB, code, mcp, shell
-
-pytestmark = pytest.mark.hosts(STUB, NEWEST)
+from rig import NEWEST, STUB, code, mcp, shell
 
 IN_FILE = "Green-Otter-Kettle"
 IN_ENVIRONMENT = "Amber-Finch-Ladder"
@@ -45,7 +43,6 @@ def unseen(run):
     return IN_FILE not in sent and IN_ENVIRONMENT not in sent
 
 
-@pytest.mark.hosts(STUB, OLDEST, NEWEST)
 def test_a_secret_is_denied_or_masked_and_other_output_is_untouched(codex):
     codex.install("safety-gate")
     commands = ["env", "grep -rn DB_PASSWORD .", "cat settings.txt", "cat notes.txt; exit 3"]
@@ -59,7 +56,7 @@ def test_a_secret_is_denied_or_masked_and_other_output_is_untouched(codex):
     assert unseen(run)
 
 
-@pytest.mark.real_codex
+@pytest.mark.hosts(NEWEST)
 def test_output_is_masked_in_code_mode(codex):
     codex.install("safety-gate")
     run = codex.run(code("text(await tools.exec_command({cmd: 'cat settings.txt'}))"))
@@ -67,6 +64,7 @@ def test_output_is_masked_in_code_mode(codex):
     assert unseen(run)
 
 
+@pytest.mark.hosts(STUB, NEWEST)
 def test_an_mcp_call_is_judged_and_its_result_masked(codex):
     arguments = json.dumps(["-c", SERVER])
     codex.add_config(

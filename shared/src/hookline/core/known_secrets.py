@@ -298,9 +298,16 @@ def _is_distinctive(value: str) -> bool:
 
 
 def _is_common(value: str) -> bool:
-    words = "|".join(_COMMON_WORDS.split())
-    made_of_words = rf"(?i)(?:(?:{words})[\W_]?){{1,8}}(?:\d|12\d{{0,7}})?!?"
-    return len(set(value)) < 4 or value in "01234567890" or bool(re.fullmatch(made_of_words, value))
+    letters = value.lower().removesuffix("!")
+    number = letters[len(letters.rstrip("0123456789")) :]
+    if len(number) == 1 or number.startswith("12"):
+        letters = letters.removesuffix(number)
+    letters = "".join(filter(str.isalnum, letters))
+    ends = {0}  # where a run of common words can end
+    for start in range(min(len(letters), 80)):
+        if start in ends:
+            ends |= {start + len(w) for w in _COMMON_WORDS.split() if letters.startswith(w, start)}
+    return len(set(value)) < 4 or value in "01234567890" or (bool(letters) and len(letters) in ends)
 
 
 def _in_private_blocks(text: str) -> Iterator[str]:

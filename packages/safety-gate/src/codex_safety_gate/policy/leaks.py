@@ -9,8 +9,7 @@ from __future__ import annotations
 import os
 import re
 
-from .._hookline.core import deadline, git, known_secrets
-from .._hookline.core.redaction import issued_keys
+from .._hookline.core import deadline, git
 from ..analysis.effects import MODIFIED, STAGED, Commit, FileEffect, Push
 from ..analysis.markers import DOWNLOAD, is_known
 from .context import Finding, PolicyContext
@@ -92,6 +91,9 @@ def _in_diff(
 
 def _secret_in(context: PolicyContext, text: str, path: str, root: str, base: str = "HEAD") -> str:
     """What to call the first real secret in a text, unless git has it in `base` already."""
+    from .._hookline.core import known_secrets  # Most writes go to no file that git would commit.
+    from .._hookline.core.redaction import issued_keys
+
     text = text[:_MAX_BYTES]
     if context.secrets is None:
         context.secrets = known_secrets.learn(context.places.project, context.rollout)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core import deadline
+from ..analysis import word_set
 from ..analysis.effects import IGNORED, Search
 from ..analysis.markers import is_known
 from . import names
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 # search that skips those needs only a short one.
 _MAX_ENTRIES = 30_000
 _MAX_VISIBLE_ENTRIES = 1_500
+_SOURCE_SUFFIXES = tuple(
+    f".{suffix}"
+    for suffix in word_set("py ts tsx js jsx md go rs java c h rb php css html png svg")
+)
 _MAX_BYTES = 2_000_000
 
 
@@ -31,7 +36,10 @@ def judge_search(context: PolicyContext, search: Search, path: str) -> Iterator[
         return
     is_aimed = names.holds_home_secrets(path, context.places.home) or context.is_secret(path)
     is_aimed &= os.path.basename(path) not in (".codex", ".config")
+    checks_all = is_aimed or bool(context.rules.entries["denied_paths"])
     for file in _files(context, search, path):
+        if not (checks_all or _may_be_secret(context, file)):
+            continue
         entry = context.rules.covering("denied_paths", file, context.places)
         if not (entry or context.is_secret(file)) or not _reaches(search, path, file):
             continue
@@ -45,6 +53,11 @@ def judge_search(context: PolicyContext, search: Search, path: str) -> Iterator[
         is_folder = bool(entry) and not names.is_excluded(os.path.basename(file), [name])
         finding.hint = f"To search the rest, add {search.exclusion(name, is_folder)}"
         yield finding
+
+
+def _may_be_secret(context: PolicyContext, file: str) -> bool:
+    """A quick no for nearly every file."""
+    return not file.endswith(_SOURCE_SUFFIXES) or file in context.secret_files
 
 
 def _files(context: PolicyContext, search: Search, top: str) -> Iterator[str]:
