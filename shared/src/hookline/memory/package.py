@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from ..core import events
 from ..core.events import PostToolUse
 from ..core.integration import Hook, Integration
@@ -119,8 +117,9 @@ def _handle_now(profile: Profile, event: Event) -> Context | None:
 
 def _is_in_server() -> bool:
     """The MCP server answers each call in a thread. A command hook has none."""
-    threading = sys.modules.get("threading")
-    return threading is not None and threading.current_thread() is not threading.main_thread()
+    import threading
+
+    return threading.current_thread() is not threading.main_thread()
 
 
 def _handle_soon(profile: Profile, event: PostToolUse) -> None:
