@@ -54,6 +54,20 @@ class Project:
         rows = self.rows(_EDGES, "calls", True)
         return {f"{path}:{target}" for source, target, path, _, _ in rows if source == caller}
 
+    def links(self, how, known=True):
+        """Pairs of qualified names, for the edges that a framework or a protocol made."""
+        rows = self.rows(_EDGES, "references", known)
+        return {row[:2] for row in rows if row[4] == how}
+
+    def routes(self):
+        """Each as "METHOD path handler"."""
+        query = "SELECT method, path, qualified_name FROM routes JOIN symbols ON id = handler_id"
+        return {" ".join(row).strip() for row in self.rows(query)}
+
+    def entry_points(self):
+        query = "SELECT qualified_name, reason FROM entry_points JOIN symbols ON id = symbol_id"
+        return set(self.rows(query))
+
     def symbols(self):
         """Each qualified name with its kind."""
         return dict(self.rows("SELECT qualified_name, kind FROM symbols WHERE kind != 'file'"))

@@ -15,10 +15,18 @@ from typing import Any
 
 Expr = tuple[Any, ...]
 Signature = tuple[tuple[Expr, ...], int, bool, Expr, tuple[Expr, ...]]
+# The names that a call can fill by position, how many of them it must fill, those that it can give
+# by keyword, those that it must, whether it may give further positional and keyword arguments, and
+# whether an instance comes before them all.
+Parameters = tuple[tuple[str, ...], int, tuple[str, ...], tuple[str, ...], bool, bool, bool]
+# How many positional arguments a call gives, and its keywords.
+Shape = tuple[int, tuple[str, ...]]
 
 UNKNOWN: Expr = ("unknown",)
 OUTSIDE: Expr = ("outside",)  # known not to be the project's
 NOTHING: Expr = ("nothing",)  # None, null, void
+
+HOLE = "\x1a"  # in a string: a part that is not known
 
 _MAX_ALTERNATIVES = 24
 
@@ -133,6 +141,26 @@ def intersection(parts: Iterable[Expr]) -> Expr:
 def first(*options: Expr) -> Expr:
     """The first of `options` that is found in the project."""
     return ("first", options)
+
+
+def nearest(options: Expr) -> Expr:
+    """Those of a union's definitions whose files are closest to this one."""
+    return ("nearest", options)
+
+
+def string(*parts: str | Expr) -> Expr:
+    """Text and values, joined. Only strings that may be URLs are worth describing."""
+    return ("string", parts)
+
+
+def router(made: Expr, identity: str) -> Expr:
+    """`made`, which from here on can be told from the project's other routers."""
+    return ("router", made, identity)
+
+
+def outlives_annotation(value: Expr) -> bool:
+    """Whether a variable is better described by this value than by its declared type."""
+    return value[0] in ("string", "router")
 
 
 def narrowed(value: Expr, tested: Expr) -> Expr:

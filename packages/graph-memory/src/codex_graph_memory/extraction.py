@@ -6,7 +6,7 @@ from functools import cache
 
 import tree_sitter
 
-from . import languages
+from . import frameworks, languages
 from .facts import Facts
 
 
@@ -16,12 +16,20 @@ def parse(path: str, source: bytes) -> tree_sitter.Node:
 
 def extract(path: str, source: bytes) -> Facts:
     """The facts in UTF-8 `source`."""
+    language, facts = languages.language_of(path), Facts(path, source)
+    if language.grammar is None:
+        facts.later(language.extract, facts, None)
+        facts.run_deferred()
+        return facts
     root = parse(path, source)
-    if root.has_error and (preprocess := languages.language_of(path).preprocess):
-        root = min(root, parse(path, preprocess(source)), key=_bytes_in_error)
-    facts = Facts(path, source)
+    if root.has_error and language.preprocess:
+        root = min(root, parse(path, language.preprocess(source)), key=_bytes_in_error)
     facts.has_errors = root.has_error
-    facts.later(languages.language_of(path).extract, facts, root)
+    rules = frameworks.rules_for(language.family, facts)
+    facts.call_rules = rules.calls
+    facts.later(language.extract, facts, root)
+    facts.run_deferred()
+    facts.later(rules.apply, facts, root)
     facts.run_deferred()
     return facts
 
@@ -39,4 +47,6 @@ def _bytes_in_error(root: tree_sitter.Node) -> int:
 @cache
 def _parser(suffix: str) -> tree_sitter.Parser:
     path = f"file.{suffix}"
-    return tree_sitter.Parser(tree_sitter.Language(languages.language_of(path).grammar(path)))
+    grammar = languages.language_of(path).grammar
+    assert grammar is not None
+    return tree_sitter.Parser(tree_sitter.Language(grammar(path)))

@@ -6,16 +6,20 @@ names of files, namespaces and classes are stored, and the resolver looks those 
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from . import expressions as ex
-from .expressions import Expr, Signature
+from .expressions import Expr, Parameters, Shape, Signature
+from .wiring import Wiring
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+    from .languages.calls import Call, CallRule
 
 CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait"})
 
@@ -27,12 +31,31 @@ CALL = ":call"  # what calling an instance calls
 ITEM = ":item"  # the value of `instance[...]`
 ELEMENT = ":element"  # what a loop over an instance yields
 AWAITED = ":awaited"
+EXTENSIBLE = ":extensible"  # a class that `extend` may add to, in a language without extensions
+REGISTRY = ":registry"  # of a function: the variable or field in which it stores its argument
 STATIC = "static "  # prefixes a member that only the class has, not its instances
 
 HIDDEN = "hidden"
 EXTENSIONS = "extensions"
 
 _MAX_SIGNATURE = 200
+_NEVER_OURS = frozenset({"unknown", "outside", "nothing", "string", "tuple", "function"})
+
+_TEST_NAME = re.compile(
+    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
+)
+_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?)/")
+
+# Its kind, the key of the symbol that it is in, its line, the name as written, and what is used.
+# A call also has its arguments, to choose between overloads, and its shape, to check that it fits.
+Use = tuple[str, str, int, str, Expr, tuple[Expr, ...] | None, Shape | None]
+
+
+def is_test(path: str) -> bool:
+    if _TEST_NAME.search(path.rpartition("/")[2]) or _TEST_FOLDER.search(path):
+        return True
+    # A Python package may offer a `test` module to its users, as Django does.
+    return path.startswith("test/") or ("/test/" in path and not path.endswith(".py"))
 
 
 def text(node: Node | None) -> str:
@@ -50,6 +73,13 @@ def key_hash(key: str) -> int:
 
 class Symbol:
     """A definition. Its language module fills in what it knows after `Facts.define`."""
+
+    # What every call must fit. Empty if a decorator or the like makes that uncertain.
+    parameters: Parameters | tuple[()] | None = None
+    # Its decorators or annotations, for the frameworks' rules.
+    decorators: Sequence[Call] = ()
+    # A nameless function's own scope, in case a rule gives it a name.
+    scope: Scope | None = None
 
     def __init__(self, key: str, name: str, kind: str, parent: Symbol | None) -> None:
         self.key = key
@@ -113,20 +143,25 @@ class Facts:
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
         self.source = source
+        self.is_test = is_test(path)
         self.file = Symbol("", path.rpartition("/")[2], "file", None)
         self.file.qualified_name = path
         self.file.end_line = source.count(b"\n") + (not source.endswith(b"\n"))
         self.scope = Scope(self.file, None)
         self.symbols = [self.file]
-        self.hidden: list[Symbol] = []
+        self.hidden: dict[str, Symbol] = {}
         self.members: dict[str, dict[str, Expr]] = {}
         self.shared: dict[tuple[str, str], list[Expr]] = {}
-        self.uses: list[tuple[str, str, int, str, Expr, tuple[Expr, ...] | None]] = []
+        self.uses: list[Use] = []
+        self.wiring = Wiring()
+        # By the name that is called: the frameworks' rules, which a language module applies.
+        self.call_rules: dict[str, list[CallRule]] = {}
         self.imports: list[tuple[int, str, Expr, str | None, Expr | None]] = []
         self.has_errors = False
         self.faults: list[str] = []
         self._hashes = {key_hash("")}
         self._members_used: dict[tuple[int, str], Expr] = {}
+        self._by_line: list[Symbol] = []
         self._repeats: dict[str, int] = {}
         self._deferred: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
 
@@ -134,15 +169,33 @@ class Facts:
         self, name: str, kind: str, parent: Symbol, node: Node, name_node: Node | None = None
     ) -> Symbol:
         """Add the symbol that `node` defines. Nothing can find it until it is given a name."""
-        symbol = Symbol(self._free_key(f"{parent.key}.{name}"), name, kind, parent)
+        symbol = self.declare(name, kind, parent)
         self.place(symbol, node, name_node)
+        return symbol
+
+    def declare(self, name: str, kind: str, parent: Symbol) -> Symbol:
+        """Add a symbol that has no text of its own."""
+        symbol = Symbol(self._free_key(f"{parent.key}.{name}"), name, kind, parent)
         self.symbols.append(symbol)
+        return symbol
+
+    def add_field(
+        self, owner: Symbol, name: str, node: Node, name_node: Node | None
+    ) -> Symbol | None:
+        """Make a symbol of a member, unless it has one. `add_member` gives it its value."""
+        key = f"{owner.key}.{name}"  # with the prefix that keeps it apart from a method
+        if owner is self.file or key_hash(key) in self._hashes:
+            return None
+        symbol = Symbol(self._free_key(key), name.rpartition(" ")[2], "field", owner)
+        self.symbols.append(symbol)
+        self.place(symbol, node, name_node)
+        symbol.head = symbol.head.partition(" =")[0]
         return symbol
 
     def hide(self, parent: Symbol) -> Symbol:
         """A nameless function or value that expressions can refer to, but the graph never shows."""
         symbol = Symbol(self._free_key(f"{parent.key}.:"), "", HIDDEN, parent)
-        self.hidden.append(symbol)
+        self.hidden[symbol.key] = symbol
         return symbol
 
     def place(self, symbol: Symbol, node: Node, name_node: Node | None = None) -> None:
@@ -194,16 +247,39 @@ class Facts:
         name_node: Node,
         callee: Expr,
         arguments: Sequence[Expr] | None = None,
+        shape: Shape | None = None,
     ) -> None:
-        """Record a call. `arguments` are needed only to choose between overloads."""
         given = None if arguments is None else tuple(arguments)
         self.uses.append(
-            ("calls", scope.symbol.key, line_of(name_node), text(name_node), callee, given)
+            ("calls", scope.symbol.key, line_of(name_node), text(name_node), callee, given, shape)
         )
 
     def add_reference(self, scope: Scope, node: Node, target: Expr) -> None:
         """Record a use that is no call: a type in a declaration, a function passed as a value."""
-        self.uses.append(("references", scope.symbol.key, line_of(node), "", target, None))
+        self.uses.append(("references", scope.symbol.key, line_of(node), "", target, None, None))
+
+    def add_protocol(self, scope: Scope, node: Node, receiver: Expr, methods: str) -> None:
+        """Record that the language itself calls these methods, as a `with` or a loop does."""
+        if receiver[0] not in _NEVER_OURS:
+            use = ("protocol", scope.symbol.key, line_of(node), methods, receiver, None, None)
+            self.uses.append(use)
+
+    def add_link(self, source: Symbol, line: int, target: Expr, how: str, name: str = "") -> None:
+        """Record a use that only a framework makes. `how` is "framework:means".
+
+        With a `name`, a target on a receiver of unknown type is kept as a possible call.
+        """
+        self.uses.append((how, source.key, line, name, target, None, None))
+
+    def symbol_at(self, line: int) -> Symbol:
+        """The innermost definition around a line, once the walk has ended."""
+        if not self._by_line:
+            self._by_line = [self.file] * (self.file.end_line + 2)
+            for each in sorted(self.symbols, key=lambda s: s.start_line - s.end_line):
+                if each.kind != "field":
+                    count = each.end_line + 1 - each.start_line
+                    self._by_line[each.start_line : each.end_line + 1] = [each] * count
+        return self._by_line[line]
 
     def add_import(
         self,

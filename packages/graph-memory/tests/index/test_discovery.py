@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from codex_graph_memory._hookline.core.errors import HooklineError
+from codex_graph_memory.facts import is_test
 from codex_graph_memory.index import Index, TooLarge, find_root
-from codex_graph_memory.index.parsing import is_test
 
 
 def git(root, *arguments):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from codex_graph_memory import index as index_module
-from codex_graph_memory.index import Busy, Index, NotIndexed, ReadOnly, stamps, storage
+from codex_graph_memory.index import Busy, Index, NotIndexed, ReadOnly, find_root, stamps, storage
 
 CODE = {"lib.py": "def f(): ...\ndef g(): ...\n", "app.py": "import lib\ndef main(): lib.f()\n"}
 EDIT = {"app.py": "import lib\ndef main(): lib.g()\n"}
@@ -170,15 +170,16 @@ def test_another_release_reads_every_file_again(project, monkeypatch):
     assert project.build().parsed == 2
 
 
-def test_an_index_of_format_1_opens_and_catches_up(project):
+def test_an_index_of_format_1_is_built_anew_and_removed(project):
     project.write(CODE)
     os.makedirs(project.index.folder)
     with closing(sqlite3.connect(Path(project.index.folder, "graph-1.db"))) as db:
         db.execute("PRAGMA journal_mode = wal")
         db.executescript(Path(__file__).with_name("format-1.sql").read_text("utf-8"))
+    assert find_root(project.root / "below") == project.index.root
+    assert project.index.exists() and project.index.catch_up()
     assert project.callees("main") == {"lib.py:f"}
-    project.build(EDIT)
-    assert project.callees("main") == {"lib.py:g"}
+    assert not list(Path(project.index.folder).glob("graph-1.*"))
 
 
 def test_the_side_files_that_a_sandboxed_reader_needs_stay(project):

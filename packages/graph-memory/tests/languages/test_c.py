@@ -8,6 +8,7 @@ def test_a_prototype_is_no_symbol_and_a_macro_is_one(sample):
         "TWICE": "macro",
         "LOCK": "macro",
         "item": "struct",
+        "price": "field",
         "item_t": "type",
     }
 

@@ -12,7 +12,7 @@ import pytest
 _MARK = re.compile(r"(?://|/\*|#) => (.*?)(?: \*/)?$")
 _SYMBOLS = """
     SELECT symbols.id, qualified_name FROM symbols JOIN files ON files.id = file_id
-    ORDER BY path, line
+    WHERE kind != 'field' ORDER BY path, line
 """
 _CALLS = """
     SELECT path, edges.line, target_id, known FROM edges

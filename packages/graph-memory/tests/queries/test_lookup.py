@@ -29,8 +29,8 @@ def test_contains(shop, ask, names):
     members = ask("contains", "money.py")["results"]
     assert names(members) == ["RATE", "round_cents", "add_tax", "discount"]
     page = ask("contains", "Cart", "--limit", "2", "--offset", "1")
-    assert names(page["results"]) == ["Cart.total", "Cart.rounded"]
-    assert page["totals"] == {"results": 4}
+    assert names(page["results"]) == ["Cart.prices", "Cart.total"]
+    assert page["totals"] == {"results": 5}
 
 
 def test_inventory(shop, ask):

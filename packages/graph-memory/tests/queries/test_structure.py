@@ -28,7 +28,7 @@ def test_rank(shop, ask):
         ("Gateway.charge", 2),
     ]
     assert scores(ask("rank", "--kind", "function", "--top", "1")) == [("round_cents", 4)]
-    assert scores(ask("rank", "--by", "members", "--kind", "class"))[0] == ("Cart", 4)
+    assert scores(ask("rank", "--by", "members", "--kind", "class"))[0] == ("Cart", 5)
     importers = ("--by", "importers", "--kind", "file", "--top", "1")
     assert scores(ask("rank", *importers)) == [("shop/money.py", 2)]
     assert scores(ask("rank", *importers, "--include-tests")) == [("shop/money.py", 4)]

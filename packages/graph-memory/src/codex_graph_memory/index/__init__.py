@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     # Called with the stage ("parsing" or "resolving"), the files done and their total.
     Progress = Callable[[str, int, int], None]
 
-FORMAT = 1
+FORMAT = 2
 
 # A hook's update of the files just edited ends within this many seconds, and is worth waiting for.
 _SHORT_UPDATE = 1.0
@@ -50,7 +50,7 @@ def find_root(start: str) -> str:
     """The nearest folder at or above `start` that is indexed or a git worktree, else `start`."""
     start = folder = os.path.realpath(start)
     while not is_too_broad(folder):
-        if stamps.is_worktree(folder) or os.path.exists(Index(folder).database):
+        if stamps.is_worktree(folder) or Index(folder).exists():
             return folder
         folder = os.path.dirname(folder)
     return start
@@ -67,11 +67,12 @@ class Index:
         self.root = os.path.realpath(root)
         self.folder = os.path.join(indexes_folder(), stamps.folder_name(self.root))
         self.database = os.path.join(self.folder, f"graph-{FORMAT}.db")
+        self.former_database = os.path.join(self.folder, "graph-1.db")
         self.marks = os.path.join(self.folder, "edited")
 
     def exists(self) -> bool:
         """Whether a build was ever started, so that the folder is meant to have an index."""
-        return os.path.exists(self.database)
+        return os.path.exists(self.database) or os.path.exists(self.former_database)
 
     def open(self) -> sqlite3.Connection:
         """A read-only snapshot that never waits for a writer. Close it after each answer."""

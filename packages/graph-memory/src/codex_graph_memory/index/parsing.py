@@ -5,23 +5,17 @@ from __future__ import annotations
 import codecs
 import marshal
 import os
-import re
 import stat
 from dataclasses import dataclass, field
 
 from ..extraction import extract
 from ..facts import Facts
-from ..languages import is_config, language_name, language_of
+from ..languages import is_config, is_unsupported, language_name, language_of
 from ..resolver import interface
 from . import stamps
 
 MAX_FILE_BYTES = 2_000_000
 _MINIFIED_LINE = 500
-
-_TEST_NAME = re.compile(
-    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
-)
-_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?)/")
 
 
 @dataclass
@@ -42,6 +36,8 @@ def parse(root: str, path: str, known_digest: bytes) -> Parsed:
     full = os.path.join(root, path)
     taken = stamps.stamp_to_store(full)
     name = path.rpartition("/")[2]
+    if is_unsupported(name):
+        return Parsed(path, taken, "unsupported")
     is_rules = language_name(name) is None and not is_config(name)
     data = _read(full)
     if isinstance(data, str):
@@ -58,13 +54,6 @@ def parse(root: str, path: str, known_digest: bytes) -> Parsed:
     else:
         _parse_source(parsed, data)
     return parsed
-
-
-def is_test(path: str) -> bool:
-    if _TEST_NAME.search(path.rpartition("/")[2]) or _TEST_FOLDER.search(path):
-        return True
-    # A Python package may offer a `test` module to its users, as Django does.
-    return path.startswith("test/") or ("/test/" in path and not path.endswith(".py"))
 
 
 def _read(path: str) -> bytes | str:
@@ -92,6 +81,9 @@ def _parse_source(parsed: Parsed, data: bytes) -> None:
     if _is_minified(parsed.path, source):
         parsed.state = "minified"
         return
+    if language_name(parsed.path) == "template" and not _is_template(parsed.path, source):
+        parsed.state = "unsupported"
+        return
     facts = extract(parsed.path, source)
     try:
         parsed.interface, parsed.body = interface.pack(interface.interface_of(facts)), _body(facts)
@@ -104,6 +96,11 @@ def _parse_source(parsed: Parsed, data: bytes) -> None:
         for (space, name), values in facts.shared.items()
     ]
     parsed.state, parsed.faults = "indexed", facts.faults
+
+
+def _is_template(path: str, source: bytes) -> bool:
+    """Whether it is Django's or Jinja's, rather than a plain page or Angular's."""
+    return not path.endswith(".html") or "templates/" in path or b"{%" in source
 
 
 def _is_minified(path: str, source: bytes) -> bool:
@@ -124,5 +121,12 @@ def _body(facts: Facts) -> bytes:
         for s in facts.symbols
     ]
     return interface.pack(
-        (facts.file.end_line, facts.has_errors, symbols, facts.uses, facts.imports)
+        (
+            facts.file.end_line,
+            facts.has_errors,
+            symbols,
+            facts.uses,
+            facts.imports,
+            facts.wiring.plain(),
+        )
     )

@@ -24,7 +24,8 @@ CREATE TABLE symbols (
     file_id INTEGER NOT NULL,
     parent_id INTEGER,              -- NULL for a file
     kind TEXT NOT NULL,             -- file namespace class interface struct enum trait type
-                                    -- function method constructor property variable macro
+                                    -- function method constructor property field variable
+                                    -- macro test
     name TEXT NOT NULL,             -- a file's base name
     qualified_name TEXT NOT NULL,   -- within the file, as in Flask.run; a file's path
     line INTEGER NOT NULL,          -- of the name
@@ -36,11 +37,12 @@ CREATE INDEX symbols_by_name ON symbols (name);
 CREATE INDEX symbols_by_file ON symbols (file_id);
 
 CREATE TABLE edges (
-    source_id INTEGER NOT NULL,     -- the innermost function or class around the use, or the file
+    source_id INTEGER NOT NULL,     -- the innermost function, class or variable around the use
     kind TEXT NOT NULL,             -- calls references inherits overrides imports
     target_id INTEGER NOT NULL,     -- `Class()` calls the class, and references its constructor
     line INTEGER NOT NULL,          -- of the use, in the source's file
-    resolution TEXT NOT NULL,       -- scope import self type inheritance overload
+    resolution TEXT NOT NULL,       -- scope import self type inheritance overload protocol,
+                                    -- or framework:means
     known INTEGER NOT NULL,         -- 0: one of several candidates that could not be told apart
     PRIMARY KEY (source_id, kind, target_id, line)
 ) WITHOUT ROWID;
@@ -65,10 +67,38 @@ CREATE TABLE unresolved (
     reason TEXT NOT NULL,           -- receiver: `x.name()` on an x of unknown type, so a possible
                                     --   caller of any method of that name in the language
                                     -- missing: the module, class or scope is known and lacks it
-    owner_id INTEGER,               -- when missing: the file or class in which it was expected
+                                    -- inherited: a field that only a library's base class may have
+    owner_id INTEGER,               -- the file or class in which it was expected
     PRIMARY KEY (source_id, name, line, reason)
 ) WITHOUT ROWID;
 CREATE INDEX unresolved_by_name ON unresolved (name);
+
+-- Calls that surely do not fit their callee.
+CREATE TABLE mismatches (
+    source_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,     -- the function, or a class with no constructor of its own
+    problem TEXT NOT NULL,
+    PRIMARY KEY (source_id, line, target_id)
+) WITHOUT ROWID;
+
+CREATE TABLE routes (
+    handler_id INTEGER NOT NULL,    -- a function or class; the route's file for a library's handler
+    method TEXT NOT NULL,           -- empty for any
+    path TEXT NOT NULL,             -- as in /items/{id}; {rest*} spans slashes, {?} is not known
+    name TEXT NOT NULL,
+    framework TEXT NOT NULL,
+    file_id INTEGER NOT NULL,       -- where the route is declared
+    line INTEGER NOT NULL
+);
+CREATE INDEX routes_by_handler ON routes (handler_id);
+
+-- Symbols and files that something outside the project loads or calls.
+CREATE TABLE entry_points (
+    symbol_id INTEGER NOT NULL,
+    reason TEXT NOT NULL,           -- framework:means
+    PRIMARY KEY (symbol_id, reason)
+) WITHOUT ROWID;
 """
 
 BOOKKEEPING = """
@@ -100,6 +130,17 @@ CREATE INDEX shared_by_file ON shared (file_id);
 
 -- The hash of everything that a file's resolution looked up, found or not.
 CREATE TABLE lookups (file_id INTEGER PRIMARY KEY, hashes BLOB NOT NULL);
+
+-- Each file's routes, requests and registrations, and the edges that joining them all gave.
+CREATE TABLE wiring (file_id INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE linked (
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    resolution TEXT NOT NULL,
+    known INTEGER NOT NULL,
+    PRIMARY KEY (source_id, target_id, line)
+) WITHOUT ROWID;
 
 -- Files whose rows in the graph are out of date. A killed run leaves them for the next.
 CREATE TABLE pending (file_id INTEGER PRIMARY KEY);

@@ -6,7 +6,7 @@ import os
 import time
 
 from .._hookline.core.files import fingerprint
-from ..languages import is_config, language_name
+from ..languages import is_config, is_unsupported, language_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +67,12 @@ def is_worktree(folder: str) -> bool:
 
 
 def is_watched(name: str) -> bool:
-    return language_name(name) is not None or name == IGNORE_FILE or is_config(name)
+    return (
+        language_name(name) is not None
+        or name == IGNORE_FILE
+        or is_config(name)
+        or is_unsupported(name)
+    )
 
 
 def list_folder(path: str) -> tuple[list[str], list[str], list[str]]:

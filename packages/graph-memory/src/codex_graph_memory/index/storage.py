@@ -56,13 +56,18 @@ def writing(index: Index) -> Iterator[sqlite3.Connection]:
 
 def _create(index: Index, db: sqlite3.Connection) -> None:
     Path(index.folder, _ROOT_FILE).write_bytes(os.fsencode(index.root))
+    _remove(index.former_database)
     sqlite.enable_wal(db)
     db.executescript(f"BEGIN; {schema.GRAPH} {schema.BOOKKEEPING} COMMIT;")
 
 
 def discard(index: Index) -> None:
+    _remove(index.database)
+
+
+def _remove(database: str) -> None:
     for suffix in (stamps.SEAL, "-wal", "-shm", ""):
-        Path(index.database + suffix).unlink(missing_ok=True)
+        Path(database + suffix).unlink(missing_ok=True)
 
 
 def collect_vanished() -> None:

@@ -8,6 +8,7 @@ readers see the graph change at once, and a run killed at any point leaves its l
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
 import sys
 import time
@@ -35,6 +36,8 @@ _FEW_FILES = 40
 _FEW_BYTES = 300_000
 
 _CHILD_LOCK_WAIT = 600
+
+_SCRIPT = re.compile(r"""=\s*["']([\w.]+):([\w.]+)["']""")
 
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR", "SQLITE_BUSY")
 
@@ -148,9 +151,16 @@ class _Run:
             )
         )
         present = {file_id for (file_id,) in db.execute("SELECT id FROM files")}
-        for file_id in present & {*gone, *pending.values()}:
+        changed = {*gone, *pending.values()}
+        was_wired = _is_wired(db, changed)
+        for file_id in present & changed:
             _delete_rows(db, file_id)
         self._insert_graph(db, list(pending))
+        if was_wired or _is_wired(db, changed):
+            from .linking import link
+
+            link(db)
+        _mark_scripts(db)
         db.execute("DELETE FROM pending")
         verb = "REPLACE" if gone or pending else "INSERT OR IGNORE"
         db.execute(f"{verb} INTO meta VALUES ('updated_at', ?)", (time.time(),))
@@ -194,14 +204,35 @@ def _is_small(root: str, paths: list[str]) -> bool:
     return sum(int(size) for size in sizes if size != stamps.GONE) <= _FEW_BYTES
 
 
+def _is_wired(db: sqlite3.Connection, file_ids: set[int]) -> bool:
+    """Whether any of these files has a part in what `linking` works out."""
+    query = """SELECT file_id FROM wiring UNION SELECT source_id >> 32 FROM linked
+               UNION SELECT handler_id >> 32 FROM routes"""
+    return any(file_id in file_ids for (file_id,) in db.execute(query))
+
+
+def _mark_scripts(db: sqlite3.Connection) -> None:
+    """The functions that a pyproject.toml names, as its scripts and plugins."""
+    db.execute("DELETE FROM entry_points WHERE reason = 'python:script'")
+    manifests = "SELECT text FROM configs JOIN sources ON id = file_id WHERE path GLOB '*.toml'"
+    insert = """
+        INSERT OR IGNORE INTO entry_points SELECT symbols.id, 'python:script'
+        FROM symbols JOIN files ON files.id = file_id WHERE name = ?1 AND qualified_name = ?2
+        AND '/' || replace(path, '/__init__.py', '.py') GLOB '*/' || ?3 || '.py'"""
+    for (text,) in db.execute(manifests).fetchall():
+        for module, name in _SCRIPT.findall(text):
+            db.execute(insert, (name.rpartition(".")[2], name, module.replace(".", "/")))
+
+
 def _delete_rows(db: sqlite3.Connection, file_id: int) -> None:
     ids = (file_id << 32, (file_id + 1 << 32) - 1)
     db.execute("DELETE FROM files WHERE id = ?", (file_id,))
-    db.execute("DELETE FROM imports WHERE file_id = ?", (file_id,))
-    db.execute("DELETE FROM lookups WHERE file_id = ?", (file_id,))
+    for table in ("imports", "lookups", "wiring"):
+        db.execute(f"DELETE FROM {table} WHERE file_id = ?", (file_id,))
+    db.execute("DELETE FROM entry_points WHERE symbol_id BETWEEN ? AND ?", ids)
     db.execute("DELETE FROM symbols WHERE id BETWEEN ? AND ?", ids)
-    db.execute("DELETE FROM edges WHERE source_id BETWEEN ? AND ?", ids)
-    db.execute("DELETE FROM unresolved WHERE source_id BETWEEN ? AND ?", ids)
+    for table in ("edges", "unresolved", "mismatches"):
+        db.execute(f"DELETE FROM {table} WHERE source_id BETWEEN ? AND ?", ids)
 
 
 def _insert_rows(db: sqlite3.Connection, resolved: Resolved) -> None:

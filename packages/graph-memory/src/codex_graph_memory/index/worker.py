@@ -13,11 +13,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._hookline.core.sqlite import connect_read_only
+from ..facts import is_test
 from ..languages import language_name
 from ..resolver import interface
 from ..resolver.edges import FileEdges, symbol_id
 from ..resolver.tables import Tables
-from .parsing import Parsed, is_test, parse
+from ..resolver.wiring import FileWiring
+from .parsing import Parsed, parse
 
 _RECURSION_LIMIT = 3000
 
@@ -34,13 +36,14 @@ class Resolved:
 def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool) -> Resolved:
     file_id = tables.file_ids[path]
     (body,) = db.execute("SELECT data FROM bodies WHERE file_id = ?", (file_id,)).fetchone()
-    lines, has_errors, symbols, uses, imports = interface.unpack(body)
+    lines, has_errors, symbols, uses, imports, wiring = interface.unpack(body)
     found = FileEdges(tables, path)
+    wired = FileWiring(found)
     faults = []
     if with_edges:
         definitions = [(key, row[0], row[1], row[3], parent) for key, parent, row in symbols]
         faults += _each(found.add_import, imports) + _each(found.add_use, uses)
-        faults += _each(found.add_inheritance, definitions)
+        faults += _each(found.add_inheritance, definitions) + _each(wired.add, wiring)
     is_partial = has_errors or not with_edges
     rows: dict[str, list[Row]] = {
         "files": [(file_id, path, language_name(path), lines, is_test(path), is_partial)],
@@ -51,6 +54,9 @@ def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool)
         "edges": sorted((*key, *how) for key, how in found.edges.items()),
         "imports": list(found.imports),
         "unresolved": sorted((*key, owner) for key, owner in found.unresolved.items()),
+        "mismatches": sorted((*key, problem) for key, problem in found.mismatches.items()),
+        "entry_points": sorted(found.entry_points),
+        "wiring": [(file_id, interface.pack((wired.rows,)))] if wired.rows else [],
         "lookups": [(file_id, array("I", interface.hashes(tables.lookups)).tobytes())],
     }
     return Resolved(file_id, rows, [f"{path}: {fault}" for fault in faults])

@@ -34,7 +34,17 @@ SUFFIXES = {
     "rb": ("ruby", "ruby"),
     "rake": ("ruby", "ruby"),
     "php": ("php", "php"),
+    **dict.fromkeys(("html", "jinja", "jinja2", "j2"), ("template", "template")),
 }
+
+# Source files that may use the project's code, in languages that no module reads.
+UNSUPPORTED_SUFFIXES = frozenset(
+    {"vue", "svelte", "astro", "ipynb", "kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
+    | {"scala", "groovy", "clj", "cljs", "m", "mm", "cu", "dart", "lua", "zig", "fs", "vb"}
+    | {"ex", "exs", "erl", "hs", "ml", "pl", "pm", "r", "R", "jl", "nim", "elm"}
+    | {"erb", "haml", "slim", "ejs", "hbs", "pug", "njk", "twig", "mako", "liquid"}
+    | {"jsp", "ftl", "cshtml", "razor", "xaml", "templ", "gohtml"}
+)
 
 # Files that `find_module` may read. A change to one redoes the files that read it.
 CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml"}
@@ -43,6 +53,11 @@ CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml"}
 def language_name(path: str) -> str | None:
     stem, _, suffix = path.rpartition(".")
     return SUFFIXES[suffix][0] if stem and suffix in SUFFIXES else None
+
+
+def is_unsupported(name: str) -> bool:
+    stem, _, suffix = name.rpartition(".")
+    return bool(stem) and suffix in UNSUPPORTED_SUFFIXES and suffix not in SUFFIXES
 
 
 def is_config(name: str) -> bool:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ..expressions import OUTSIDE, Expr
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from ..facts import Facts
 
 T = TypeVar("T")
@@ -65,9 +63,9 @@ class Language:
     # Languages of one family share their spaces, as C and C++ do.
     family: str
     # The tree-sitter grammar for a path: what the grammar package's `language()` returns.
-    grammar: Callable[[str], object]
-    # Fills in the facts from the root of the syntax tree.
-    extract: Callable[[Facts, Node], None]
+    grammar: Callable[[str], object] | None
+    # Fills in the facts from the root of the syntax tree, which is None without a grammar.
+    extract: Callable[[Facts, Any], None]
     # Gives `module(spec)` its meaning in the importing file: a file's path, or an expression such
     # as `space(...)`, OUTSIDE or UNKNOWN.
     find_module: Callable[[Project, str, str], str | Expr] = _no_module
@@ -89,6 +87,8 @@ class Language:
     capitals_are_classes: bool = True
     # Whether a type implements an interface without saying so, as in Go.
     implicit_interfaces: bool = False
+    # Whether a call must give as many arguments as one of the callee's `signatures` takes.
+    counts_arguments: bool = False
     # Whether a class lacks the members of its instances, as in Ruby.
     statics_apart: bool = False
     # Such as "python.pyi": preludes/python.pyi.txt declares the built-in containers in the

@@ -19,7 +19,7 @@ import tree_sitter_cpp
 from tree_sitter import Node
 
 from .. import expressions as ex
-from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
+from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, Shape
 from ..facts import AWAITED, CLASS_KINDS, CONSTRUCTOR, ELEMENT, ITEM, Facts, Scope, Symbol, text
 from .base import Language, Project, nearest
 from .syntax import child, field, fields, has_word, kind_of, last_part, parse, part, parts
@@ -299,7 +299,7 @@ class C(TypedWalker):
     # Local variables and expressions
 
     def record_call(
-        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr]
+        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr], shape: Shape | None
     ) -> None:
         # Code under an `#if` may be for one platform. With no arguments to go by, a call is not
         # taken to reach every platform's version of the function.
@@ -385,7 +385,12 @@ class C(TypedWalker):
             return self.named(name, scope, "")
         if text(field(node, "operator")) == "->":
             owner = ex.awaited(owner)
-        return ex.member(owner, word(part(name) if kind_of(name) == "dependent_name" else name))
+        found = ex.member(owner, word(part(name) if kind_of(name) == "dependent_name" else name))
+        return (
+            found
+            if field(node.parent, "function") == node and not self.is_c
+            else self.refer(scope, name, found)
+        )
 
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
         function, arguments = field(node, "function"), parts(field(node, "arguments"))
@@ -466,7 +471,9 @@ class C(TypedWalker):
         for row, name in names_called(text(body)):
             if body and name not in parameters and name != symbol.name:
                 line = body.start_point[0] + 1 + row
-                self.facts.uses.append(("calls", symbol.key, line, name, scope.lookup(name), None))
+                self.facts.uses.append(
+                    ("calls", symbol.key, line, name, scope.lookup(name), None, None)
+                )
 
     on_preproc_function_def = on_preproc_def
 
@@ -633,6 +640,8 @@ class C(TypedWalker):
     def _variable(self, node: Node, declarator: Node, declared: Declared, scope: Scope) -> None:
         if node.type == "field_declaration":
             self.declare(scope, text(declared.name), declared.type)
+            if declared.name:
+                self.facts.add_field(scope.symbol, text(declared.name), node, declared.name)
             self.visit_later(field(node, "default_value"), scope.inner())
         elif kind_of(declared.name) == "identifier":
             symbol = self.define(node, "variable", scope.symbol, declared.name)

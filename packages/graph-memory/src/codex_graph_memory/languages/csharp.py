@@ -219,8 +219,10 @@ class CSharp(TypedWalker):
 
     def on_identifier(self, node: Node, scope: Scope) -> Expr:
         name = text(node)
-        if not name[:1].isupper() or local(scope, name) is not None:
+        if local(scope, name) is not None:
             return scope.lookup(name)
+        if not name[:1].isupper():
+            return self.refer(scope, node, scope.lookup(name))
         return self.refer(scope, node, ex.first(scope.lookup(name), self.named(node, scope)))
 
     def on_generic_name(self, node: Node, scope: Scope) -> Expr:

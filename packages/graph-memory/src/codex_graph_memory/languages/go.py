@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Sequence
 from functools import partial
 
 import tree_sitter_go
 from tree_sitter import Node
 
 from .. import expressions as ex
-from ..expressions import OUTSIDE, UNKNOWN, Expr
+from ..expressions import OUTSIDE, UNKNOWN, Expr, Shape
 from ..facts import AWAITED, ELEMENT, ITEM, Facts, Scope, Symbol, text
 from .base import Language, Project
 from .syntax import field, fields, kind_of, last_part, part, parts
@@ -82,6 +83,8 @@ class Go(Walker):
                 members[text(field(node, "name"))] = method.symbol.expr if method else UNKNOWN
             elif names:
                 members |= dict.fromkeys(map(text, names), self.visit(written, scope))
+                for name in names if owner else ():
+                    self.facts.add_field(owner or scope.symbol, text(name), node, name)
             else:
                 embedded.append(self.visit(written, scope))
                 members[text(written).partition("[")[0].rpartition(".")[2]] = embedded[-1]
@@ -155,6 +158,12 @@ class Go(Walker):
 
     def on_identifier(self, node: Node, scope: Scope) -> Expr:
         return self.use_name(scope, node, text(node))
+
+    def shape(self, arguments: Sequence[Node]) -> Shape | None:
+        # A call may stand for several values, and so may `list...`.
+        is_open = any(each.type == "variadic_argument" for each in arguments)
+        is_open |= len(arguments) == 1 and arguments[0].type == "call_expression"
+        return None if is_open else (len(arguments), ())
 
     def on_selector_expression(self, node: Node, scope: Scope) -> Expr:
         return self.refer(scope, field(node, "field"), self._selected(node, scope))
@@ -365,4 +374,5 @@ LANGUAGE = Language(
     builtins=frozenset(_BUILTINS.split()),
     capitals_are_classes=False,
     implicit_interfaces=True,
+    counts_arguments=True,
 )

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 import tree_sitter_java
 from tree_sitter import Node
 
 from .. import expressions as ex
-from ..expressions import NOTHING, UNKNOWN, Expr
+from ..expressions import NOTHING, UNKNOWN, Expr, Shape
 from ..facts import CALL, CONSTRUCTOR, ELEMENT, Scope, Symbol, text
 from .base import Language
+from .calls import Argument, Call, unquoted
 from .syntax import field, fields, has_word, kind_of, last_part, part, parts
 from .typed import TypedWalker, primitive
-from .walker import ROOT, TYPE, Parameter, array_of, class_named, local, with_arguments
+from .walker import ROOT, TYPE, Parameter, array_of, class_named, held, local, with_arguments
 
 VALUE = "value "
+_STRING = "string "  # prefixes a variable's name for its text, which may be a URL
 
 # By convention a package is in lower case and a class is not.
 _IN_PACKAGE = re.compile(r"((?:[a-z_]\w*\.)+)([A-Z]\w*)")
@@ -33,6 +37,14 @@ def _with_dimensions(declared: Expr, node: Node) -> Expr:
     return declared
 
 
+_NOT_EXPRESSIONS = (
+    "element_value_pair",
+    "labeled_statement",
+    "break_statement",
+    "continue_statement",
+)
+_MAX_URL = 300
+_PACKAGE_ROOTS = ("java", "javax", "jakarta", "org", "com")
 _KINDS = {
     "interface_declaration": "interface",
     "annotation_type_declaration": "interface",
@@ -115,13 +127,19 @@ class Java(TypedWalker):
         for declarator, declared in self.variables(node, scope):
             value = self.visit_field(declarator, "value", scope)
             self.bind_variable(scope, field(declarator, "name"), declared, value)
+            if text(field(node, "type")) in ("String", "var") and self.facts.is_test:
+                given = self.string_of(field(declarator, "value"), scope)
+                scope.bind(_STRING + text(field(declarator, "name")), given)
 
     def on_resource(self, node: Node, scope: Scope) -> None:
         value = self.visit_field(node, "value", scope)
         self.bind_variable(scope, field(node, "name"), self._declared(node, scope), value)
+        self.facts.add_protocol(scope, node, value, "close")
 
     def on_enhanced_for_statement(self, node: Node, scope: Scope) -> None:
-        inner, element = scope.inner(), ex.element(self.visit_field(node, "value", scope))
+        source = self.visit_field(node, "value", scope)
+        self.facts.add_protocol(scope, node, source, "iterator")
+        inner, element = scope.inner(), ex.element(source)
         self.bind_variable(inner, field(node, "name"), self._declared(node, scope), element)
         self.visit_field(node, "body", inner)
 
@@ -161,7 +179,17 @@ class Java(TypedWalker):
         if name[:1].isupper() and local(scope, VALUE + name) is None:
             either = ex.first(scope.lookup(VALUE + name), scope.lookup(TYPE + name))
             return self.refer(scope, node, either)
-        return scope.lookup(VALUE + name)
+        return local(scope, VALUE + name) or self._field_named(node, scope)
+
+    def _field_named(self, node: Node, scope: Scope) -> Expr:
+        found = scope.lookup(VALUE + text(node))
+        # An annotation's key, a label or the start of a package's name is no field.
+        is_use = (
+            kind_of(node.parent) not in _NOT_EXPRESSIONS and held(scope, VALUE + text(node)) is None
+        )
+        return (
+            self.refer(scope, node, found) if is_use and text(node) not in _PACKAGE_ROOTS else found
+        )
 
     def on_decimal_integer_literal(self, node: Node, scope: Scope) -> Expr:
         return primitive("long" if text(node).endswith(("l", "L")) else "int")
@@ -182,7 +210,7 @@ class Java(TypedWalker):
         if name == "this":
             return ex.instance(owner)
         if not name[:1].isupper():
-            return ex.member(owner, VALUE + name)
+            return self.refer(scope, field(node, "field"), ex.member(owner, VALUE + name))
         found = ex.first_member(owner, VALUE + name, TYPE + name)
         if match := _IN_PACKAGE.fullmatch(text(node)):
             found = ex.first(found, in_package(match[1][:-1], name))
@@ -198,7 +226,45 @@ class Java(TypedWalker):
             callee = ex.member(self.visit(owner, scope), text(name))
         types = self.visit_all(parts(field(node, "type_arguments")), scope)
         result = self.call(scope, name, callee, parts(field(node, "arguments")), types)
+        if text(name) in self.facts.call_rules:
+            read = partial(self.string_of, scope=scope)
+            given = [Argument(each, read) for each in parts(field(node, "arguments"))]
+            Call(self.facts, scope.symbol, node, text(name), callee, given).apply_rules()
         return self.string if text(name) == "toString" else result
+
+    def shape(self, arguments: Sequence[Node]) -> Shape:
+        return len(arguments), ()
+
+    def string_of(self, node: Node | None, scope: Scope) -> Expr:
+        """An expression's text, as far as it is made of literals and constants."""
+        match kind_of(node):
+            case "string_literal":
+                return ex.string(unquoted(text(node)))
+            case "identifier":
+                return scope.lookup(_STRING + text(node))
+            case "field_access" if text(node).count(".") == 1:
+                owner = scope.lookup(TYPE + text(field(node, "object")))
+                return ex.member(owner, _STRING + text(field(node, "field")))
+            case "binary_expression" if len(text(node)) < _MAX_URL:
+                return ex.string(*(self.string_of(each, scope) for each in parts(node)))
+            case "method_invocation" if text(field(node, "name")) in ("format", "create"):
+                return self.string_of(part(field(node, "arguments")), scope)
+        return UNKNOWN
+
+    def annotations(self, declaration: Node, symbol: Symbol, scope: Scope) -> list[Call]:
+        found = []
+        read = partial(self.string_of, scope=scope)
+        for node in parts(part(declaration, "modifiers"), "annotation", "marker_annotation"):
+            listed = parts(field(node, "arguments"))
+            given = [Argument(each, read) for each in listed if each.type != "element_value_pair"]
+            keywords = {
+                text(field(each, "key")): Argument(field(each, "value"), read)
+                for each in listed
+                if each.type == "element_value_pair"
+            }
+            name = text(field(node, "name")).rpartition(".")[2]
+            found.append(Call(self.facts, symbol, node, name, UNKNOWN, given, keywords))
+        return found
 
     def on_explicit_constructor_invocation(self, node: Node, scope: Scope) -> None:
         keyword = field(node, "constructor")
@@ -270,17 +336,25 @@ class Java(TypedWalker):
         symbol.bases = self.visit_all([*parts(field(node, "superclass")), *parts(interfaces)], head)
         symbol.bases.append(ex.builtin(TYPE + "Enum") if symbol.kind == "enum" else ROOT)
         body = self.class_scope(head, symbol)
+        symbol.decorators = self.annotations(node, symbol, body)
         for component in self.parameters(field(node, "parameters"), body):
             self.facts.add_member(symbol, VALUE + component.name, component.type)
             accessor = ex.function(ex.signature([], component.type))
             self.facts.later(self._add_accessor, symbol, component.name, accessor)
+        # A record's field is used through its accessor, so it goes by that name.
+        for each in parts(field(node, "parameters"), "formal_parameter"):
+            self.facts.add_field(symbol, text(field(each, "name")), each, field(each, "name"))
+        if node.type == "record_declaration":
+            symbol.parameters = ()  # its canonical constructor may be left unwritten
         self.visit_later(field(node, "body"), body)
 
     on_interface_declaration = on_enum_declaration = on_class_declaration
     on_record_declaration = on_annotation_type_declaration = on_class_declaration
 
     def _add_accessor(self, record: Symbol, name: str, accessor: Expr) -> None:
-        if not any(s.parent is record and s.name == name for s in self.facts.symbols):
+        if not any(
+            s.parent is record and s.name == name and s.signatures for s in self.facts.symbols
+        ):
             self.facts.add_member(record, name, accessor)
 
     def on_interface_body(self, node: Node, scope: Scope) -> None:
@@ -325,7 +399,11 @@ class Java(TypedWalker):
         self.visit(part(node, "modifiers"), scope)
         for declarator, declared in self.variables(node, scope):
             inner = self.add_field(scope, node, field(declarator, "name"), declared, is_constant)
-            self.visit_later(field(declarator, "value"), inner)
+            symbol, given = self.facts.symbols[-1], field(declarator, "value")
+            symbol.decorators = self.annotations(node, symbol, scope)
+            if given and text(field(node, "type")) == "String" and "/" in text(given):
+                self.declare(scope, _STRING + symbol.name, self.string_of(given, scope))
+            self.visit_later(given, inner)
 
     on_constant_declaration = on_field_declaration
 
@@ -338,6 +416,7 @@ class Java(TypedWalker):
         self.declare(scope, symbol.name if returned else CONSTRUCTOR, symbol.expr)
         inner = scope.inner(symbol)
         self.visit_all(parts(node, "modifiers", "throws"), inner)
+        symbol.decorators = self.annotations(node, symbol, scope)
         variables = self._type_parameters(node, inner)
         written = field(node, "parameters")
         if node.type == "compact_constructor_declaration" and node.parent:
@@ -365,6 +444,7 @@ LANGUAGE = Language(
     grammar=lambda path: tree_sitter_java.language(),
     extract=Java.extract,
     overloads=True,
+    counts_arguments=True,
     prelude="java.java",
     capitals_are_classes=False,
 )

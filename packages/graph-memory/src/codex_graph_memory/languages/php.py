@@ -248,7 +248,8 @@ class Php(DynamicWalker):
         return ex.class_of(self.visit(node, scope))
 
     def on_member_access_expression(self, node: Node, scope: Scope) -> Expr:
-        return self._member(self.visit_field(node, "object", scope), node, scope, "$")
+        found = self._member(self.visit_field(node, "object", scope), node, scope, "$")
+        return self.refer(scope, field(node, "name"), found)
 
     on_nullsafe_member_access_expression = on_member_access_expression
 
@@ -368,10 +369,12 @@ class Php(DynamicWalker):
         declared = self.declared(field(node, "type"), self.tagged(node, "var"), scope)
         for element in parts(node, "property_element"):
             name = text(field(element, "name"))
+            self.facts.add_field(scope.symbol, name, node, field(element, "name"))
             if declared is UNKNOWN:
                 self.untyped.add((scope.symbol, name))
-            else:
-                self.facts.add_member(scope.symbol, name, declared)
+            self.facts.add_member(
+                scope.symbol, name, ex.NOTHING if declared is UNKNOWN else declared
+            )
 
     def on_const_element(self, node: Node, scope: Scope) -> None:
         symbol = self.define(node, "variable", scope.symbol, part(node, "name"))
@@ -399,6 +402,7 @@ class Php(DynamicWalker):
         for promoted in parts(field(node, "parameters"), "property_promotion_parameter"):
             name = text(field(promoted, "name"))
             self.facts.add_member(scope.symbol, name, inner.names.get(name, UNKNOWN))
+            self.facts.add_field(scope.symbol, name, promoted, field(promoted, "name"))
 
     def _function(self, node: Node, inner: Scope) -> None:
         self.visit_field(node, "attributes", inner)

@@ -392,7 +392,7 @@ class Rust(Walker):
         if name.isdecimal() and len(name) < 3:
             owner = ex.bounded(owner)  # it is about to be written twice
             return ex.first(ex.member(owner, FIELD + name), ex.item(owner, int(name)))
-        return ex.member(owner, FIELD + name)
+        return self.refer(scope, field(node, "field"), ex.member(owner, FIELD + name))
 
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
         function, arguments = field(node, "function"), parts(field(node, "arguments"))
@@ -568,6 +568,10 @@ class Rust(Walker):
         body = field(node, "body")
         for name, declared in self._declared_fields(body, inner).items():
             self.facts.add_member(symbol, FIELD + name, declared)
+        for each in parts(body, "field_declaration"):
+            self.facts.add_field(
+                symbol, FIELD + text(field(each, "name")), each, field(each, "name")
+            )
         self.declare(scope, symbol.name, symbol.expr if body else ex.instance(symbol.expr))
 
     on_union_item = on_struct_item

@@ -55,9 +55,10 @@ class TypedWalker(Walker):
     def add_field(
         self, scope: Scope, node: Node, name: Node | None, declared: Expr, is_constant: bool
     ) -> Scope:
-        """Add a field, and give the scope of its initial value. Only a constant is a symbol."""
+        """Add a field, and give the scope of its initial value."""
         if not is_constant:
             self.declare(scope, self.variable_prefix + text(name), declared)
+            self.facts.add_field(scope.symbol, self.variable_prefix + text(name), node, name)
             return scope.inner()
         symbol = self.define(node, "variable", scope.symbol, name)
         symbol.value = declared

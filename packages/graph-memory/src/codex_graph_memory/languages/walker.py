@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 from tree_sitter import Node
 
 from .. import expressions as ex
-from ..expressions import UNKNOWN, Expr, Signature
+from ..expressions import UNKNOWN, Expr, Shape, Signature
 from ..facts import Facts, Scope, Symbol, text
 from .syntax import field, last_part, parts
 
@@ -159,13 +159,23 @@ class Walker:
             if argument.type in self.lambdas:
                 self._visit_callback(argument, scope, ex.expected(callee, simple, position))
         if name is not None:
-            self.record_call(scope, name, self._shared(callee), self._shared(tuple(values)))
+            self.record_call(
+                scope,
+                name,
+                self._shared(callee),
+                self._shared(tuple(values)),
+                self.shape(arguments),
+            )
         return self._shared(ex.call(callee, simple, types))
 
     def record_call(
-        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr]
+        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr], shape: Shape | None
     ) -> None:
-        self.facts.add_call(scope, name, callee, arguments)
+        self.facts.add_call(scope, name, callee, arguments, shape)
+
+    def shape(self, arguments: Sequence[Node]) -> Shape | None:
+        """For a language that `counts_arguments`: how many these are, if that is certain."""
+        return None
 
     def _argument(self, node: Node, scope: Scope) -> Expr:
         return ex.function() if node.type in self.lambdas else self.visit(node, scope)

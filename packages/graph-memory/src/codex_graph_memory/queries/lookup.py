@@ -75,7 +75,10 @@ def symbols_at(graph: Graph, path: str, lines: Iterable[int]) -> list[Symbol]:
     hidden: set[int] = set()
     owners: dict[int, Symbol] = {}
     for symbol in sorted(defined, key=nesting, reverse=True):
-        is_local = symbol.parent_id in hidden
+        # A field that a method assigns is part of that method's code.
+        is_local = symbol.parent_id in hidden or (
+            symbol.kind == "field" and owners.get(symbol.line, symbol).kind in CALLABLE_KINDS
+        )
         if is_local or symbol.kind in CALLABLE_KINDS:
             hidden.add(symbol.id)
         if not is_local:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..expressions import Expr
-from ..facts import BASES, EXTENSIONS
+from ..facts import BASES, EXTENSIBLE, EXTENSIONS
 from .values import (
     OUTSIDE,
     UNKNOWN,
@@ -107,14 +107,15 @@ def lineage(ev: Evaluator, value: Instance) -> tuple[Ancestor, ...]:
 
 def _ancestor(ev: Evaluator, path: str, key: str) -> Ancestor:
     language, space = ev.tables.language(path), ev.tables.definition(path, key).space
+    is_open = language.extensions or ev.tables.entry(path, key, EXTENSIBLE) is not None
     return Ancestor(
         Instance(path, key),
         {},
         ev.tables.interface(path).members.get(key, {}),
         None if space is None else Space(language.family, space),
-        language.extensions,
+        is_open,
         is_prelude(path) and key != ROOT_KEY,
-        "" if space or language.extensions or is_prelude(path) else key,
+        "" if space or is_open or is_prelude(path) else key,
     )
 
 
@@ -153,8 +154,9 @@ def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     if definition.space is not None:  # each part of the class may name some
         shared = ev.tables.published(ev.tables.language(path).family, definition.space, BASES)
         found[:0] = [ev.value(part, expr) for part, expr in shared]
-    for extender, _, expr in extensions(ev, path, BASES).get((path, key), ()):
-        found.append(ev.value(extender, expr))
+    if ev.tables.language(path).extensions:
+        added = extensions(ev, path, BASES).get((path, key), ())
+        found += [ev.value(extender, expr) for extender, _, expr in added]
     flat: list[Value] = []
     for base in map(upper_bound, found):
         flat += base.parts if isinstance(base, (Union, Intersection)) else [base]
@@ -164,8 +166,6 @@ def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
 def extensions(ev: Evaluator, path: str, name: str) -> Extensions:
     """The members called `name` that files in `path`'s language add to types from outside them."""
     language = ev.tables.language(path)
-    if not language.extensions:
-        return {}
     none: Extensions = {}
     return ev.memoized(
         ("extensions", language.family, name), none, _extensions, language.family, name

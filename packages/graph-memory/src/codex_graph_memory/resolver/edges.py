@@ -2,143 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
-from .. import expressions as ex
-from ..expressions import Expr
-from ..facts import CALL, CLASS_KINDS, CONSTRUCTOR, key_hash
-from ..languages.base import nearest
-from . import classes
-from .evaluator import Evaluator, choose_overloads, functions_in, has_same_parameters, member
+from ..expressions import Expr, Shape
+from ..facts import CLASS_KINDS, is_test, key_hash
+from . import classes, uses
+from .evaluator import Evaluator, has_same_parameters, member
 from .tables import Tables
-from .values import (
-    UNKNOWN,
-    Function,
-    Instance,
-    Missing,
-    Namespace,
-    Slot,
-    Space,
-    Type,
-    Value,
-    is_found,
-    is_prelude,
-    options,
-    upper_bound,
+from .uses import Arguments, Link, Name, Outcome, Target, Unresolved, definition_of, definitions_in
+from .values import Instance, Missing, Namespace, Outside, Space, Type, options
+
+# Bases from libraries that call none of a subclass's methods but those that a framework lists.
+_PASSIVE_BASES = (
+    *("Model", "Base", "Settings", "User", "Enum", "Flag", "Choices", "Manager", "QuerySet"),
+    *("Exception", "Error", "Warning", "NamedTuple", "TypedDict", "Component"),
 )
-
-# A definition's path and key.
-Target = tuple[str, str]
-Arguments = tuple[Expr, ...] | None
-
-
-class Link(NamedTuple):
-    kind: str
-    target: Target
-    resolution: str
-    known: bool = True
-
-
-def definition_of(value: Value) -> Target | None:
-    """The project's definition that a value is, if it is one."""
-    if isinstance(value, Type):
-        value = upper_bound(value.of)
-        if not isinstance(value, Instance):
-            return None
-    elif not isinstance(value, (Function, Slot)):
-        return None
-    return None if value.key is None or is_prelude(value.path) else (value.path, value.key)
-
-
-def definitions_in(value: Value) -> list[Target]:
-    return [target for option in options(value) if (target := definition_of(option))]
-
-
-def _reference_links(ev: Evaluator, path: str, expr: Expr) -> list[Link]:
-    targets = definitions_in(ev.locate(path, expr))
-    return [Link("references", target, _resolution(ev, path, expr, target)) for target in targets]
-
-
-def _call_links(
-    ev: Evaluator, path: str, expr: Expr, arguments: Arguments
-) -> tuple[list[Link], list[Value]]:
-    """A call's links, and without any, what stood in the way: a Missing name or UNKNOWN."""
-    located = ev.locate(path, expr)
-    if not is_found(located):
-        if isinstance(located, Missing) and expr[0] == "member" and expr[1][0] == "this":
-            return [], [located, UNKNOWN]  # as in a mixin, a subclass may supply it
-        has_receiver = expr[0] in ("member", "first", "generic")
-        return [], [
-            option
-            for option in options(located)
-            if isinstance(option, Missing) or (option is UNKNOWN and has_receiver)
-        ]
-    links = list(_callees(ev, path, expr, ev.read(located), arguments))
-    has_callee = bool(links)
-    for slot in options(located):
-        if isinstance(slot, Slot) and (target := definition_of(slot)):
-            # After `send = wrap(...)`, all that is known of `send()` is that it calls `send`.
-            is_callee = not has_callee and ev.tables.definition(*target).kind == "variable"
-            kind = "calls" if is_callee else "references"
-            links.append(Link(kind, target, _resolution(ev, path, expr, target)))
-    if ev.tables.language(path).implicit_interfaces and _is_abstract(ev, links):
-        return links, [UNKNOWN]  # any method of that name may be the one that runs
-    return links, []
-
-
-def _is_abstract(ev: Evaluator, links: list[Link]) -> bool:
-    owners = [(link.target[0], link.target[1].rpartition(".")[0]) for link in links]
-    return any(key and ev.tables.definition(path, key).kind == "interface" for path, key in owners)
-
-
-def _callees(
-    ev: Evaluator, path: str, expr: Expr, callee: Value, arguments: Arguments
-) -> Iterator[Link]:
-    chosen, known = _choose(ev, path, callee, arguments)
-    for option in map(upper_bound, chosen):
-        called = member(ev, option, CALL) if isinstance(option, Instance) else option
-        if target := definition_of(called):
-            resolution = _resolution(ev, path, expr, target) if known else "overload"
-            yield Link("calls", target, resolution, known)
-        if isinstance(option, Type):
-            found = member(ev, option.of, CONSTRUCTOR)
-            constructors, is_sure = _choose(ev, path, found, arguments)
-            for target in filter(None, map(definition_of, constructors)):
-                yield Link("references", target, "type" if is_sure else "overload", is_sure)
-
-
-def _choose(
-    ev: Evaluator, path: str, callee: Value, arguments: Arguments
-) -> tuple[Sequence[Value], bool]:
-    """The callees, and whether each is certain rather than one of several overloads."""
-    found = options(callee)
-    if not ev.tables.language(path).overloads:
-        return found, True
-    if functions := functions_in(callee):
-        given = None if arguments is None else ev.values(path, arguments)
-        return choose_overloads(ev, path, functions, given)
-    # Of two classes with one full name, the caller is built with the nearer.
-    paths = nearest(path, [target[0] for target in definitions_in(callee)])
-    chosen = [each for each in found if (target := definition_of(each)) and target[0] in paths]
-    return chosen or found, len(set(paths)) < 2
-
-
-def _resolution(ev: Evaluator, path: str, expr: Expr, target: Target) -> str:
-    expr = expr[1] if expr[0] == "generic" else expr
-    while expr[0] == "first":
-        expr = next((each for each in expr[1] if is_found(ev.locate(path, each))), ex.UNKNOWN)
-    if expr[0] not in ("member", "first_member"):
-        return "scope" if target[0] == path else "import"
-    receiver = expr[1][1] if expr[1][0] == "class_of" else expr[1]
-    if receiver[0] in ("this", "parent"):
-        return "self"
-    return "import" if isinstance(ev.value(path, receiver), (Namespace, Space)) else "type"
-
-
-# An edge's kind and target, then its resolution and whether it is known.
-_Edge = tuple[str, int, tuple[str, bool]]
 
 
 @lru_cache(4096)
@@ -149,41 +28,66 @@ def symbol_id(file_id: int, key: str) -> int:
 class FileEdges:
     def __init__(self, tables: Tables, path: str) -> None:
         tables.start(path)
+        self.ev = Evaluator(tables, path)
+        self.path = path
         self._tables = tables
-        self._ev = Evaluator(tables, path)
-        self._path = path
+        self._is_test = is_test(path)
         self._file_id = tables.file_ids[path]
-        self._resolved: dict[tuple[str, int, int], tuple[list[_Edge], list[Value]]] = {}
+        self._outcomes: dict[tuple[object, ...], Outcome] = {}
         self.edges: dict[tuple[int, str, int, int], tuple[str, bool]] = {}
         self.imports: set[tuple[int, int, str, str | None, int | None]] = set()
         self.unresolved: dict[tuple[int, str, int, str], int | None] = {}
+        self.mismatches: dict[tuple[int, int, int], str] = {}
+        self.entry_points: set[tuple[int, str]] = set()
+
+    def id_of(self, target: Target) -> int:
+        return symbol_id(self._tables.file_ids[target[0]], target[1])
 
     def add_use(
-        self, kind: str, source: str, line: int, name: str, expr: Expr, arguments: Arguments
+        self,
+        kind: str,
+        source: str,
+        line: int,
+        name: str,
+        expr: Expr,
+        arguments: Arguments,
+        shape: Shape | None,
     ) -> None:
-        key = (kind, id(expr), id(arguments))
-        resolved = self._resolved.get(key)
-        if resolved is None:
-            resolved = self._resolved[key] = self._resolve(kind, expr, arguments)
-        edges, failures = resolved
-        for edge in edges:
-            self._add(source, line, edge)
-        for failure in failures:
-            if isinstance(failure, Missing):
-                self._add_missing(source, line, failure)
-            else:
-                self.unresolved[symbol_id(self._file_id, source), name, line, "receiver"] = None
+        key = (kind, id(expr), id(arguments), shape, name)
+        outcome = self._outcomes.get(key)
+        if outcome is None:
+            outcome = self._outcomes[key] = self._resolve(kind, name, expr, arguments, shape)
+        links, unresolved, mismatch = outcome
+        for link in links:
+            self.add_link(source, line, link)
+        for each in unresolved:
+            self._add_unresolved(source, line, name, each)
+        if mismatch:
+            place = symbol_id(self._file_id, source), line, self.id_of(mismatch[0])
+            self.mismatches[place] = mismatch[1]
+
+    def add_link(self, source: str, line: int, link: Link) -> None:
+        kind, (path, target), resolution, known = link
+        source_id, target_id = (
+            symbol_id(self._file_id, source),
+            symbol_id(self._tables.file_ids[path], target),
+        )
+        earlier = self.edges.get(key := (source_id, kind, target_id, line))
+        # A framework says more about a use than the language does.
+        if earlier is None or (known and not (earlier[1] and ":" in earlier[0])):
+            self.edges[key] = resolution, known
 
     def add_import(
         self, line: int, written: str, module: Expr, name: str | None, value: Expr | None
     ) -> None:
-        source = self._ev.value(self._path, module)
-        imported = source if value is None else self._ev.locate(self._path, value)
+        source = self.ev.value(self.path, module)
+        imported = source if value is None else self.ev.locate(self.path, value)
         targets = definitions_in(imported)
         for target in targets:
-            self._add("", line, self._edge(Link("imports", target, "import")))
+            self.add_link("", line, Link("imports", target, "import"))
         if isinstance(imported, Missing) and imported.path is not None:
-            self._add_missing("", line, imported)
+            for each in uses.missing(imported):
+                self._add_unresolved("", line, "", each)
         if isinstance(imported, (Namespace, Space)):
             paths = self._files_of(imported)
         elif isinstance(source, Namespace):
@@ -197,61 +101,70 @@ class FileEdges:
 
     def add_inheritance(self, key: str, kind: str, name: str, line: int, parent: str) -> None:
         if kind in CLASS_KINDS:
-            for base in classes.bases(self._ev, self._path, key):
+            for base in classes.bases(self.ev, self.path, key):
                 if target := definition_of(Type(base)):
-                    self._add(key, line, self._edge(Link("inherits", target, "inheritance")))
-        elif kind in ("method", "property"):
-            for target in self._overridden(key, name, parent):
-                self._add(key, line, self._edge(Link("overrides", target, "inheritance")))
+                    self.add_link(key, line, Link("inherits", target, "inheritance"))
+        elif kind in ("method", "property", "field"):
+            if kind == "field":
+                bases = classes.bases(self.ev, self.path, parent)
+                name = key[len(parent) + 1 :]
+                overridden = [f for base in bases for f in uses.fields_of(self.ev, base, name)]
+            else:
+                overridden = list(self._overridden(key, name, parent))
+            for target in overridden:
+                self.add_link(key, line, Link("overrides", target, "inheritance"))
+            if not overridden and name[:1] != "_" and self._is_driven_by_library(parent):
+                self.entry_points.add((symbol_id(self._file_id, key), "library:override"))
+
+    def outside_bases(self, key: str) -> list[str]:
+        """The names of a class's ancestors that are not in the project."""
+        line = classes.lineage(self.ev, Instance(self.path, key))
+        return [each.value.name for each in line if isinstance(each.value, Outside)]
+
+    def _is_driven_by_library(self, key: str) -> bool:
+        if self._is_test or not key or not self._tables.language(self.path).capitals_are_classes:
+            return False
+        if self._tables.definition(self.path, key).kind != "class":
+            return False
+        return any(not name.endswith(_PASSIVE_BASES) for name in self.outside_bases(key))
 
     def _overridden(self, key: str, name: str, parent: str) -> Iterator[Target]:
         """The method of that name nearest in each of the class's lines of descent."""
-        ev = self._ev
-        overloads = self._tables.language(self._path).overloads
+        ev = self.ev
+        overloads = self._tables.language(self.path).overloads
         for owner in self._owners(key, parent):
             for base in classes.bases(ev, owner.path, owner.key):
                 for inherited in options(member(ev, base, name)):
                     target = definition_of(inherited)
-                    if target is None or target == (self._path, key):
+                    if target is None or target == (self.path, key):
                         continue
-                    method = ev.locate(self._path, ("symbol", key))
+                    method = ev.locate(self.path, ("symbol", key))
                     if not overloads or has_same_parameters(ev, method, inherited):
                         yield target
 
     def _owners(self, key: str, parent: str) -> list[Instance]:
-        if parent and self._tables.definition(self._path, parent).kind in CLASS_KINDS:
-            return [Instance(self._path, parent)]
+        if parent and self._tables.definition(self.path, parent).kind in CLASS_KINDS:
+            return [Instance(self.path, parent)]
         # A method written outside its class holds that class as its value.
-        owner = self._ev.value(self._path, self._tables.definition(self._path, key).value)
+        owner = self.ev.value(self.path, self._tables.definition(self.path, key).value)
         return [owner] if isinstance(owner, Instance) else []
 
     def _resolve(
-        self, kind: str, expr: Expr, arguments: Arguments
-    ) -> tuple[list[_Edge], list[Value]]:
+        self, kind: str, name: str, expr: Expr, arguments: Arguments, shape: Shape | None
+    ) -> Outcome:
+        if kind == "protocol":
+            return uses.protocol(self.ev, self.path, expr, name)
+        used = Name(self.ev, self.path, expr)
         if kind == "calls":
-            links, failures = _call_links(self._ev, self._path, expr, arguments)
-        else:
-            links, failures = _reference_links(self._ev, self._path, expr), []
-        return [self._edge(link) for link in links], failures
+            return used.call(arguments, shape)
+        if kind in ("references", "writes"):
+            return used.reference(kind == "writes")
+        return used.framework_link(kind, is_possible=bool(name))
 
-    def _edge(self, link: Link) -> _Edge:
-        path, key = link.target
-        return link.kind, symbol_id(self._tables.file_ids[path], key), (link.resolution, link.known)
-
-    def _add_missing(self, source: str, line: int, missing: Missing) -> None:
-        if missing.name[:1] in ("", ":"):
-            return
-        owner = None
-        if missing.path is not None and missing.path in self._tables.file_ids:
-            owner = symbol_id(self._tables.file_ids[missing.path], missing.key)
-        name = missing.name.rpartition(" ")[2]
-        self.unresolved[symbol_id(self._file_id, source), name, line, "missing"] = owner
-
-    def _add(self, source: str, line: int, edge: _Edge) -> None:
-        kind, target_id, how = edge
-        key = (symbol_id(self._file_id, source), kind, target_id, line)
-        if how[1] or key not in self.edges:
-            self.edges[key] = how
+    def _add_unresolved(self, source: str, line: int, written: str, use: Unresolved) -> None:
+        is_ours = use.owner is not None and use.owner[0] in self._tables.file_ids
+        key = symbol_id(self._file_id, source), use.name or written, line, use.reason
+        self.unresolved[key] = self.id_of(use.owner) if use.owner and is_ours else None
 
     def _files_of(self, source: Namespace | Space) -> list[str]:
         if isinstance(source, Space):

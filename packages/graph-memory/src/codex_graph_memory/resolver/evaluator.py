@@ -14,7 +14,7 @@ import posixpath
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ..expressions import Expr, Signature
+from ..expressions import HOLE, Expr, Signature
 from ..facts import AWAITED, CALL, CLASS_KINDS, CONSTRUCTOR, ELEMENT, HIDDEN, ITEM, STATIC
 from ..languages import language_name
 from ..languages.base import nearest
@@ -25,6 +25,7 @@ from .values import (
     OUTSIDE,
     SELF,
     UNKNOWN,
+    Attribute,
     Bindings,
     Function,
     Instance,
@@ -34,8 +35,10 @@ from .values import (
     Outside,
     Predicate,
     Record,
+    RouterMark,
     Slot,
     Space,
+    String,
     Super,
     Tuple,
     Type,
@@ -44,8 +47,11 @@ from .values import (
     Variable,
     bind,
     is_found,
+    is_literal,
     is_prelude,
     options,
+    router_of,
+    strings_in,
     substitute,
     union,
     upper_bound,
@@ -160,6 +166,27 @@ class Evaluator:
         owner = self.value(path, expr[1])
         return _first_found(member(self, owner, name, path) for name in expr[2])
 
+    def _nearest(self, path: str, expr: Expr) -> Value:
+        found = options(self.locate(path, expr[1]))
+        if len(found) == 1:
+            return found[0]
+        paths = [getattr(each.of if isinstance(each, Type) else each, "path", "") for each in found]
+        closest = nearest(path, paths)
+        return union([each for each, home in zip(found, paths, strict=True) if home in closest])
+
+    def _string(self, path: str, expr: Expr) -> Value:
+        texts = [""]
+        for part in expr[1]:
+            found = [part] if type(part) is str else strings_in(self.value(path, part))
+            texts = [start + end for start in texts for end in found or [HOLE]][:_MAX_STRINGS]
+        return union([String(text=text[:_MAX_STRING]) for text in texts])
+
+    def _router(self, path: str, expr: Expr) -> Value:
+        made, mark = self.value(path, expr[1]), (RouterMark(expr[2]),)
+        if isinstance(made, Instance):  # of the project's own subclass
+            return Instance(made.path, made.key, made.arguments or mark)
+        return Outside("Router", mark)
+
     def _class_of(self, path: str, expr: Expr) -> Value:
         of = self.value(path, expr[1])
         return of if of is UNKNOWN or isinstance(of, Outside) else Type(of)
@@ -182,7 +209,7 @@ def _evaluate_alone(
 def _first_found(candidates: Iterable[Value]) -> Value:
     best: Value | None = None
     for found in candidates:
-        if is_found(found):
+        if is_found(found) or router_of(found):
             return found
         if best is None or (isinstance(best, Missing) and not isinstance(found, Missing)):
             best = found
@@ -190,6 +217,11 @@ def _first_found(candidates: Iterable[Value]) -> Value:
 
 
 # Looking a name up in a file, a shared space or any other value
+
+# Methods of a string whose result is still the same URL, as far as its route goes.
+_KEEP_A_URL = frozenset({"format", "__add__", "__mod__", "strip", "rstrip", "replace"})
+_MAX_STRING = 500
+_MAX_STRINGS = 8
 
 _ABSENT: Value = Missing("")
 
@@ -330,13 +362,22 @@ def _distinct(tables: Tables, family: str, space: str, name: str) -> list[tuple[
 
 
 def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> Value:
-    if user is not None and owner.name:
-        if found := extension_member(ev, user, ("", owner.name), owner, name):
-            return substitute(found, {SELF: owner})
-        if owner.arguments and owner.name in ev.tables.language(user).wrappers:
-            inner = member(ev, owner.arguments[0], name, user)
-            if not isinstance(inner, Missing):
-                return inner
+    if type(owner) is String and name in _KEEP_A_URL:
+        return owner
+    if user is None or not owner.name:
+        return Outside(name)
+    language = ev.tables.language(user)
+    if language.capitals_are_classes:
+        if type(owner) is Attribute:
+            return UNKNOWN
+        is_object = owner.name.removeprefix("type ")[:1].isupper()
+        return Attribute(name) if is_object else Outside(name)
+    if language.extensions and (found := extension_member(ev, user, ("", owner.name), owner, name)):
+        return substitute(found, {SELF: owner})
+    if owner.arguments and owner.name in language.wrappers:
+        inner = member(ev, owner.arguments[0], name, user)
+        if not isinstance(inner, Missing):
+            return inner
     return Outside(name)
 
 
@@ -372,7 +413,7 @@ def in_class(
         if ancestor.names is None:
             if isinstance(base, Record) and name in base.members:
                 return _as_seen_from(ev, of, receiver, member(ev, base, name))
-            fallback = fallback or (Outside(name) if isinstance(base, Outside) else UNKNOWN)
+            fallback = fallback or (Attribute(name) if isinstance(base, Outside) else UNKNOWN)
             # Every class has the special methods, so a base that we cannot see may well supply it.
             if name == CONSTRUCTOR or name.startswith("__"):
                 break
@@ -525,6 +566,8 @@ def call_result(
 ) -> Value:
     if isinstance(callee, Type):
         return _constructed(ev, callee, arguments, types)
+    if isinstance(callee, String):  # one of `_KEEP_A_URL`
+        return callee
     if isinstance(callee, Outside):
         # An outside function may hand back one of the project's objects; a class does not.
         return Outside(callee.name, types) if callee.name[:1].isupper() else UNKNOWN
@@ -711,7 +754,7 @@ def _fit(ev: Evaluator, declared: Value, given: Value) -> int:
     if isinstance(declared, (Function, Type)):
         if isinstance(given, (Function, Type)):
             return 2
-        return _POOR_FIT if isinstance(given, Instance) or given is OUTSIDE else 0
+        return _POOR_FIT if isinstance(given, Instance) or is_literal(given) else 0
     if not isinstance(declared, (Instance, Outside)):
         return 0
     viewed = classes.view_as(ev, given, declared)
@@ -835,7 +878,7 @@ def _are_twins(ev: Evaluator, one: Function, other: Function) -> bool:
 def _best(
     ev: Evaluator, functions: list[Function], arguments: Sequence[Value]
 ) -> tuple[list[Function], bool]:
-    fitting = [function for function in functions if _takes(function, len(arguments))]
+    fitting = [function for function in functions if takes(function, len(arguments))]
     if len(fitting) < 2:
         return fitting or functions, bool(fitting) and not _refuses(ev, fitting[0], arguments)
     candidates = [_candidate(ev, function, arguments) for function in fitting]
@@ -858,7 +901,7 @@ def _refuses(ev: Evaluator, function: Function, arguments: Sequence[Value]) -> b
     )
 
 
-def _takes(function: Function, count: int) -> bool:
+def takes(function: Function, count: int) -> bool:
     if not function.signatures:  # a macro
         return True
     parameters, required, variadic, _, _ = function.signatures[0]
@@ -988,6 +1031,9 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "first": Evaluator._first,
     "first_member": Evaluator._first_member,
     "class_of": Evaluator._class_of,
+    "nearest": Evaluator._nearest,
+    "string": Evaluator._string,
+    "router": Evaluator._router,
     "top": lambda ev, path, e: top(ev, path, e[1]),
     "prelude": lambda ev, path, e: from_prelude(ev, path, e[1]) or Outside(e[1]),
     "space": lambda ev, path, e: Space(ev.tables.language(path).family, e[1]),

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..expressions import Expr, Signature
+from ..expressions import Expr, Parameters, Signature
 from ..facts import OPENS, Facts
 
 # A lookup that finds nothing leaves out the file's path. That redoes a file too many now and
@@ -34,6 +34,7 @@ class Definition(NamedTuple):
     type_parameters: tuple[Expr, ...]
     space: str | None
     value: Expr
+    parameters: Parameters | tuple[()] | None
 
 
 class Interface(NamedTuple):
@@ -54,8 +55,9 @@ def interface_of(facts: Facts) -> Interface:
             tuple(s.type_parameters),
             s.space,
             s.value,
+            s.parameters,
         )
-        for s in facts.symbols[1:] + facts.hidden
+        for s in (*facts.symbols[1:], *facts.hidden.values())
     }
     return Interface(definitions, facts.members, facts.shared)
 

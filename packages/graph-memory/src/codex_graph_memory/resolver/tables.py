@@ -57,6 +57,12 @@ class Tables:
             found = definitions[key] = Definition(*found)
         return found
 
+    def is_field(self, path: str, key: str) -> bool:
+        if path != self._current:
+            self.lookups.add((interface.DEFINITION, key, path))
+        found = self.interface(path).definitions.get(key)
+        return found is not None and found[0] == "field"
+
     def note(self, path: str, owner: str, name: str, is_found: bool) -> None:
         if path != self._current:
             self.lookups.add((owner, name, path) if is_found else (owner, name))

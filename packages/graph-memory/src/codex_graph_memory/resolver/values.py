@@ -31,6 +31,21 @@ class Outside(Value):
 OUTSIDE = Outside()
 
 
+@dataclass(slots=True)
+class Attribute(Outside):
+    """A member of an outside object. It is not ours to call, but may hold one of our objects."""
+
+
+@dataclass(slots=True)
+class String(Outside):
+    text: str = ""
+
+
+@dataclass(slots=True)
+class RouterMark(Outside):
+    """The type argument by which a router is known. Its name is the router's identity."""
+
+
 @dataclass(slots=True, unsafe_hash=True)
 class Missing(Value):
     """A name that is not where the code expects it: in the file or class at `path` and `key`."""
@@ -147,6 +162,20 @@ def is_found(value: Value) -> bool:
     if isinstance(value, Union):
         return any(is_found(part) for part in value.parts)
     return not (value is UNKNOWN or value is NOTHING or isinstance(value, (Missing, Outside)))
+
+
+def is_literal(value: Value) -> bool:
+    return value is OUTSIDE or type(value) is String
+
+
+def strings_in(value: Value) -> list[str]:
+    return [option.text for option in options(value) if type(option) is String]
+
+
+def router_of(value: Value) -> str | None:
+    """The identity of the router that a value is."""
+    mark = value.arguments[:1] if isinstance(value, (Instance, Outside)) else ()
+    return mark[0].name if mark and type(mark[0]) is RouterMark else None
 
 
 def is_prelude(path: str) -> bool:

@@ -51,6 +51,7 @@ class Context:
         self.globals: set[str] = set()
         self.overloads: dict[str, Symbol] = {}
         self.variables: dict[str, Symbol] = {}
+        self.assigned: set[str] = set()
         self._history: list[tuple[str, Expr]] = []
         self._closure: Scope | None = None
         self.returned: list[Expr] = []

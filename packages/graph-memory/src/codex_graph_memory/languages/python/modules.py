@@ -9,6 +9,8 @@ from ..base import Project
 PRELUDE = "/python.pyi"
 # With a number after it: the conftest.py above the importer, counting from the nearest.
 CONFTEST = ":conftest "
+# The prelude that describes the managers and queries of Django and SQLAlchemy.
+ORM = ":orm"
 # The modules whose containers and wrappers the prelude describes.
 _IN_PRELUDE = frozenset(
     {"typing", "typing_extensions", "collections", "collections.abc", "builtins", "contextlib"}
@@ -22,6 +24,8 @@ _SOURCE_FOLDERS = ("src", "lib", "python")
 def find_module(project: Project, importer: str, spec: str) -> str | Expr:
     if spec in _IN_PRELUDE:
         return PRELUDE
+    if spec == ORM:  # Django's own repository has the real thing
+        return UNKNOWN if _absolute(project, importer, ["django", "db"]) else "/orm.pyi"
     if spec.startswith(CONFTEST):
         above = [path for path in project.cached(_conftests, dirname(importer)) if path != importer]
         return next(iter(above[int(spec.removeprefix(CONFTEST)) :]), UNKNOWN)

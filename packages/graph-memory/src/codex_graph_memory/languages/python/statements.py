@@ -7,11 +7,12 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ... import expressions as ex
-from ...expressions import UNKNOWN, Expr, Signature
+from ...expressions import UNKNOWN, Expr, Parameters, Signature
 from ...facts import AWAITED, CALL, CONSTRUCTOR, ELEMENT, ITEM, Facts, Symbol, line_of, text
+from ..calls import Call
 from . import fixtures, values
-from .annotations import annotation, last_name, operands
 from .context import Attributes, Context, Names
+from .values import annotation, last_name, operands
 
 # Imports
 
@@ -59,6 +60,14 @@ def _bind_import(cx: Context, name: str, value: Expr) -> None:
 _CONTEXT_MANAGERS = frozenset({"contextmanager", "asynccontextmanager"})
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+# Those that leave a function's parameters as they are.
+_PLAIN_DECORATORS = _CONTEXT_MANAGERS | {
+    "staticmethod",
+    "classmethod",
+    "abstractmethod",
+    "override",
+}
+_PLAIN_DECORATORS |= {"final", "cache", "lru_cache", "atomic", "deprecated", "total_ordering"}
 _EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
 
 
@@ -71,6 +80,7 @@ def definition(cx: Context, node: Node) -> bool:
     names = {_decorator_name(decorator) for decorator in decorators}
     if inner.type == "class_definition":
         symbol = _class(cx, inner, name_node)
+        _settle_parameters(symbol, inner, decorators, names)
     else:
         symbol = _function(cx, inner, name_node, names)
     if decorators:
@@ -88,19 +98,24 @@ def _decorator_name(decorator: Node) -> str:
 def _apply_decorators(cx: Context, symbol: Symbol, decorators: list[Node]) -> None:
     """A decorator is called on behalf of what it decorates."""
     outer, cx.scope.symbol = cx.scope.symbol, symbol
-    applied = [_decorator(cx, node) for decorator in decorators for node in operands(decorator)]
+    seen: list[Call] = []
+    symbol.decorators = seen
+    applied = [_decorator(cx, node, seen) for each in decorators for node in operands(each)]
     if applied and symbol.kind == "function":
         # A decorator may make an object of it, as click's make a command.
         symbol.value = ex.bounded(ex.call(applied[0], [symbol.expr]))
     cx.scope.symbol = outer
 
 
-def _decorator(cx: Context, node: Node) -> Expr:
+def _decorator(cx: Context, node: Node, seen: list[Call]) -> Expr:
+    if node.type == "call":
+        return values.call(cx, node, seen)
     if node.type not in ("identifier", "attribute"):
         return values.value(cx, node)
     callee, name = values.path(cx, node)
     if name not in _ACCESSORS:
         values.record_call(cx, node, callee, name)
+        seen.append(Call(cx.facts, cx.scope.symbol, node, name, callee))
     return callee
 
 
@@ -119,6 +134,10 @@ def _add_protocol(attributes: Attributes, method: Symbol) -> None:
     match method.name:
         case "__init__":
             attributes.declare(CONSTRUCTOR, method.expr)
+            if attributes.owner.parameters is None:
+                attributes.owner.parameters = method.parameters
+        case "__new__":
+            attributes.owner.parameters = ()
         case "__call__":
             attributes.declare(CALL, method.expr)
         case "__getitem__":
@@ -156,6 +175,35 @@ def _class(cx: Context, node: Node, name_node: Node) -> Symbol:
         _add_base(body, body.attributes, base)
     block(body, node.child_by_field_name("body"))
     return symbol
+
+
+def _settle_parameters(symbol: Symbol, node: Node, decorators: list[Node], names: set[str]) -> None:
+    """A decorator or a metaclass may give a class another constructor than the one in sight."""
+    bases = text(node.child_by_field_name("superclasses"))
+    is_record = names == {"dataclass"} and "=" not in text(decorators[0]).replace(
+        "frozen=", ""
+    ).replace("slots=", "")
+    if symbol.parameters is None and ((is_record and not bases) or bases.endswith("NamedTuple)")):
+        symbol.parameters = _record_parameters(node.child_by_field_name("body"))
+    elif "metaclass" in bases or (names - _PLAIN_DECORATORS and symbol.parameters is None):
+        symbol.parameters = ()
+
+
+def _record_parameters(body: Node | None) -> Parameters | tuple[()]:
+    names: list[str] = []
+    required = 0
+    for statement in operands(body) if body else ():
+        node = statement.named_child(0) if statement.type == "expression_statement" else None
+        if statement.type in ("if_statement", "try_statement"):
+            return ()
+        if node is None or (written := node.child_by_field_name("type")) is None:
+            continue
+        if any(word in text(node) for word in ("KW_ONLY", "kw_only", "init=")):
+            return ()
+        if "ClassVar" not in text(written):
+            names.append(text(node.child_by_field_name("left")))
+            required += node.child_by_field_name("right") is None
+    return tuple(names), required, tuple(names), (), False, False, False
 
 
 def _add_base(cx: Context, attributes: Attributes, node: Node) -> None:
@@ -217,15 +265,22 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
         node.child_by_field_name("parameters"),
         node.child_by_field_name("return_type"),
     )
-    nodes = [n for n in (operands(listed) if listed else []) if not n.type.endswith("separator")]
+    nodes = operands(listed) if listed else []
+    has_receiver = False
     if cx.is_class and cx.attributes:
         body.attributes = cx.attributes
         if nodes and "staticmethod" not in decorators and not text(nodes[0]).startswith("*"):
             _bind_receiver(header, body, nodes.pop(0), returns, decorators)
+            has_receiver = True
     parameters, required, variadic = [], 0, False
+    listing: list[tuple[str, bool]] = []
     for parameter in nodes:
-        stars, declared, has_default = _bind_parameter(header, body, parameter)
         name = _parameter_name(parameter)
+        if name in ("*", "/"):
+            listing.append((name, False))
+            continue
+        stars, declared, has_default = _bind_parameter(header, body, parameter, name)
+        listing.append((name, has_default))
         if not (stars or has_default) and fixtures.asks_for(node, name, decorators):
             provided = fixtures.request(body, parameter, name)
             body.bind(name, provided if declared is UNKNOWN else declared)
@@ -233,10 +288,37 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
             parameters.append(declared)
         required += not (stars or has_default)
         variadic |= stars > 0
+    symbol = body.scope.symbol
+    is_plain = decorators <= _PLAIN_DECORATORS and symbol.parameters is None
+    needs_instance = has_receiver and "classmethod" not in decorators
+    symbol.parameters = _parameters(listing, needs_instance) if is_plain else ()
     returned = _as_returned(decorators, annotation(header, returns))
     return ex.signature(
         parameters, returned, required=required, variadic=variadic, type_parameters=type_parameters
     )
+
+
+def _parameters(listing: list[tuple[str, bool]], needs_instance: bool) -> Parameters:
+    """From each parameter as it is written, and whether it has a default."""
+    by_keyword: list[str] = []
+    positional, required_keywords = [], []
+    required, is_past_star, has_star, has_stars = 0, False, False, False
+    for name, has_default in listing:
+        if name == "/":
+            by_keyword.clear()
+        elif name.startswith("**"):
+            has_stars = True
+        elif name.startswith("*"):
+            is_past_star, has_star = True, name != "*"
+        else:
+            by_keyword.append(name)
+            if not is_past_star:
+                positional.append(name)
+                required += not has_default
+            elif not has_default:
+                required_keywords.append(name)
+    keywords = tuple(by_keyword), tuple(required_keywords)
+    return tuple(positional), required, *keywords, has_star, has_stars, needs_instance
 
 
 def _parameter_name(node: Node) -> str:
@@ -265,8 +347,9 @@ def _bind_receiver(
         body.scope.names[body.receiver] = ex.intersection([this, annotation(header, written)])
 
 
-def _bind_parameter(header: Context, body: Context, node: Node) -> tuple[int, Expr, bool]:
-    written = _parameter_name(node)
+def _bind_parameter(
+    header: Context, body: Context, node: Node, written: str
+) -> tuple[int, Expr, bool]:
     name = written.lstrip("*")
     stars = len(written) - len(name)
     declared = annotation(header, node.child_by_field_name("type"))
@@ -380,9 +463,8 @@ def _branch(cx: Context, body: Node | None) -> list[Names]:
 
 def _loop(cx: Context, node: Node) -> bool:
     if_true, _ = values.narrow(cx, node.child_by_field_name("condition"))
-    source = values.value(cx, node.child_by_field_name("right"))
+    each = values.iterated(cx, node.child_by_field_name("right"))
     before = cx.fork()
-    each = UNKNOWN if source is UNKNOWN else ex.element(source)
     values.bind_local(cx, node.child_by_field_name("left"), each)
     values.assume(cx, if_true)
     block(cx, node.child_by_field_name("body"))
@@ -423,15 +505,15 @@ def _handler(cx: Context, clause: Node) -> list[Names]:
 
 
 def _with(cx: Context, node: Node) -> bool:
-    enter = "__aenter__" if node.children[0].type == "async" else "__enter__"
+    is_async = node.children[0].type == "async"
+    enter, leave = ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__")
     clauses = [child for child in node.named_children if child.type == "with_clause"]
     for item in (item for clause in clauses for item in operands(clause)):
         managed = item.child_by_field_name("value")
-        if managed is None or managed.type != "as_pattern":
-            values.value(cx, managed)
-            continue
-        entered = ex.call(ex.member(values.value(cx, operands(managed)[0]), enter))
-        values.assign(cx, managed.child_by_field_name("alias"), entered)
+        alias = managed.child_by_field_name("alias") if managed else None
+        manager = values.value(cx, operands(managed)[0] if managed and alias else managed)
+        cx.facts.add_protocol(cx.scope, item, manager, f"{enter} {leave}")
+        values.assign(cx, alias, ex.call(ex.member(manager, enter)))
     return block(cx, node.child_by_field_name("body"))
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
+import tree_sitter_python
 from tree_sitter import Node
 
 from ... import expressions as ex
-from ...expressions import UNKNOWN, Expr
-from ...facts import Symbol, text
-from .annotations import annotation, last_name, operands
+from ...expressions import UNKNOWN, Expr, Shape
+from ...facts import Symbol, line_of, text
+from ..calls import SET_ITEM, Argument, Call, unquoted
+from ..syntax import parse
 from .context import Attributes, Context
 
 _LITERALS = {
@@ -31,11 +34,25 @@ _COMPREHENSIONS = {
     "dictionary_comprehension": "dict",
 }
 _OPERATORS = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__"}
-_OPERATORS |= {"|": "__or__", "&": "__and__"}
+_OPERATORS |= {"|": "__or__", "&": "__and__", "%": "__mod__", "@": "__matmul__"}
+_ITERATION = "__iter__ __next__ __aiter__ __anext__"
+_COMPARISONS = {"==": "__eq__", "!=": "__ne__ __eq__", "<": "__lt__", "<=": "__le__"}
+_COMPARISONS |= {">": "__gt__", ">=": "__ge__", "in": "__contains__", "not in": "__contains__"}
+_BUILTIN_PROTOCOLS = {
+    name: f"__{name}__" for name in ("len", "str", "repr", "bool", "hash", "next")
+}
+_BUILTIN_PROTOCOLS |= dict.fromkeys(
+    ("iter", "list", "tuple", "set", "sorted", "enumerate"), _ITERATION
+)
+_UNPACKING = ("list_splat", "dictionary_splat", "ERROR")
 _CONSTANTS = ("None", "True", "False")
 _ONLY_LITERALS = re.compile(
     rb"""(?:[\s\d,:.()\[\]{}-]++|"[^"\\\n]*+"|'[^'\\\n]*+'|None\b|True\b|False\b|\w++=)*+"""
 )
+_ONLY_PLAIN_LITERALS = re.compile(_ONLY_LITERALS.pattern.replace(rb"|\w++=", b""))
+# With a slash or a query, and no space outside braces.
+_URL = re.compile(rb"(?:\{[^{}]*+\}|[^\s/?])*+[/?](?:\{[^{}]*+\}|\S)*+")
+_MAX_URL = 300
 _SAMPLED_ITEMS = 4
 
 
@@ -59,56 +76,69 @@ def _other(cx: Context, node: Node) -> Expr:
 
 def _used(cx: Context, node: Node) -> Expr:
     """A name or attribute whose value is used for something other than calling it."""
-    found = path(cx, node)[0]
-    _refer(cx, node, found)
-    return found
+    return path(cx, node, is_used=True)[0]
 
 
-def _refer(cx: Context, node: Node, found: Expr) -> None:
+def _refer_to_name(cx: Context, node: Node, found: Expr) -> None:
     form = found[0]
-    if form == "top" or form == "symbol" or (form == "member" and found[1] is not UNKNOWN):
-        cx.facts.uses.append(("references", cx.scope.symbol.key, last_line(node), "", found, None))
+    # A local variable that holds an object's member has made its reference already.
+    if form == "top" or form == "symbol" or (form == "member" and found[1][0] == "module"):
+        _refer(cx, node, found)
+
+
+def _refer(cx: Context, node: Node, found: Expr, kind: str = "references") -> None:
+    if found[0] != "member" or found[1] is not UNKNOWN:
+        cx.facts.uses.append((kind, cx.scope.symbol.key, last_line(node), "", found, None, None))
 
 
 def last_line(node: Node) -> int:
     return node.end_point[0] + 1
 
 
-def path(cx: Context, node: Node) -> tuple[Expr, str]:
-    """The value of a name or attribute, with its last name. It does not count as a reference."""
+def path(cx: Context, node: Node, is_used: bool = False) -> tuple[Expr, str]:
+    """The value of a name or attribute, with its last name. If `is_used`, that is a reference."""
     # Most of a file's nodes are in plain dotted names, and text is cheaper to split than a tree.
     written = cx.facts.source[node.start_byte : node.end_byte].decode()
     if written.isidentifier() and written not in _CONSTANTS:
-        return cx.scope.lookup(written), written
+        found = cx.scope.lookup(written)
+        if is_used:
+            _refer_to_name(cx, node, found)
+        return found, written
     if node.type != "attribute":
         return value(cx, node), ""
-    names = written.split(".")
-    if not all(map(str.isidentifier, names)):
-        name = text(node.child_by_field_name("attribute"))
-        return _attribute(cx, value(cx, node.child_by_field_name("object")), name), name
-    found, so_far = cx.scope.lookup(names[0]), names[0]
-    for name in names[1:]:
-        _refer(cx, node, found)
+    first, *names = written.split(".")
+    if first.isidentifier() and all(map(str.isidentifier, names)):
+        found, so_far = cx.scope.lookup(first), first
+        _refer_to_name(cx, node, found)
+    else:
+        names, so_far = [text(node.child_by_field_name("attribute"))], "()"
+        found = value(cx, node.child_by_field_name("object"))
+    for position, name in enumerate(names, 1):
+        found = ex.class_of(found) if name == "__class__" else cx.facts.member(found, name)
+        if (is_used or position < len(names)) and name != "__class__":
+            _refer(cx, node, found)
         so_far = f"{so_far}.{name}"
-        found = cx.scope.names.get(so_far) or _attribute(cx, found, name)
+        found = cx.scope.names.get(so_far) or found
     return found, names[-1]
 
 
-def _attribute(cx: Context, owner: Expr, name: str) -> Expr:
-    return ex.class_of(owner) if name == "__class__" else cx.facts.member(owner, name)
-
-
 def _string(cx: Context, node: Node) -> Expr:
-    if cx.facts.source[node.start_byte] not in b"\"'":  # with a prefix, it may be an f-string
-        for child in node.named_children:
-            if child.type in ("interpolation", "string"):
-                value(cx, child)
-    return ex.OUTSIDE
+    source, start, end = cx.facts.source, node.start_byte, node.end_byte
+    is_url = end - start < _MAX_URL and _URL.fullmatch(source, start, end) is not None
+    if source[start] in b"\"'":  # with a prefix, it may be an f-string
+        return ex.string(unquoted(text(node))) if is_url else ex.OUTSIDE
+    parts: list[str | Expr] = []
+    for child in node.named_children:
+        if child.type == "interpolation":
+            parts += [value(cx, part) for part in child.named_children][:1]
+        elif is_url and child.type == "string_content":
+            parts.append(text(child))
+    return ex.bounded(ex.string(*parts)) if is_url else ex.OUTSIDE
 
 
 def _concatenated(cx: Context, node: Node) -> Expr:
-    _other(cx, node)
-    return ex.OUTSIDE
+    parts = [value(cx, child) for child in operands(node)]
+    return ex.string(*parts) if parts and parts[0][0] == "string" else ex.OUTSIDE
 
 
 def _subscript(cx: Context, node: Node) -> Expr:
@@ -116,6 +146,7 @@ def _subscript(cx: Context, node: Node) -> Expr:
     owner = value(cx, collection)
     for key in keys:
         value(cx, key)
+    cx.facts.add_protocol(cx.scope, node, owner, "__getitem__")
     if owner is UNKNOWN or not keys or keys[0].type == "slice":
         return owner
     key_text = text(keys[0]) if keys[0].type in ("integer", "unary_operator") else ""
@@ -151,8 +182,8 @@ def _comprehension(cx: Context, node: Node) -> Expr:
     body, *clauses = operands(node)
     for clause in clauses:
         if clause.type == "for_in_clause":
-            source = value(cx, clause.child_by_field_name("right"))
-            bind_local(cx, clause.child_by_field_name("left"), ex.element(source))
+            each = iterated(cx, clause.child_by_field_name("right"))
+            bind_local(cx, clause.child_by_field_name("left"), each)
         elif conditions := operands(clause):
             assume(cx, narrow(cx, conditions[0])[0])
     made = value(cx, body)
@@ -198,11 +229,39 @@ def _given(cx: Context, known: Known, node: Node) -> Expr:
 
 def _binary(cx: Context, node: Node) -> Expr:
     left = value(cx, node.child_by_field_name("left"))
-    value(cx, node.child_by_field_name("right"))
-    method = _OPERATORS.get(text(node.child_by_field_name("operator")))
-    if left is ex.OUTSIDE or left is UNKNOWN:
+    right = value(cx, node.child_by_field_name("right"))
+    operator = text(node.child_by_field_name("operator"))
+    if operator == "+" and "string" in (left[0], right[0]):
+        return ex.bounded(ex.string(left, right))
+    if left is ex.OUTSIDE or left is UNKNOWN or left[0] == "string":
         return left
-    return ex.bounded(ex.call(ex.member(left, method), [UNKNOWN])) if method else UNKNOWN
+    if (method := _OPERATORS.get(operator)) is None:
+        return UNKNOWN
+    cx.facts.add_protocol(cx.scope, node, left, method)
+    return ex.bounded(ex.call(ex.member(left, method), [UNKNOWN]))
+
+
+def _comparison(cx: Context, node: Node) -> Expr:
+    sides = [value(cx, child) for child in node.named_children]
+    operator = node.child(1) if len(sides) == 2 else None
+    if operator and (methods := _COMPARISONS.get(operator.type)):
+        cx.facts.add_protocol(cx.scope, node, sides[operator.type.endswith("in")], methods)
+    return UNKNOWN
+
+
+def iterated(cx: Context, node: Node | None) -> Expr:
+    """Walk what a loop runs over, and give what that yields."""
+    source = value(cx, node)
+    if node is None or source is UNKNOWN:
+        return UNKNOWN
+    cx.facts.add_protocol(cx.scope, node, source, _ITERATION)
+    return ex.element(source)
+
+
+def _await(cx: Context, node: Node) -> Expr:
+    awaitable = _inner(cx, node)
+    cx.facts.add_protocol(cx.scope, node, awaitable, "__await__")
+    return ex.awaited(awaitable)
 
 
 def _walrus(cx: Context, node: Node) -> Expr:
@@ -227,7 +286,8 @@ def _yield(cx: Context, node: Node) -> Expr:
 # Calls, and the few that mean something to a type checker, such as `super()`
 
 
-def call(cx: Context, node: Node) -> Expr:
+def call(cx: Context, node: Node, decorators: list[Call] | None = None) -> Expr:
+    """A call that is a decorator is added to `decorators`."""
     function, given = node.child_by_field_name("function"), node.child_by_field_name("arguments")
     if function is None or given is None:
         return UNKNOWN
@@ -237,34 +297,63 @@ def call(cx: Context, node: Node) -> Expr:
     if not name and function.type == "subscript":  # `Box[int]()`
         function = function.named_children[0]
         name = last_name(function) if last_name(function)[:1].isupper() else ""
-    if name and name != "__class__":
-        record_call(cx, function, callee, name)
-    if is_constant(cx, given):
-        arguments = [ex.OUTSIDE] * given.named_child_count
+    is_ruled = decorators is not None or name in cx.facts.call_rules
+    shape: Shape | None
+    if not is_ruled and _ONLY_PLAIN_LITERALS.fullmatch(
+        cx.facts.source, given.start_byte, given.end_byte
+    ):
+        arguments, shape = [ex.OUTSIDE] * given.named_child_count, (given.named_child_count, ())
     else:
         nodes = given.named_children if given.type == "argument_list" else [given]
-        arguments = _arguments(cx, callee, nodes)
-    return UNKNOWN if callee is UNKNOWN else ex.call(callee, arguments)
+        arguments, shape, walked = _arguments(cx, callee, nodes)
+    if name and name != "__class__":
+        record_call(cx, function, callee, name, shape)
+    if name in _BUILTIN_PROTOCOLS and arguments and callee[0] == "top":
+        cx.facts.add_protocol(cx.scope, node, arguments[0], _BUILTIN_PROTOCOLS[name])
+    result = UNKNOWN if callee is UNKNOWN else ex.call(callee, arguments)
+    if not is_ruled:
+        return result
+    read = partial(value, cx)
+    positional = [Argument(each, read, held) for keyword, each, held in walked if not keyword]
+    keywords = {keyword: Argument(each, read, held) for keyword, each, held in walked if keyword}
+    seen = Call(cx.facts, cx.scope.symbol, node, name, callee, positional, keywords, result)
+    if decorators is None:
+        return seen.apply_rules()
+    decorators.append(seen)
+    return result
 
 
-def record_call(cx: Context, function: Node, callee: Expr, name: str) -> None:
-    cx.facts.uses.append(("calls", cx.scope.symbol.key, last_line(function), name, callee, None))
+def record_call(
+    cx: Context, function: Node, callee: Expr, name: str, shape: Shape | None = None
+) -> None:
+    use = ("calls", cx.scope.symbol.key, last_line(function), name, callee, None, shape)
+    cx.facts.uses.append(use)
 
 
-def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
-    """The positional arguments, then the others, which count for choosing an overload."""
+def _arguments(
+    cx: Context, callee: Expr, nodes: list[Node]
+) -> tuple[list[Expr], Shape | None, list[tuple[str, Node | None, Expr]]]:
+    """The values that choose an overload, the shape, and each keyword with its node and value."""
     arguments: list[Expr] = []
+    walked: list[tuple[str, Node | None, Expr]] = []
+    keywords, is_unpacked = [], False
     for node in nodes:
         kind = node.type
         if kind == "keyword_argument":
-            value(cx, node.child_by_field_name("value"))
+            keywords.append(text(node.child(0)))
+            given = node.child_by_field_name("value")
+            walked.append((keywords[-1], given, value(cx, given)))
             arguments.append(ex.OUTSIDE)
-        elif kind == "lambda":
-            wanted = ex.expected(callee, arguments, len(arguments))
-            arguments.append(lambda_value(cx, node, wanted))
-        elif kind != "comment":
-            arguments.append(value(cx, node))
-    return arguments
+        elif kind != "comment" and kind != "line_continuation":
+            is_unpacked |= kind in _UNPACKING
+            if kind == "lambda":
+                wanted = ex.expected(callee, arguments, len(arguments))
+                arguments.append(lambda_value(cx, node, wanted))
+            else:
+                arguments.append(value(cx, node))
+            walked.append(("", node, arguments[-1]))
+    shape = None if is_unpacked else (len(arguments) - len(keywords), tuple(keywords))
+    return arguments, shape, walked
 
 
 def _super(cx: Context, function: Node, nodes: list[Node]) -> Expr | None:
@@ -404,15 +493,48 @@ def assignment(cx: Context, node: Node) -> Expr:
     written = node.child_by_field_name("type")
     if left is None:
         return UNKNOWN
+    outer = cx.scope.symbol
+    if cx.is_module and left.type == "identifier" and _is_variable(cx, text(left)):
+        cx.scope.symbol = _variable(cx, left)  # its users depend on what its value does
+    declared = UNKNOWN
     if right is not None and not cx.receiver and _is_alias(cx, left, written, right):
         held = ex.alias(annotation(cx, right))
     else:
-        held = value(cx, right)
-        if written is not None and (declared := annotation(cx, written)) is not UNKNOWN:
-            _declare(cx, left, declared)
+        held, declared = value(cx, right), annotation(cx, written)
+    cx.scope.symbol = outer
+    if written is not None:
+        _add_field(cx, left)
+    if declared is not UNKNOWN and not ex.outlives_annotation(held):
+        _declare(cx, left, declared)
     if right is not None:
         assign(cx, left, held)
     return held
+
+
+def _augmented(cx: Context, node: Node) -> Expr:
+    outer, name = cx.scope.symbol, text(node.child_by_field_name("left"))
+    value(cx, node.child_by_field_name("left"))
+    cx.scope.symbol = cx.variables.get(name, outer)
+    value(cx, node.child_by_field_name("right"))
+    cx.scope.symbol = outer
+    return UNKNOWN
+
+
+def _is_variable(cx: Context, name: str) -> bool:
+    """After `f = decorate(f)`, or a fallback for a failed import, the first meaning stays."""
+    return name in cx.variables or name not in cx.scope.names
+
+
+def _add_field(cx: Context, target: Node) -> bool:
+    """Whether `target` is where a field is first seen. What a test keeps in `self` is none."""
+    if target.type == "identifier":
+        name, attributes = target, cx.attributes if cx.is_class else None
+    else:
+        name = target.child_by_field_name("attribute") or target
+        attributes = None if cx.facts.is_test else _own_attributes(cx, target)
+    if attributes is None or (text(name).startswith("__") and text(name).endswith("__")):
+        return False
+    return bool(cx.facts.add_field(attributes.owner, text(name), target.parent or target, name))
 
 
 def _is_alias(cx: Context, left: Node, written: Node | None, right: Node) -> bool:
@@ -422,6 +544,8 @@ def _is_alias(cx: Context, left: Node, written: Node | None, right: Node) -> boo
         return False
     if right.type == "binary_operator" and text(right.child_by_field_name("operator")) != "|":
         return False
+    if last_name(right.named_children[0]) == "Annotated":
+        return True
     name = text(left).lstrip("_")
     return name[:1].isupper() and not name.isupper() and "(" not in text(right)
 
@@ -448,6 +572,8 @@ def assign(cx: Context, target: Node | None, held: Expr) -> None:
         _assign_name(cx, target, held)
     elif target.type == "attribute":
         _assign_attribute(cx, target, held)
+    elif target.type == "subscript":
+        _assign_item(cx, target, held)
     elif parts := _unpack(target, held):
         for part, part_value in parts:
             assign(cx, part, part_value)
@@ -488,6 +614,7 @@ def _assign_name(cx: Context, node: Node, held: Expr) -> None:
         if name not in cx.module().declared:
             variable.value = ex.bounded(ex.union([variable.value, held]))
     elif cx.is_class and cx.attributes:
+        _add_field(cx, node)
         is_member = cx.attributes.is_enum and not name.startswith("_")
         cx.attributes.assign(name, ex.instance(cx.attributes.owner.expr) if is_member else held)
     cx.bind_bounded(name, held if declared is None else ex.assigned(declared, held))
@@ -495,12 +622,11 @@ def _assign_name(cx: Context, node: Node, held: Expr) -> None:
 
 def _assign_global(cx: Context, node: Node, held: Expr, declared: Expr | None) -> None:
     name = text(node)
-    earlier = cx.scope.names.get(name)
-    if earlier is not None and name not in cx.variables:
-        # `f = decorate(f)`, or a fallback for a failed import: the first meaning still counts.
-        cx.bind(name, ex.union([earlier, held]))
+    if not _is_variable(cx, name):
+        cx.bind(name, ex.union([cx.scope.names[name], held]))
         return
-    is_first = name not in cx.variables
+    is_first = name not in cx.assigned
+    cx.assigned.add(name)
     variable = _variable(cx, node)
     if declared is None:
         variable.value = ex.bounded(held if is_first else ex.union([variable.value, held]))
@@ -523,8 +649,24 @@ def _assign_attribute(cx: Context, target: Node, held: Expr) -> None:
     name = text(target.child_by_field_name("attribute"))
     if attributes := _own_attributes(cx, target):
         attributes.assign(name, held)
+    attribute = cx.facts.member(owner, name)
+    if not _add_field(cx, target):
+        _refer(cx, target, attribute, "writes")
     cx.forget_paths(text(target))
-    cx.refine(text(target), ex.assigned(ex.member(owner, name), held))
+    cx.refine(text(target), ex.assigned(attribute, held))
+
+
+def _assign_item(cx: Context, target: Node, held: Expr) -> None:
+    collection, *keys = operands(target)
+    owner, read = value(cx, collection), partial(value, cx)
+    arguments = [Argument(key, read, read(key)) for key in keys][:1]
+    cx.facts.add_protocol(cx.scope, target, owner, "__setitem__")
+    if arguments and SET_ITEM in cx.facts.call_rules:
+        given = target.parent.child_by_field_name("right") if target.parent else None
+        arguments.append(Argument(given, read, held))
+        Call(
+            cx.facts, cx.scope.symbol, target, SET_ITEM, ex.member(owner, ""), arguments
+        ).apply_rules()
 
 
 def _own_attributes(cx: Context, target: Node) -> Attributes | None:
@@ -533,6 +675,109 @@ def _own_attributes(cx: Context, target: Node) -> Attributes | None:
         target.type == "attribute" and text(target.child_by_field_name("object")) == cx.receiver
     )
     return cx.attributes if is_own else None
+
+
+# Annotations, as the values that they describe
+
+_TRANSPARENT = frozenset(
+    {"Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar", "Optional"}
+    | {"Mapped"}
+)
+_ANY = frozenset({"Any", "object", "Callable", "TypeAlias", "Final", "ClassVar", "type"})
+_NEVER = frozenset({"NoReturn", "Never"})
+_MAX_QUOTED = 400
+
+
+def annotation(cx: Context, node: Node | None, line: int | None = None) -> Expr:
+    """`line` is that of the string which a quoted annotation was parsed from."""
+    if node is None:
+        return ex.UNKNOWN
+    kind, parts = node.type, operands(node)
+    if kind in ("type", "parenthesized_expression", "constrained_type") and parts:
+        return annotation(cx, parts[0], line)
+    if kind in ("identifier", "attribute", "member_type", "dotted_name"):
+        return _plain(cx, node, line)
+    if kind in ("subscript", "generic_type"):
+        arguments = operands(parts[1]) if kind == "generic_type" else parts[1:]
+        return _generic(cx, parts[0], arguments, line)
+    if kind in ("binary_operator", "union_type", "tuple"):
+        return ex.union(annotation(cx, part, line) for part in parts)
+    if kind == "string":
+        return _quoted(cx, node, line)
+    return ex.NOTHING if kind == "none" else ex.UNKNOWN
+
+
+def operands(node: Node) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra]
+
+
+def last_name(node: Node) -> str:
+    return text(node).rpartition(".")[2]
+
+
+def named(cx: Context, node: Node, line: int | None = None) -> Expr:
+    """What a dotted name refers to, recorded as a reference."""
+    first, *rest = (part.strip() for part in text(node).split("."))
+    found = cx.scope.lookup(first)
+    for name in rest:
+        found = ex.member(found, name)
+    cx.facts.uses.append(
+        ("references", cx.scope.symbol.key, line or line_of(node), "", found, None, None)
+    )
+    return found
+
+
+def _plain(cx: Context, node: Node, line: int | None) -> Expr:
+    name = last_name(node)
+    if name == "Self" and (attributes := cx.enclosing_class()):
+        return ex.this(attributes.owner.key)
+    if name in _ANY:
+        return ex.UNKNOWN
+    if name in _NEVER:
+        return ex.NOTHING
+    return ex.instance(named(cx, node, line))
+
+
+def _generic(cx: Context, head: Node, nodes: list[Node], line: int | None) -> Expr:
+    name = last_name(head)
+    if name == "Literal" or not nodes:
+        return ex.OUTSIDE
+    if name in _TRANSPARENT:
+        for metadata in nodes[1:] if line is None else ():
+            value(cx, metadata)
+        return annotation(cx, nodes[0], line)
+    if name == "Callable":
+        return _callable(cx, nodes, line)
+    arguments = [annotation(cx, node, line) for node in nodes]
+    if name == "Union":
+        return ex.union(arguments)
+    if name in ("type", "Type"):
+        return ex.class_of(arguments[0])
+    if name in ("TypeGuard", "TypeIs"):
+        return ex.predicate(arguments[0])
+    if name in ("tuple", "Tuple"):
+        is_open = text(nodes[-1]) == "..."
+        return ex.builtin("Sequence", arguments[0]) if is_open else ex.tuple_of(arguments)
+    return ex.instance(named(cx, head, line), arguments)
+
+
+def _callable(cx: Context, nodes: list[Node], line: int | None) -> Expr:
+    listed = operands(nodes[0])[0] if nodes[0].type == "type" else nodes[0]
+    given = operands(listed) if listed.type == "list" else []
+    parameters = [annotation(cx, node, line) for node in given]
+    return ex.function(ex.signature(parameters, annotation(cx, nodes[-1], line)))
+
+
+def _quoted(cx: Context, node: Node, line: int | None) -> Expr:
+    content = "".join(text(part) for part in node.named_children if part.type == "string_content")
+    if len(content) > _MAX_QUOTED:
+        return ex.UNKNOWN
+    root = parse(tree_sitter_python.language, f"({content})".encode())
+    if root.has_error or not root.named_children:
+        return ex.UNKNOWN
+    statement = root.named_children[0]
+    inner = statement.named_children[0] if statement.type == "expression_statement" else statement
+    return annotation(cx, inner, line or line_of(node))
 
 
 _READERS: dict[str, Callable[[Context, Node], Expr]] = {
@@ -553,7 +798,9 @@ _READERS: dict[str, Callable[[Context, Node], Expr]] = {
     "named_expression": _walrus,
     "parenthesized_expression": _inner,
     "keyword_argument": lambda cx, node: value(cx, node.child_by_field_name("value")),
-    "await": lambda cx, node: ex.awaited(_inner(cx, node)),
+    "await": _await,
+    "comparison_operator": _comparison,
+    "augmented_assignment": _augmented,
     "yield": _yield,
     "assignment": assignment,
     **dict.fromkeys(_COLLECTIONS, _collection),

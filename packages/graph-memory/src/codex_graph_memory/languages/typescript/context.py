@@ -27,6 +27,11 @@ class File:
     # The last names of the dotted paths that a test has narrowed somewhere.
     narrowed: set[str] = field(default_factory=set)
 
+    @property
+    def is_typed(self) -> bool:
+        """In JavaScript, any number of arguments fits."""
+        return self.facts.path.endswith(("ts", "tsx"))
+
 
 @dataclass
 class Body:

@@ -5,13 +5,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from tree_sitter import Node
 
 from ... import expressions as ex
-from ...expressions import UNKNOWN, Expr, Signature
+from ...expressions import UNKNOWN, Expr, Parameters, Signature
 from ...facts import CALL, CONSTRUCTOR, ELEMENT, ITEM, STATIC, Facts, Symbol, line_of, text
+from ..calls import Argument, Call
 from .context import (
     TYPE,
     WHOLE,
@@ -129,6 +132,8 @@ def _while(cx: Context, node: Node) -> None:
 def _for_each(cx: Context, node: Node) -> None:
     source = value(cx, node.child_by_field_name("right"))
     each = ex.element(source) if has_keyword(node, "of") else ex.OUTSIDE
+    if each is not ex.OUTSIDE:
+        cx.facts.add_protocol(cx.scope, node, source, " ".join(_ITERATORS))
     inner = cx.block()
     bind_pattern(inner, node.child_by_field_name("left"), each)
     _nested(inner, node.child_by_field_name("body"))
@@ -431,7 +436,7 @@ def fill_variables(cx: Context, node: Node) -> None:
             _fill_definition(cx, symbol, bare, declared)
             continue
         held = value(inner, given, declared) if given else ex.NOTHING
-        if declared is not None:
+        if declared is not None and not ex.outlives_annotation(held):
             is_choice = declared[0] == "union" and text(node.children[0]) == "const"
             held = ex.assigned(declared, held) if is_choice else declared
         for name, part in unpack(cx, pattern, held):
@@ -529,6 +534,8 @@ def _members(cx: Context, owner: Symbol, body: Node | None) -> None:
             block(static.block(), node.child_by_field_name("body"))
         elif node.type.endswith("_signature"):
             cx.facts.add_member(owner, *member_signature(cx, node))
+            if node.type == "property_signature" and (name := node.child_by_field_name("name")):
+                cx.facts.add_field(owner, property_name(name), node, name)
         decorators = []
 
 
@@ -558,6 +565,7 @@ def _method(
         if any(child.type in _MAKE_A_FIELD for child in parameter.children):
             field = text(parameter.child_by_field_name("pattern"))
             cx.facts.add_member(owner, field, inner.scope.lookup(field))
+            cx.facts.add_field(owner, field, parameter, parameter.child_by_field_name("pattern"))
     return symbol
 
 
@@ -573,7 +581,8 @@ def _field(cx: Context, owner: Symbol, node: Node, prefix: str) -> None:
         held = symbol.expr
     else:
         held = value(cx, given, declared) if given else ex.NOTHING
-        held = declared or held
+        held = held if ex.outlives_annotation(held) else declared or held
+        cx.facts.add_field(owner, name, node, name_node)
     cx.facts.add_member(owner, prefix + name, held)
 
 
@@ -647,11 +656,35 @@ def define_function(
     is_overloaded = code is not None and bool(symbol.signatures)
     if not is_overloaded:
         symbol.signatures.append(found)
+    symbol.scope = inner.scope
+    if cx.file.is_typed and not symbol.is_hidden:
+        is_plain = wanted is None and symbol.parameters is None
+        symbol.parameters = _parameters(node, found) if is_plain else ()
+        if symbol.kind == "constructor" and symbol.parent:
+            symbol.parent.parameters = symbol.parameters
     if code is not None:
         is_declared = _return_type(node) is not None
         body.wanted = found[3] if is_declared else wanted and ex.result(wanted)
         cx.facts.later(_walk, inner, symbol, node, code, not (is_declared or is_overloaded))
     return inner
+
+
+def _parameters(node: Node, signature: Signature) -> Parameters | tuple[()]:
+    listed = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
+    # An argument of type `void` may be left out, and a type parameter may stand for that.
+    if listed is None or listed.has_error or "void" in text(listed):
+        return ()
+    nodes = [listed] if listed.type == "identifier" else operands(listed)
+    patterns = [each.child_by_field_name("pattern") or each for each in nodes]
+    names = [
+        " ".join(text(each).split())[:40]
+        for each in patterns
+        if each.type not in ("this", "rest_pattern")
+    ]
+    types, required, variadic = signature[:3]
+    while required and types[required - 1][0] == "variable":
+        required -= 1
+    return tuple(names), required, (), (), variadic, False, False
 
 
 def _walk(cx: Context, symbol: Symbol, node: Node, code: Node, infers: bool) -> None:
@@ -746,6 +779,12 @@ def _assign_member(cx: Context, node: Node, left: Node, right: Node) -> Expr:
         if written == "this" and cx.body.fields_of is not None:
             cx.facts.members.setdefault(cx.body.fields_of.key, {}).setdefault(name, ex.NOTHING)
             _widen(cx.facts.members[cx.body.fields_of.key], name, held)
+            if cx.facts.add_field(cx.body.fields_of, name, node, name_node):
+                return held
+        if target[0] == "member" and target[1] is not UNKNOWN:
+            cx.facts.uses.append(
+                ("writes", cx.scope.symbol.key, line_of(name_node), "", target, None, None)
+            )
         return held
     if right.type in FUNCTION_VALUES:
         is_export = owner is cx.file.exports
@@ -1056,13 +1095,17 @@ _TYPES: dict[str, Callable[[Context, Node], Expr]] = {
 
 LARGEST_OBJECT = 10_000
 
-_LITERALS = dict.fromkeys(("string", "number", "true", "false", "regex"), ex.OUTSIDE)
+_LITERALS = dict.fromkeys(("number", "true", "false", "regex"), ex.OUTSIDE)
 _LITERALS |= {"null": ex.NOTHING, "undefined": ex.NOTHING, "comment": UNKNOWN}
 _TAKE_THEIR_TYPE = frozenset(
     {"arrow_function", "function_expression", "object", "ternary_expression"}
 )
 _NAMES = ("identifier", "shorthand_property_identifier", "this", "super")
 _SAMPLED_ITEMS = 6
+_TEST_TABLE = re.compile(r"(?:it|test)\.(?:\w+\.)?(?:each|for|skipIf|runIf)\b")
+# With a slash or a query, and no space outside braces.
+_URL = re.compile(r"(?:\$\{[^{}]*+\}|[^\s/?])*+[/?](?:\$\{[^{}]*+\}|\S)*+")
+_MAX_URL = 300
 
 
 def value(cx: Context, node: Node | None, wanted: Expr | None = None) -> Expr:
@@ -1117,10 +1160,22 @@ def _call(cx: Context, node: Node, wanted: Expr | None) -> Expr:
     if function.type == "super":
         callee = ex.member(callee, CONSTRUCTOR)
     name = function.child_by_field_name("property") or function
-    if name != function or (function.type in _NAMES and function.type != "this"):
-        cx.facts.add_call(cx.scope, name, callee)
     nodes = operands(given) if given is None or given.type == "arguments" else [given]
+    if name != function or (function.type in _NAMES and function.type != "this"):
+        is_counted = cx.file.is_typed and given is not None and given.type == "arguments"
+        is_counted = is_counted and all(each.type != "spread_element" for each in nodes)
+        cx.facts.add_call(cx.scope, name, callee, shape=(len(nodes), ()) if is_counted else None)
     arguments = _arguments(cx, callee, nodes)
+    if text(name) in cx.facts.call_rules:
+        read = partial(_read_again, cx)
+        seen = [Argument(each, read, held) for each, held in zip(nodes, arguments, strict=True)]
+        if ruled := _apply_rules(Call(cx.facts, cx.scope.symbol, node, text(name), callee, seen)):
+            return ruled
+    elif function.type == "call_expression" and _TEST_TABLE.match(text(function)):
+        seen = [
+            Argument(n, partial(_read_again, cx), a) for n, a in zip(nodes, arguments, strict=True)
+        ]
+        _apply_rules(Call(cx.facts, cx.scope.symbol, node, "test", callee, seen))
     if callee is UNKNOWN:
         return UNKNOWN
     if callee[0] == "member" and callee[2] in ("bind", "call", "apply"):
@@ -1129,6 +1184,24 @@ def _call(cx: Context, node: Node, wanted: Expr | None) -> Expr:
         return ex.first(plain, owner if callee[2] == "bind" else ex.call(owner, arguments[1:]))
     result = ex.call(callee, arguments, type_arguments(cx, node))
     return ex.awaited(result) if is_awaited else result
+
+
+def _apply_rules(call: Call) -> Expr | None:
+    if call.name not in call.facts.call_rules:
+        return None
+    plain = call.result = ex.call(call.callee, [each.value for each in call.arguments])
+    ruled = call.apply_rules()
+    return None if ruled is plain else ruled
+
+
+def _read_again(cx: Context, node: Node) -> Expr:
+    """The value of a node that has been walked. A function in it must not be defined twice."""
+    written = text(node)
+    return (
+        UNKNOWN
+        if "{" in written.replace("${", "") or "=>" in written or "function" in written
+        else value(cx, node)
+    )
 
 
 def _arguments(cx: Context, callee: Expr, nodes: list[Node]) -> list[Expr]:
@@ -1146,6 +1219,7 @@ def _jsx(cx: Context, node: Node, wanted: Expr | None) -> Expr:
     """`<Button />` calls Button."""
     name = node.child_by_field_name("name")
     props = None
+    keywords: dict[str, Argument] = {}
     if name is not None and (name.type == "member_expression" or not text(name)[:1].islower()):
         component = path(cx, name)
         cx.facts.add_call(cx.scope, name.child_by_field_name("property") or name, component)
@@ -1155,7 +1229,11 @@ def _jsx(cx: Context, node: Node, wanted: Expr | None) -> Expr:
             operands(attribute) if attribute.type == "jsx_attribute" else [None, attribute]
         )
         for part in given:
-            value(cx, part, props and ex.member(props, text(key)))
+            held = value(cx, part, props and ex.member(props, text(key)))
+            inside = next(iter(operands(part)), None) if text(part)[:1] == "{" else part
+            keywords[text(key)] = Argument(inside, partial(_read_again, cx), held)
+    if f"<{text(name)}>" in cx.facts.call_rules:
+        Call(cx.facts, cx.scope.symbol, node, f"<{text(name)}>", keywords=keywords).apply_rules()
     return ex.OUTSIDE
 
 
@@ -1232,6 +1310,8 @@ def _binary(cx: Context, node: Node, wanted: Expr | None) -> Expr:
     if operator == "||" and left is not None and left.type == "unary_expression":
         return value(cx.knowing(narrow(cx, left)[1]), right, wanted)
     sides = [value(cx, left, wanted), value(cx, right, wanted)]
+    if operator == "+" and "string" in (sides[0][0], sides[1][0]):
+        return ex.bounded(ex.string(*sides))
     return ex.union(sides) if operator in ("||", "??", "||=", "??=") else ex.OUTSIDE
 
 
@@ -1246,6 +1326,15 @@ def _yield(cx: Context, node: Node, wanted: Expr | None) -> Expr:
     given = _inner(cx, node, None)
     cx.body.yielded.append(ex.element(given) if has_keyword(node, "*") else given)
     return UNKNOWN
+
+
+def _string(cx: Context, node: Node, wanted: Expr | None) -> Expr:
+    parts = [
+        _inner(cx, child, None) if child.type == "template_substitution" else text(child)
+        for child in node.named_children
+    ]
+    is_url = node.end_byte - node.start_byte < _MAX_URL and _URL.fullmatch(text(node))
+    return ex.bounded(ex.string(*parts)) if is_url else ex.OUTSIDE
 
 
 def _plain(cx: Context, node: Node, wanted: Expr | None) -> Expr:
@@ -1286,6 +1375,7 @@ _VALUES: dict[str, Callable[[Context, Node, Expr | None], Expr]] = {
     "spread_element": lambda cx, node, wanted: ex.element(_inner(cx, node, None)),
     "await_expression": lambda cx, node, wanted: ex.awaited(_inner(cx, node, None)),
     "yield_expression": _yield,
-    "template_string": _plain,
+    "string": _string,
+    "template_string": _string,
     "unary_expression": _plain,
 }

@@ -1,0 +1,33 @@
+"""What frameworks do with a project's code, which the code itself does not show.
+
+Each module declares rules in one of the tables of `rules.py`. A rule sees one call, decorator or
+file, and records links, wiring or a better type for it. None looks at another file.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import import_module
+
+from ..facts import Facts
+from . import rules
+
+# For each family of languages: its table, and the modules that fill it.
+_FAMILIES = {
+    "python": (rules.PYTHON, "clients django django_orm fastapi flask sqlalchemy tasks python"),
+    "typescript": (rules.JAVASCRIPT, "clients express nextjs react javascript"),
+    "java": (rules.JAVA, "clients lombok spring"),
+}
+
+
+def rules_for(family: str, facts: Facts) -> rules.Selection:
+    is_prelude = facts.path.startswith("/")
+    return _table("" if is_prelude else family).select(facts.source)
+
+
+@cache
+def _table(family: str) -> rules.Rules:
+    table, modules = _FAMILIES.get(family) or (rules.Rules(), "")
+    for module in modules.split():
+        import_module(f"{__name__}.{module}")
+    return table

@@ -1,0 +1,63 @@
+"""Next.js: routes by the place of a file, and the exports that it calls."""
+
+from __future__ import annotations
+
+import re
+
+from tree_sitter import Node
+
+from .. import expressions as ex
+from ..expressions import UNKNOWN
+from ..facts import Facts
+from ..languages.typescript.context import EXPORTS
+from ..wiring import HTTP_METHODS, EntryPoint, Route
+from .rules import JAVASCRIPT
+
+_SCRIPT = r"\.[jt]sx?"
+_SPECIAL = "page|route|layout|template|loading|error|global-error|not-found|default"
+_SPECIAL += "|sitemap|robots|manifest|(opengraph|twitter)-image|icon"
+_LOADED = re.compile(
+    rf"(?:^|/)(?:app/(?:.*/)?(?:{_SPECIAL})|pages/.*|middleware|proxy|instrumentation){_SCRIPT}$"
+)
+_ROUTE = re.compile(
+    rf"(?:^|.*?/)(?:app/(?P<app>(?:.*/)?)(?P<kind>page|route)|pages/(?P<pages>[^_].*)){_SCRIPT}$"
+)
+_CALLED = re.compile(
+    r"default|middleware|proxy|register|config|metadata|viewport|dynamic\w*|revalidate|runtime"
+    rf"|maxDuration|generate[A-Z]\w+|get(Static|ServerSide)\w+|{'|'.join(HTTP_METHODS)}"
+)
+# A group of routes, or a slot, neither of which is part of the URL.
+_NOT_IN_URL = re.compile(r"(?:\([^/]*\)|@[^/]*)/|(?:^|/)index$")
+
+
+@JAVASCRIPT.file()
+def _routes(facts: Facts, root: Node) -> None:
+    if facts.is_test or not _LOADED.search(facts.path):
+        return
+    exports = facts.members.get(EXPORTS, {})
+    called = [value for name, value in exports.items() if _CALLED.fullmatch(name)]
+    used = [
+        s
+        for s in facts.symbols
+        if s.parent is facts.file and (s.expr in called or ex.top(s.name) in called)
+    ]
+    facts.wiring += [EntryPoint(each.key, "nextjs:file", "next") for each in (facts.file, *used)]
+    if (place := _ROUTE.match(facts.path)) is None:
+        return
+    path = _NOT_IN_URL.sub("", place["pages"] or place["app"]).rstrip("/")
+    path = re.sub(
+        r"\[+(\.\.\.)?([\w-]+)\]+",
+        lambda found: f"{{{found[2].replace('-', '_')}{'*' * bool(found[1])}}}",
+        path,
+    )
+    is_api = (place["pages"] or "").startswith("api/")
+    handlers = (
+        {verb: verb for verb in HTTP_METHODS}
+        if place["kind"] == "route"
+        else {"default": "" if is_api else "GET"}
+    )
+    for name, method in handlers.items():
+        if name in exports:
+            line = next((s.line for s in used if exports[name] in (s.expr, ex.top(s.name))), 1)
+            route = Route(UNKNOWN, method, ex.string("/" + path), exports[name], line, "nextjs")
+            facts.wiring.append(route._replace(actions=(), package="next"))
