@@ -82,7 +82,7 @@ def build_prompt(path: str, cap: int) -> dict:
     def build() -> int:
         config = Config({"maxTranscriptChars": cap})
         session = Session(Caller(THREAD, turn=TURN))
-        return len(Prompt(config, session, "completion").text(config.max_chars))
+        return len(Prompt(config, "completion", session).render().text)
 
     return measured(build)
 

@@ -117,6 +117,9 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path != "/v1/responses":
             self.send_error(404)
             return
+        if not raw:
+            self.send_error(400)
+            return
         request = Request(json.loads(raw), dict(self.headers), received)
         try:
             answer = self.server.answer(request)

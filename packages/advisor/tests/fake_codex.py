@@ -55,7 +55,10 @@ def main():
     emit("item.completed", item={"type": "error", "message": "only a warning"})
     text = "" if model == "mute" else (folder / "answer.txt").read_text()
     emit("item.completed", item={"type": "agent_message", "text": text})
-    emit("turn.completed", usage={"input_tokens": 100, "output_tokens": 7})
+    emit(
+        "turn.completed",
+        usage={"input_tokens": 0 if len(prompt) > 1000 else 400, "output_tokens": 7},
+    )
 
 
 main()

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from codex_advisor import stop
 from codex_advisor.__main__ import INTEGRATION
 from codex_advisor._hookline.core import dispatch
 
@@ -116,3 +117,32 @@ def test_the_user_is_shown_the_findings(fire, advisor):
     response = {"content": [{"type": "text", "text": advisor.ask()}]}
     output = fire("PostToolUse", tool_name="mcp__advisor__advisor", tool_response=response)
     assert json.loads(output)["systemMessage"].endswith("Verdict: plan\n1. Write the test first.")
+
+
+@pytest.mark.parametrize("level", ["stuck", "all"])
+def test_a_stop_holds_edits_until_the_user_speaks(fire, log, advisor, level):
+    advisor.configure(checkpoints=level, maxCallsPerSession=1)
+    advisor.answer_with("Verdict: stop\n1. This drops the table.")
+    assert "ask the user" in advisor.ask("plan")
+    make_trouble(log)
+    assert fire("PostToolUse") == fire("Stop") == ""
+    log.start_turn("a turn that the user did not begin")
+    assert all("verdict was stop" in fire("PreToolUse", agent_id=who) for who in (None, "child"))
+    assert "verdict was stop" not in fire("PreToolUse", session_id="another")
+    log.event("UserMessage", content=[{"type": "text", "text": "go on"}])
+    assert fire("PreToolUse") == ""
+
+
+def test_without_checkpoints_a_stop_only_says_to_ask(fire, advisor):
+    advisor.configure()
+    advisor.answer_with("Verdict: stop")
+    result = advisor.ask()
+    assert ("ask the user" in result, "Follow them" in result) == (True, False)
+    assert fire("PreToolUse") == ""
+
+
+def test_only_commands_that_read_pass_a_stop():
+    reading = ["git -C a diff | head", "cd a && rg x 2>/dev/null", "sed -n 1,9p a", "ls 2>&1"]
+    writing = ["echo a > b", "sed -Ei s/a/b/ c", "cat $(rm a)", "find . -delete", "git stash"]
+    writing += ["python fix.py", "ls | xargs rm", "bash -c 'touch a'", "cat 'a"]
+    assert [line for line in reading + writing if stop.only_reads(line, "/")] == reading

@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from codex_advisor import usage_log
+from codex_advisor import cache, usage_log
 from codex_advisor.evidence import is_test_command
 from rig import wait_for
 
@@ -109,7 +110,7 @@ def test_fallbacks_go_in_order_and_every_attempt_is_logged(advisor):
     fallbacks = ["other/big", "mute", {"modelKey": "big", "effort": "low"}, "unused"]
     advisor.configure(modelKey="fails", fallbackModels=fallbacks)
     result = advisor.ask()
-    assert "by big (low), 300 tokens in and 21 out" in result
+    assert "by big (low), 1200 tokens in and 21 out" in result
     assert "Skipped fails: provider_error." in result
     assert outcomes() == [
         ("fails", "provider_error"),
@@ -300,3 +301,29 @@ def test_nothing_outlives_a_server_that_ends_in_mid_call(advisor, ending):
         wait_for(lambda: advisor.calls)
         getattr(server, ending)()
         wait_for(lambda: nothing_is_left(advisor))
+
+
+@pytest.mark.parametrize("source", ["setting", "catalog", "codex"])
+def test_a_known_context_is_fitted_at_the_first_try(advisor, log, home, source):
+    log.shell("cat big", "line\n" * 9000)
+    config = home / ".codex/config.toml"
+    advisor.configure(modelKey="small", contextTokens=2048 if source == "setting" else None)
+    if source == "catalog":
+        models = {"models": [{"slug": "small", "context_window": 2048}]}
+        (home / ".codex/models_cache.json").write_text(json.dumps(models))
+    elif source == "codex":
+        config.write_text(f'model = "small"\nmodel_context_window = 2048\n{config.read_text()}')
+    assert re.search(r"About 9\d% of the session was left out", advisor.ask())
+    assert outcomes() == [("small", "ok")]
+
+
+def test_a_context_with_no_room_is_a_failure(advisor):
+    advisor.configure(contextTokens=300)
+    assert code_of(advisor.ask()) == "context_overflow"
+    assert advisor.calls == []
+
+
+def test_forgetting_empties_the_stored_advice(advisor):
+    advisor.ask()
+    cache.forget()
+    assert "Reused" not in advisor.ask()

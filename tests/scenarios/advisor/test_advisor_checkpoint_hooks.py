@@ -42,3 +42,17 @@ def test_checkpoints_are_off_until_asked_for_and_findings_are_shown(codex, confi
     assert checkpoints(run) == 0
     assert run.failed_hooks == []
     assert "1. Handle the empty list." in run.warnings[0]
+
+
+def test_after_a_stop_no_edit_is_made_until_the_user_has_spoken(codex, configure):
+    configure(checkpoints="all")
+    codex.model.outsider = say("Verdict: stop\n1. Ask first.")
+    ask = mcp("advisor", "advisor", {"mode": "plan"})
+
+    run = codex.run(ask, EDIT, EDIT, shell("echo hi > b.txt"), shell("echo $((6 * 7))"))
+
+    assert all("verdict was stop" in output for output in run.outputs[1:4])
+    assert "42" in run.outputs[4]
+    assert not list(codex.project.glob("*.txt"))
+    codex.run(shell("echo hi > b.txt"), EDIT, EDIT, resume=run, prompt="Go ahead.")
+    assert len(list(codex.project.glob("*.txt"))) == 2

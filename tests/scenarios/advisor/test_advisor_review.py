@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 
 import pytest
 
@@ -85,7 +86,14 @@ def test_nothing_of_the_users_setup_reaches_the_reviewer(codex, configure):
 @pytest.mark.real_codex
 def test_no_kind_of_model_has_tools_and_a_tool_call_does_nothing(codex, configure):
     planted = codex.home / "planted"
-    steps = iter([shell(f"touch '{planted}'"), http_error(400), http_error(400), say(FINDING)])
+    steps = iter(
+        [
+            shell(f"touch '{planted}'"),
+            http_error(400),
+            http_error(400),
+            say(f"Verdict: plan\n{FINDING}"),
+        ]
+    )
     codex.model.outsider = lambda _: next(steps)
     configure(modelKey="gpt-5.5", fallbackModels=["scripted/vendor/gpt-5.6-sol-mini", "qwen3:8b"])
 
@@ -214,3 +222,37 @@ def test_turns_made_during_a_pause_are_never_sent(codex, configure):
     assert "HUSH" not in child + resumed + compacted
     assert all(word in compacted for word in ("BEFORE", "AFTER", "LATER"))
     assert resumed.count("had paused the advisor here") == 1
+
+
+def test_reviews_of_one_thread_share_a_cache_key_and_see_new_files(codex, configure):
+    configure(includeDiff=True)
+    codex.write({"new.py": "print('never read by the executor')\n"})
+    run = codex.run(ask("plan"), ask("completion"))
+    codex.run(ask("plan"))
+
+    first, second, other = codex.model.outside_requests
+    keys = [review.body["prompt_cache_key"] for review in (first, second, other)]
+    assert keys[0] == keys[1] != keys[2]
+    assert run.thread_id not in keys
+    assert len(second.messages("user")) == 1
+    assert "+print('never read by the executor')" in second.text
+
+
+@pytest.mark.hosts(rig.NEWEST)
+def test_a_panel_reviews_a_commit_with_no_session(codex, configure):
+    both = threading.Barrier(2, timeout=120)
+
+    def answer(request):
+        both.wait()
+        return say(f"Verdict: {'stop' if request.body['model'] == 'b' else 'plan'}\n{FINDING}")
+
+    codex.model.outsider = answer
+    configure(modelKey="a", fallbackModels=["b"])
+    codex.commit({"app.py": "items[0]\n"})
+
+    done = codex.command("codex-advisor", "review", "--commit", "HEAD", "--panel", check=False)
+
+    assert done.returncode == 1
+    assert "Verdict: stop (they disagree" in done.stdout
+    assert "Handle the empty list. (a #1, b #1)" in done.stdout
+    assert all("+items[0]" in review.text for review in codex.model.outside_requests)

@@ -3,6 +3,8 @@ import tomllib
 
 import pytest
 
+from rig import mcp, say
+
 
 def old_marketplace(codex, plugin_name):
     root = codex.home / "old"
@@ -56,3 +58,11 @@ def test_an_unrelated_marketplace_of_the_same_name_is_left_alone(codex):
     refused = codex.command("codex-advisor", "install", "--plugin", check=False)
     assert "codex plugin marketplace remove codex-advisor-local" in refused.stderr
     assert codex.config.read_text() == before
+
+
+@pytest.mark.real_codex
+def test_the_plugin_form_gives_a_review_after_one_install_command(codex):
+    codex.model.outsider = say("Verdict: plan\n1. Go on.")
+    codex.command("advisor-config", "set", "gpt-5.5")
+    codex.install("advisor", "--plugin")
+    assert "1. Go on." in codex.run(mcp("advisor", "advisor"), bypass_trust=False).outputs[0]

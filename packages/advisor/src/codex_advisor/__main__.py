@@ -17,6 +17,7 @@ INTEGRATION = Integration(
         Hook(PostToolUse, "checkpoints:after_call", matcher="Bash|mcp__advisor__advisor"),
         Hook(Stop, "checkpoints:before_stop"),
         Hook(SessionStart, "checkpoints:learn_secrets", name="secrets"),
+        Hook(PreToolUse, "checkpoints:before_command", matcher="Bash", name="shell"),
     ],
     tools="tool:TOOLS",
     env_vars=(
@@ -27,11 +28,13 @@ INTEGRATION = Integration(
         "CODEX_ADVISOR_SESSION_INDEX",
         "CODEX_ADVISOR_SESSION_ROOT",
     ),
+    jobs={"forget": "cache:forget"},
     commands={
         "init": "setup.settings:init",
-        "preview": "commands.reviews:preview",
-        "ping": "commands.reviews:ping",
-        "usage": "commands.reviews:usage",
+        "review": "commands.review:review",
+        "preview": "commands.review:preview",
+        "ping": "commands.usage:ping",
+        "usage": "commands.usage:usage",
     },
     extension="extension:AdvisorExtension",
 )

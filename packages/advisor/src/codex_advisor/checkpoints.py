@@ -1,16 +1,17 @@
 """Hooks that tell the executor when to call the advisor.
 
 They never run a reviewer themselves. Each fires at most once a turn, and none fires when a call
-would only fail, so a turn can always go on.
+would only fail, so a turn can always go on. Only a `stop` verdict holds edits for longer.
 """
 
 from __future__ import annotations
 
 from . import config as configuration
+from . import stop
 from ._hookline.core.replies import Context, Continue, Deny
 from .budget import Budget
 from .failures import Failure
-from .names import ADVICE_HEADING, FOLLOW_UP
+from .names import ADVICE_HEADING, FOLLOW_UP, STOP_FOLLOW_UP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ def learn_secrets(event: SessionStart) -> None:
 
 
 def before_edit(event: PreToolUse) -> Deny | None:
+    if _is_stopped(event):
+        return _hold()
     turn = _due(event, "first edit", ("all",))
     # The mark is taken either way, so that later edits do not read the rollout again.
     if turn is None or not _fire(event, "first edit") or turn.was_reviewed:
@@ -37,6 +40,12 @@ def before_edit(event: PreToolUse) -> Deny | None:
         _instruction("plan", "this is the turn's first edit", "send the edit again; it will pass"),
         notice=f"advisor: holding the first edit for a review. {_SWITCH}",
     )
+
+
+def before_command(event: PreToolUse) -> Deny | None:
+    if _is_stopped(event) and not stop.only_reads(event.command or "", event.cwd):
+        return _hold()
+    return None
 
 
 def after_call(event: PostToolUse) -> Context | None:
@@ -62,6 +71,23 @@ def before_stop(event: Stop) -> Continue | None:
     )
 
 
+def _is_stopped(event: Event) -> bool:
+    if not stop.is_held(event.session_id):
+        return False
+    try:
+        return configuration.load().checkpoints != "off"
+    except Failure:
+        return True  # Checkpoints were on when the verdict came.
+
+
+def _hold() -> Deny:
+    return Deny(
+        "The advisor's verdict was stop, so edits, and commands that may write, wait for the user's"
+        " next message. Tell the user the findings, ask how to go on, and end your turn.",
+        notice="advisor: the verdict was stop, so edits wait for your next message.",
+    )
+
+
 def _instruction(mode: str, reason: str, then: str) -> str:
     return (
         f"Advisor checkpoint: {reason}. Call the `advisor` tool (mcp__advisor__advisor) with"
@@ -82,6 +108,8 @@ def _due(
     if config.checkpoints not in levels or not config.reviewers or not event.transcript_path:
         return None
     if config.errors or event.session_marks.has(_key(event, checkpoint)):
+        return None
+    if stop.is_held(event.session_id):
         return None
     if not Budget(event.session_id, event.turn_id).allows_review(config, event.model):
         return None
@@ -107,4 +135,5 @@ def _show_result(event: PostToolUse) -> None:
 
     result = text_of(table(event.tool_response).get("content"))
     if result.startswith(ADVICE_HEADING):
-        event.notices.append(result.replace(FOLLOW_UP, "").strip()[:_SHOWN_CHARS])
+        shown = result.replace(FOLLOW_UP, "").replace(STOP_FOLLOW_UP, "")
+        event.notices.append(shown.strip()[:_SHOWN_CHARS])

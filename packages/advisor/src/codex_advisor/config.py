@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_TRANSCRIPT_CHARS = 900_000
 MIN_TRANSCRIPT_CHARS = 200
 MAX_TIMEOUT_SECONDS = 1800
+_MAX_CONTEXT_TOKENS = 100_000_000
 _LIMITING = ("disabledForModels", "maxTranscriptChars")
 EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 CHECKPOINT_LEVELS = ("off", "stuck", "all")
@@ -25,11 +26,12 @@ CHECKPOINT_LEVELS = ("off", "stuck", "all")
 class Choice:
     """A reviewer as the user named it. With no effort, the model's default applies."""
 
-    __slots__ = ("effort", "key")
+    __slots__ = ("context_tokens", "effort", "key")
 
-    def __init__(self, key: str, effort: str | None = None) -> None:
+    def __init__(self, key: str, effort: str | None = None, context_tokens: int = 0) -> None:
         self.key = key
         self.effort = effort
+        self.context_tokens = context_tokens
 
     def __str__(self) -> str:
         return f"{self.key} ({self.effort})" if self.effort else self.key
@@ -162,7 +164,12 @@ class Config:
         return None
 
     def _number(self, key: str, default: int, lowest: int, highest: int) -> int:
-        value = self._take(key)
+        return self._clamped(key, self._take(key), default, lowest, highest)
+
+    def _context(self, name: str, value: object) -> int:
+        return self._clamped(name, value, 0, 1, _MAX_CONTEXT_TOKENS)
+
+    def _clamped(self, key: str, value: Any, default: int, lowest: int, highest: int) -> int:
         if type(value) in (int, float) and value > 0:
             return int(min(max(value, lowest), highest))
         if value is not None:
@@ -203,11 +210,16 @@ class Config:
         named = self._take("modelKey")
         chosen = self._key("modelKey", named) if named else None
         effort = self._one_of("effort", self._take("effort"), EFFORTS)
+        context = self._context("contextTokens", self._take("contextTokens"))
         fallbacks = [
-            Choice(key, self._one_of(f"the effort of {key}", entry.get("effort"), EFFORTS))
+            Choice(
+                key,
+                self._one_of(f"the effort of {key}", entry.get("effort"), EFFORTS),
+                self._context(f"contextTokens of {key}", entry.get("contextTokens")),
+            )
             for key, entry in self._entries("fallbackModels", "modelKey")
         ]
-        return [Choice(chosen, effort), *fallbacks] if chosen else []
+        return [Choice(chosen, effort, context), *fallbacks] if chosen else []
 
     def _blocks(self) -> list[Block]:
         blocks = []

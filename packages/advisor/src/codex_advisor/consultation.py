@@ -1,4 +1,4 @@
-"""One call of the tool, from its checks to its result."""
+"""One call of the tool, from its checks to the words of its result."""
 
 from __future__ import annotations
 
@@ -7,58 +7,60 @@ import time
 from collections.abc import Callable
 
 from . import config as configuration
+from . import stop
 from ._hookline.core import marks
 from .budget import Budget
-from .cache import CachedAdvice
+from .cache import ADVICE, Cached
 from .config import Config
 from .failures import Code, Failure
 from .fallback import Advice, FallbackChain
-from .names import ADVICE_HEADING, FOLLOW_UP, NAME
+from .names import ADVICE_HEADING, FOLLOW_UP, NAME, STOP_FOLLOW_UP
 from .prompt import Prompt
 from .reviewer.isolation import DEPTH_VARIABLE
-from .reviewer.provider import UserCodex, codex_command_line, known_secrets
+from .reviewer.provider import UserCodex, codex_command_line, provider_keys
 from .reviewer.scratch import Deadline
 from .transcript.session import Caller, Session
 
 _REUSED = "Reused: nothing has happened since this review."
+_UNSEEN_LISTED = 5
 
 
 def consult(caller: Caller, mode: str, is_cancelled: Callable[[], bool]) -> str:
-    _refuse_recursion()
     config = configuration.load()
-    require_model(config)
+    require_reviewer(config)
     ends_at = time.monotonic() + config.timeout
-    session = _open_session(config, caller)
-    deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
-    prompt = Prompt(config, session, mode)
-    user = UserCodex(session.provider, codex_command_line())
-    chain = FallbackChain(
-        config, {"thread": caller.thread, "turn": caller.turn, "mode": mode}, user
-    )
+    command_line = codex_command_line()
+    user = UserCodex(command_line=command_line)
+    session = _open_session(config, caller, user)
+    prompt = Prompt(config, mode, session, secrets=provider_keys(user))
+    call = {"thread": caller.thread, "turn": caller.turn, "mode": mode}
+    chain = FallbackChain(config, UserCodex(session.provider, command_line), call)
 
-    settings = [*map(str, config.reviewers), config.max_chars, config.answer_words]
-    stored = CachedAdvice(caller.thread, session.progress(), mode, prompt.evidence, settings)
-    if result := stored.load():
+    reviewers = [(str(choice), choice.context_tokens) for choice in config.reviewers]
+    state = [caller.thread, session.progress(), mode, prompt.evidence, prompt.change]
+    cached = Cached(ADVICE, state, reviewers, config.max_chars, config.answer_words)
+    if result := cached.load():
         chain.log_reuse()
-        return f"{result}\n{_REUSED}"
+        note = f"\n{_REUSED}"
+    else:
+        marks.prune(NAME)
+        deadline = Deadline(ends_at, lambda: is_cancelled() or session.is_interrupted())
+        budget = Budget(caller.session, caller.turn)
+        advice = chain.ask(prompt, deadline, lambda: budget.spend(config))
+        closing = STOP_FOLLOW_UP if advice.review.verdict == "stop" else FOLLOW_UP
+        result, note = f"{describe(advice, prompt)}\n\n{closing}", ""
+        cached.save(result)
+    if result.endswith(STOP_FOLLOW_UP) and config.checkpoints != "off":
+        stop.hold(caller.session, session.path)
+    return result + note
 
-    marks.prune(NAME)
-    advice = chain.ask(prompt, deadline, lambda: Budget(caller.session, caller.turn).spend(config))
-    unchecked = prompt.findings.unchecked_by(advice.text) if mode == "completion" else []
-    result = _result(advice, mode, unchecked, config)
-    stored.save(result)
-    return result
 
-
-def _refuse_recursion() -> None:
+def require_reviewer(config: Config) -> None:
     if os.environ.get(DEPTH_VARIABLE, "").strip() not in ("", "0"):
         raise Failure(
             Code.RECURSIVE_CALL,
             f"A reviewer may not ask for a review. If this is none, unset {DEPTH_VARIABLE}.",
         )
-
-
-def require_model(config: Config) -> None:
     if config.errors:
         raise Failure(Code.BAD_CONFIG, f"In advisor.json, {config.errors[0]}. Nothing was sent.")
     if not config.reviewers:
@@ -68,10 +70,9 @@ def require_model(config: Config) -> None:
         )
 
 
-def _open_session(config: Config, caller: Caller) -> Session:
-    user = UserCodex(command_line=codex_command_line())
+def _open_session(config: Config, caller: Caller, user: UserCodex) -> Session:
     try:
-        session = Session(caller, known_secrets(user))
+        session = Session(caller, provider_keys(user))
     except Failure:
         # A blocked executor should hear that, and not be sent to fix something else.
         _refuse_blocked(config, caller, user.default_provider)
@@ -89,15 +90,36 @@ def _refuse_blocked(config: Config, caller: Caller, provider: str) -> None:
         )
 
 
-def _result(advice: Advice, mode: str, unchecked: list[int], config: Config) -> str:
-    notes = []
-    if unchecked:
+def describe(advice: Advice, prompt: Prompt) -> str:
+    heading = (
+        f"{ADVICE_HEADING} ({prompt.mode or 'automatic'}) by {advice.reviewer},"
+        f" {advice.usage['input_tokens']} tokens in and {advice.usage['output_tokens']} out"
+    )
+    parts = [heading, advice.review.text, "\n".join(notes_on(advice, prompt))]
+    return "\n\n".join(filter(None, parts))
+
+
+def notes_on(advice: Advice, prompt: Prompt) -> list[str]:
+    """What the reviewer did not see or do."""
+    notes, transcript, diff = [], advice.sent.transcript, advice.sent.diff
+    if transcript and transcript.percent_left_out:
+        notes.append(
+            f"About {transcript.percent_left_out}% of the session was left out for length"
+            f" (items shortened: {transcript.shortened}, omitted: {transcript.omitted})."
+        )
+    if prompt.session and prompt.session.has_pause:
+        notes.append("The turns made while the advisor was paused were left out.")
+    if diff and (diff.shortened or diff.omitted):
+        notes.append(
+            "Part of the diff was left out for length"
+            f" (files shortened: {diff.shortened}, omitted: {diff.omitted})."
+        )
+    if unseen := prompt.change and prompt.change.unseen:
+        more = [f"{len(unseen) - _UNSEEN_LISTED} more"] if unseen[_UNSEEN_LISTED:] else []
+        notes.append(f"Not sent: {'; '.join([*unseen[:_UNSEEN_LISTED], *more])}.")
+    unchecked = prompt.findings.unchecked_by(advice.review.text)
+    if unchecked and prompt.mode == "completion":
         numbers = ", ".join(map(str, unchecked))
         notes.append(f"Earlier findings that were not checked, and stay open: {numbers}.")
     notes += [f"Skipped {reviewer}: {code}." for reviewer, code in advice.skipped]
-    notes += [f"In advisor.json, {warning}." for warning in config.warnings[:5]]
-    heading = (
-        f"{ADVICE_HEADING} ({mode or 'automatic'}) by {advice.reviewer},"
-        f" {advice.usage['input_tokens']} tokens in and {advice.usage['output_tokens']} out"
-    )
-    return "\n".join([heading, "", advice.text, "", *notes, FOLLOW_UP])
+    return notes + [f"In advisor.json, {warning}." for warning in prompt.config.warnings[:5]]

@@ -30,8 +30,8 @@ from ._hookline.core.rollout.fields import table
 from .config import Choice, Config
 from .failures import Code, Failure
 from .names import NAME
+from .reviewer import checks
 from .reviewer.client import Reviewer
-from .reviewer.dry_run import dry_run
 from .reviewer.provider import UserCodex
 from .setup import cleanup, policy, settings
 
@@ -47,6 +47,7 @@ class AdvisorExtension(Extension):
 
     def before_install(self, request: Request) -> None:
         if "plugin" in request.parts:
+            request.parts |= {"hooks", "mcp"}  # The plugin holds only the skill, which needs both.
             cleanup.marketplace_removals(Plugin(self.integration, request.scope))
 
     def customize_layout(self, request: Request, layout: Layout) -> None:
@@ -139,7 +140,7 @@ class AdvisorExtension(Extension):
         if not config.reviewers:
             yield Check("A reviewer is chosen", fix="Run `codex-advisor init`.", pending=True)
         for choice in config.reviewers:
-            yield _check_reviewer(choice, config)
+            yield from _check_reviewer(choice, config)
 
 
 def _should_remove_config(removal: Removal) -> bool:
@@ -155,17 +156,22 @@ def _should_remove_config(removal: Removal) -> bool:
     return can_ask and not click.confirm(f"Keep {path} for a later install?", default=True)
 
 
-def _check_reviewer(choice: Choice, config: Config) -> Check:
+def _check_reviewer(choice: Choice, config: Config) -> Iterator[Check]:
     title = f"Reviewer {choice} has credentials, and its requests carry no tools"
     try:
         reviewer = Reviewer(choice, config.codex_bin)
         _require_passed_on(reviewer.provider.variables)
-        dry_run(reviewer)
+        checks.dry_run(reviewer)
+        problems = " ".join(checks.problems(reviewer))
     except Failure as failure:
-        return Check(title, fix=str(failure), pending=failure.code is Code.CODEX_MISSING)
-    return Check(
-        title, detail="Tried on a local stand-in; `codex-advisor ping` asks the real model."
-    )
+        yield Check(title, fix=str(failure), pending=failure.code is Code.CODEX_MISSING)
+        return
+    yield Check(title, detail="Tried on a local stand-in.")
+    title = f"Nothing is known against the model, effort or server of {choice}"
+    if not problems and checks.is_unlisted(reviewer):
+        yield Check(title, fix=checks.UNLISTED.format(reviewer.model), pending=True)
+    else:
+        yield Check(title, fix=problems, detail="`codex-advisor ping` asks the real model.")
 
 
 def _require_passed_on(variables: list[str]) -> None:

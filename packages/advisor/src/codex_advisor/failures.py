@@ -22,10 +22,15 @@ class Code(StrEnum):
     CODEX_MISSING = "codex_missing"
     PROVIDER_ERROR = "provider_error"
     CONTEXT_OVERFLOW = "context_overflow"
+    PROMPT_CUT = "prompt_cut"
+    NO_VERDICT = "no_verdict"
     EMPTY_ANSWER = "empty_answer"
     TOOL_USE = "tool_use"
     TIMEOUT = "timeout"
     CANCELLED = "cancelled"
+    PAUSED = "paused"
+    BAD_REVISION = "bad_revision"
+    NO_CHANGES = "no_changes"
     INTERNAL_ERROR = "internal_error"
 
 

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .._hookline.core.rollout.fields import string, table, tables
+from .._hookline.core.rollout.fields import integer, string, table, tables
 from ..failures import Code, Failure
 from . import isolation
 from .provider import UserCodex
@@ -70,14 +70,27 @@ def model_keys(codex: str | None) -> list[str]:
     return [prefix + slug for slug in dict.fromkeys(listed)]
 
 
-def without_tools(slug: str, user: UserCodex, bundled: list[Model]) -> list[Model]:
+def known_models(slug: str, user: UserCodex, bundled: list[Model]) -> list[Model]:
+    models = custom_models(user) or bundled
+    cached = {} if entry_of(slug, models) else entry_of(slug, cached_models(user))
+    return [*models, cached] if cached else models
+
+
+def entry_of(slug: str, models: list[Model]) -> Model:
+    return next((model for model in models if model["slug"] == slug), {})
+
+
+def context_of(slug: str, models: list[Model]) -> int:
+    entry = entry_of(slug, models)
+    usable_percent = integer(entry.get("effective_context_window_percent")) or 100
+    return (integer(entry.get("context_window")) or 0) * usable_percent // 100
+
+
+def without_tools(slug: str, models: list[Model]) -> list[Model]:
     """A catalog in which no model has a tool.
 
     Every entry is stripped, because Codex gives `gpt-5.5-mini` the entry of `gpt-5.5`.
     """
-    models = custom_models(user) or bundled
-    if all(model["slug"] != slug for model in models):
-        models = models + [model for model in cached_models(user) if model["slug"] == slug]
     models = models or [{**_PLAIN_MODEL, "slug": slug, "display_name": slug}]
     return [{**model, **_NO_TOOLS} for model in models]
 

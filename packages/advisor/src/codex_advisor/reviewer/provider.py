@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
@@ -14,7 +14,7 @@ import tomli
 from dotenv import dotenv_values
 
 from .._hookline.core import dirs, processes
-from .._hookline.core.rollout.fields import string, table
+from .._hookline.core.rollout.fields import integer, string, table
 from .._hookline.core.shell.argv import Options
 from ..config import split_key
 from ..failures import Code, Failure
@@ -38,6 +38,7 @@ _AWS_VARIABLES = (
     "AWS_SESSION_TOKEN",
     "AWS_SHARED_CREDENTIALS_FILE",
 )
+_LOCAL_PORTS = {"ollama": 11434, "lmstudio": 1234}
 _LOCAL_VARIABLES = ("CODEX_OSS_BASE_URL", "CODEX_OSS_PORT")
 # The providers that need no table, with the variables that Codex reads for them.
 BUILT_IN = {
@@ -67,6 +68,13 @@ class Provider:
         headers = map(string, table(self.table.get("env_http_headers")).values())
         names = [self.key_variable, *headers, *BUILT_IN.get(self.name, ())]
         return [name for name in names if name]
+
+    def base_url(self, variables: Mapping[str, str]) -> str:
+        """Empty for OpenAI's and Amazon's own services, whose addresses are Codex's business."""
+        if port := _LOCAL_PORTS.get(self.name):
+            local = f"http://localhost:{variables.get('CODEX_OSS_PORT', port)}/v1"
+            return variables.get("CODEX_OSS_BASE_URL", local)
+        return string(self.table.get("base_url"))
 
     @property
     def uses_login(self) -> bool:
@@ -124,6 +132,11 @@ class UserCodex:
             for config in (self.config, *self._profiles(strict=False))
             for name in (_chosen_in(config) or OPENAI, *table(config.get("model_providers")))
         ]
+
+    def context_of(self, provider: Provider, model: str) -> int:
+        """Codex's own `model_context_window`, if the config gives it for this model."""
+        applies = (self.named_default or OPENAI, self.config.get("model")) == (provider.name, model)
+        return (applies and integer(self.config.get("model_context_window"))) or 0
 
     def split(self, key: str) -> tuple[str | None, str]:
         return split_key(key, {*(provider.name for provider in self.providers()), *BUILT_IN})
@@ -248,7 +261,7 @@ def find_credentials(user: UserCodex, provider: Provider) -> Credentials:
     return _login(user, variables)
 
 
-def known_secrets(user: UserCodex) -> list[str]:
+def provider_keys(user: UserCodex) -> list[str]:
     """The keys of all the user's providers, longest first, since one may contain another."""
     available, providers = _available(user), user.providers()
     names = ["CODEX_API_KEY", "OPENAI_API_KEY", *(provider.key_variable for provider in providers)]

@@ -15,7 +15,9 @@ from .._hookline.core.receipt import Receipt
 from .._hookline.core.terminal import echo_lines
 from ..config import EFFORTS, is_key
 from ..failures import Failure
+from ..reviewer import checks
 from ..reviewer.catalog import model_keys
+from ..reviewer.client import Reviewer
 from ..reviewer.isolation import NETWORK_VARIABLES
 from ..reviewer.provider import BUILT_IN, LOGIN_VARIABLES, OPENAI, UserCodex
 from . import policy
@@ -41,13 +43,25 @@ def choose(integration: Integration, key: str, effort: str | None) -> Iterator[s
     user = UserCodex()
     provider, model = user.split(key)
     key = f"{provider}/{model}" if provider else model
+    if configuration.read_document().get("modelKey") not in (None, key):
+        save(contextTokens=None)  # It described the reviewer before.
     save(modelKey=key, effort=effort)
-    yield f"The reviewer is {configuration.load().reviewers[0]}."
-    try:
-        user.resolve(key)
-    except Failure as failure:
-        yield f"Warning: {failure}"
+    config = configuration.load()
+    yield f"The reviewer is {config.reviewers[0]}."
+    yield from (f"Warning: {problem}" for problem in _problems(config))
     yield from _pass_variables_on(integration)
+
+
+def _problems(config: configuration.Config) -> Iterator[str]:
+    try:
+        reviewer = Reviewer(config.reviewers[0], config.codex_bin, needs_credentials=False)
+        reviewer.forget_context()
+        problems = list(checks.problems(reviewer))
+        if not problems and checks.is_unlisted(reviewer):
+            problems.append(checks.UNLISTED.format(reviewer.model))
+        yield from problems
+    except Failure as failure:
+        yield str(failure)
 
 
 def provider_variables() -> list[str]:

@@ -19,6 +19,7 @@ _PROTECTED = (Kind.USER, Kind.ADVICE)
 _BRIEF_LENGTH = {Kind.RESULT: 300, Kind.CALL: 600, Kind.CONSULTATION: 300}
 _BRIEF_MESSAGE_LENGTH = 3000
 _SMALLEST_BLOCK = 80
+_LINE_OVERHEAD = 300  # the ids and field names around an item's text in the rollout
 
 
 def block(label: str, text: str) -> str:
@@ -55,6 +56,7 @@ class Transcript:
     text: str
     shortened: int
     omitted: int
+    percent_left_out: int  # by length, and roughly: an omitted item is never read
 
 
 def fit(session: Session, limit: int) -> Transcript:
@@ -89,6 +91,7 @@ class _Selection:
         self._room = limit - self._gap_length
         self._blocks: dict[int, str] = {}
         self._whole: set[int] = set()
+        self._lengths: dict[int, int] = {}
 
     def add_whole(self, positions: Iterable[int], share: float) -> None:
         """Add items in full until a share of the room is used; the last may lose its middle."""
@@ -99,7 +102,7 @@ class _Selection:
             space = self._space_for(position) - floor
             if space < _SMALLEST_BLOCK and share < 1:
                 return
-            label, text = self._session.describe(self._session.entries[position])
+            label, text = self._describe(position)
             whole = block(label, redact(text)) if text else ""
             if len(whole) > space:
                 if space >= max(_SMALLEST_BLOCK, len(self._blocks.get(position, ""))):
@@ -115,7 +118,7 @@ class _Selection:
             if position in self._blocks:
                 continue
             entry = self._session.entries[position]
-            label, text = self._session.describe(entry)
+            label, text = self._describe(position)
             length = _BRIEF_LENGTH.get(entry.kind, _BRIEF_MESSAGE_LENGTH)
             is_short = len(text) <= length + _SMALLEST_BLOCK
             brief = block(label, redact(text) if is_short else opening(text, length))
@@ -133,7 +136,26 @@ class _Selection:
             parts.append(self._blocks.get(position, ""))
             expected = position + 1
         shown = len(self._blocks)
-        return Transcript("".join(parts), shown - len(self._whole), self._count - shown)
+        shortened, omitted = shown - len(self._whole), self._count - shown
+        return Transcript("".join(parts), shortened, omitted, self._percent_left_out())
+
+    def _percent_left_out(self) -> int:
+        lost = sum(
+            max(self._length(position) - len(self._blocks.get(position, "")), 1)
+            for position in range(self._count)
+            if position not in self._whole
+        )
+        sent = sum(map(len, self._blocks.values()))
+        return min(max(round(100 * lost / (lost + sent)), 1), 99) if lost else 0
+
+    def _length(self, position: int) -> int:
+        entry = self._session.entries[position]
+        return self._lengths.get(position, entry.end - entry.start - _LINE_OVERHEAD)
+
+    def _describe(self, position: int) -> tuple[str, str]:
+        label, text = self._session.describe(self._session.entries[position])
+        self._lengths[position] = len(text)
+        return label, text
 
     def _space_for(self, position: int) -> int:
         if position in self._blocks:

@@ -80,7 +80,7 @@ class Index:
         self._pauses = Pauses(NAME)
         self._project = find_project(rollout.thread.cwd or ".")
         self._turn = ""
-        self._has_gap = False
+        self.has_pause = False
 
         *earlier, _ = segments = rollout.segments()
         if Rollout(segments[0].path).thread.base_id:
@@ -131,7 +131,7 @@ class Index:
         return self._pauses.covers(self._project, moment, turn)
 
     def _leave_out(self, item_type: bytes | None, path: str, start: int) -> None:
-        self._has_gap = True
+        self.has_pause = True
         note = items.note_item(items.PAUSED)
         if item_type != b"item_completed" and not (self.entries and self.entries[-1].item == note):
             self._add_note(items.PAUSED, path, start)
@@ -213,7 +213,7 @@ class Index:
         summary = string(compaction.get("message"))
         history = tables(compaction.get("replacement_history"))
         turns = (string(passthrough(item).get("turn_id")) for item in history)
-        if self._has_gap or any(map(self._began_paused, turns)):
+        if self.has_pause or any(map(self._began_paused, turns)):
             # The summary would retell what is left out. Codex also logs it as an answer.
             if self.entries and self.entries[-1].kind is Kind.ASSISTANT:
                 self.entries.pop()

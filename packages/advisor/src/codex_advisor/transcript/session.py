@@ -167,6 +167,8 @@ class Session:
         self._interrupted = False
         self.thread = self._index.rollout.thread
         learn(find_project(self.thread.cwd or "."), self._index.rollout.path)
+        self.path = self._index.rollout.path
+        self.has_pause = self._index.has_pause
         self.provider = self._index.provider
         self.entries = self._index.entries
         if asking := in_flight(self._index, caller):
