@@ -95,3 +95,11 @@ def test_the_safe_way_works_inside_the_sandbox(codex, before):
     (entry,) = json.loads(codex.command("safety-gate", "aside", "list", "--json").stdout)
     codex.command("safety-gate", "aside", "restore", entry["id"])
     assert state(codex.project) == before
+
+
+@pytest.mark.hosts(NEWEST)
+def test_nothing_is_set_aside_in_a_read_only_session(codex, before):
+    codex.sandbox = "read-only"
+    run = codex.run(mcp("safety-gate", "set_aside", {"paths": ["notes.md"]}))
+    assert "session is read-only" in run.outputs[0]
+    assert state(codex.project) == before

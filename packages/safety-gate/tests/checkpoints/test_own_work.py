@@ -185,3 +185,10 @@ def test_the_rules_bind_what_may_be_set_aside(project, home, path):
     assert project.tool("set_aside", paths=[path]).startswith("Error")
     assert project.state() == before
     assert (home / "outside.txt").exists()
+
+
+def test_setting_aside_is_no_loss_and_no_change_of_a_running_call(project, agent):
+    call, _ = agent.begin("mytool")
+    project.tool("set_aside", paths=["notes.md"])
+    agent.end(call)
+    assert (agent.notices, project.history()) == ([], [])

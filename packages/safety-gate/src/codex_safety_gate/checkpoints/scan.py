@@ -268,9 +268,11 @@ class _Scan:
         self, path: str, row: Row, found: os.stat_result, is_news: bool, deep: bool
     ) -> None:
         full = self.worktree.full(path)
-        gap = "repository" if os.path.basename(path) == ".git" else ""
+        is_git = os.path.basename(path) == ".git"
+        # Codex's sandbox leaves empty `.git` folders behind.
+        gap = "repository" if is_git and os.path.exists(os.path.join(full, "HEAD")) else ""
         gap = gap or ("worktree" if path and full in self.worktree.others else "")
-        if gap or full in self.own_folders:
+        if gap or is_git or full in self.own_folders:
             row.listing = SKIPPED
         elif not row.version.is_folder:
             row.listing = LISTED if is_news else UNLISTED

@@ -9,7 +9,7 @@ import os
 
 from .._hookline.core.project import Project, is_within
 from .._hookline.core.shell.argv import GIT_VALUED, Options
-from ..analysis import effects
+from ..analysis import effects, word_set
 from ..analysis.markers import is_known
 from ..analysis.paths import has_glob
 from ..policy import names
@@ -28,14 +28,14 @@ KEEPS = "keeps"  # What it takes away it keeps, as `git stash` does.
 EVERYTHING = ""
 
 # These change no file, or only those that their effects name.
-_TRANSPARENT = """
+_TRANSPARENT = word_set("""
     cd pushd popd pwd echo printf read set shift unset export printenv test [ true : false exit
     return break continue wait sleep date which type whereis stat du df uname whoami id hostname
     seq ps lsof hash dirname basename realpath readlink ls cat tac nl head tail od hexdump strings
     cut paste join comm column fold rev tr diff cmp file wc md5sum sha1sum sha256sum sha512sum
     shasum cksum grep egrep fgrep jq nproc
     rm unlink cp mv ln tee touch mkdir chmod truncate apply_patch applypatch
-"""
+""")
 # The same, unless given one of these options.
 _UNLESS = {
     "rg": ("--pre", "--hostname-bin"),
@@ -79,7 +79,9 @@ class Scope:
             dict.fromkeys(r.argv[0][:40] for r in runs if is_known(r.argv[0]))
         )
         opaque = [
-            run for index, run in enumerate(runs) if not _is_transparent(run, runs[index + 1 :][:1])
+            run
+            for index, run in enumerate(runs)
+            if not _is_transparent(run, runs[index + 1 : index + 2])
         ]
         if opaque or trace.notes:
             self._add_everything([cwd, *(run.cwd for run in opaque)])
@@ -104,7 +106,8 @@ class Scope:
 
     def _add_effect(self, context: PolicyContext, effect: effects.FileEffect, cwd: str) -> None:
         path, selection, places = effect.target.path, effect.target.selection, self._places
-        if not os.path.isabs(path):
+        # A variable that looks empty from here may be set in the agent's shell.
+        if not os.path.isabs(path) or effect.target.widened:
             self._add_everything([cwd])
             return
         if selection and selection.names and all(map(names.is_rebuilt, selection.names)):
@@ -144,7 +147,7 @@ def _is_transparent(run: effects.Run, following: list[effects.Run]) -> bool:
     name, *args = run.argv
     if run.is_local:
         return False
-    if name in _TRANSPARENT.split():
+    if name in _TRANSPARENT:
         return True
     if name in _UNLESS:
         return not any(_may_be_option(arg, option) for arg in args for option in _UNLESS[name])

@@ -40,7 +40,12 @@ def _set_aside(call: Call) -> str:
     from . import aside
     from .notices import listed
     from .scope import relative_to
+    from .store import Store
+    from .worktrees import journal_of
 
+    turn = call.meta.get("x-codex-turn-metadata")
+    if isinstance(turn, dict) and turn.get("sandbox_mode") == "read-only":
+        raise HooklineError("This session is read-only, so nothing was set aside.")
     context, project = _context(call), call.project
     named = _placed(call, context)
     for path in named:
@@ -52,9 +57,16 @@ def _set_aside(call: Call) -> str:
         _refuse_guarded(context, path)
     if not paths:
         return "Nothing there differs from its commit, so nothing was set aside."
-    entry = aside.set_aside(project, paths, redact(call.arguments.get("reason", ""))[:200])
+    relative = [relative_to(project.root, one) for one in paths]
+    with Store() as store:
+        journal = journal_of(store, project)
+        # A call that is still open must not be taken to have deleted these files.
+        journal.catch_up()
+        entry = aside.set_aside(project, paths, redact(call.arguments.get("reason", ""))[:200])
+        if journal.open_calls():
+            journal.worktree.scan(relative)
     return (
-        f"Set aside: {listed([relative_to(project.root, one) for one in paths], 20)}. Tracked files"
+        f"Set aside: {listed(relative, 20)}. Tracked files"
         " are as committed again, the others are gone, and git's index is as it was. Tell the user"
         f" that `safety-gate aside restore {entry}` brings them back."
     )
@@ -85,8 +97,9 @@ def _placed(call: Call, context: PolicyContext) -> list[str]:
 
 def _refuse_guarded(context: PolicyContext, path: str) -> None:
     rules = [one.rule for one in context.listed_paths(path, changes=True)]
-    rules += ["gate-files"] * context.places.is_gate_path(path)
-    rules += ["git-internals"] * (".git" in path.lower().split(os.sep))
+    parts = context.shown(path).lower().split(os.sep)
+    rules += ["gate-files"] * (context.places.is_gate_path(path) or ".codex" in parts)
+    rules += ["git-internals"] * (".git" in parts)
     rules += ["secret-write"] * context.is_secret(path)
     if broken := [rule for rule in rules if not context.rules.is_off(rule)]:
         raise HooklineError(
