@@ -127,6 +127,13 @@ def test_an_ignored_file_that_gets_a_secret_is_a_secret_file_from_then_on(gate):
         assert gate.rule(command) is None
 
 
+def test_version_1_of_the_list_of_secret_files_is_read(gate):
+    path = gate.write(gate.home / "exported.txt", "a token")
+    entry = json.dumps({"format": 1, "project": "", "path": str(path)})
+    gate.write(gate.home / ".hookline/data/safety-gate/secret-files.jsonl", entry + "\n")
+    assert gate.rule("cat ~/exported.txt") == "secret-read"
+
+
 def test_a_search_is_denied_only_if_it_would_print_a_secret_line(gate):
     gate.write("packages/web/.env.local", "MAPS_TOKEN=q7Z2vT9kLm3X\n")
     denied = r"""
