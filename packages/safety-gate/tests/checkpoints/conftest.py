@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import stat
 import subprocess
 import threading
@@ -95,7 +96,7 @@ class Session:
         for hook in INTEGRATION.hooks.values():
             if hook.event.__name__ != event or (hook.name and self.first_hooks_only):
                 continue
-            if hook.matcher and fields.get("tool_name") not in hook.matcher.split("|"):
+            if hook.matcher and not re.search(hook.matcher, fields["tool_name"]):
                 continue
             flags = [f"--entry={hook.name}"] if hook.name else []
             output = json.loads(dispatch.answer(INTEGRATION, payload, flags) or "{}")
