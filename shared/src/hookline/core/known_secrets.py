@@ -18,7 +18,8 @@ from . import dirs, files, git
 from .errors import HooklineError
 from .redaction import digests
 from .redaction.classify import NAMES, is_placeholder, is_public, kind_of, looks_random
-from .redaction.digests import Digest, Secrets
+from .redaction.digests import Digest
+from .redaction.digests import Secrets as Secrets
 from .redaction.keys import redact_keys
 
 TYPE_CHECKING = False

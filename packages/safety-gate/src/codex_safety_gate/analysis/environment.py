@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from .effects import Effect, FileEffect, Reveal, Target
 from .markers import HELD
@@ -15,10 +16,18 @@ _HINTS = ("KEY", "SECRET", "TOKEN", "PASS", "CRED", "AUTH", "_PAT", "DATABASE_UR
 # What a server's or a container's environment is taken to hold, for a filter to be tried on.
 _USUAL = """SECRET_KEY API_KEY API_TOKEN DB_PASSWORD POSTGRES_PASSWORD MYSQL_PASSWORD DATABASE_URL
     AWS_SECRET_ACCESS_KEY JWT_SECRET"""
+# Code that hands the environment, or one variable, straight to a function that prints.
+_PRINTED = (
+    r"(?:\b(?:p?print|console\.log|puts)[( ]|^)(?:(?:'[^'\n]*'|\"[^\"\n]*\"), ?)?"
+    r"(?:(?:dict|json\.dumps|JSON\.stringify)\()*(?:os\.environ|os\.getenv|process\.env|ENV)"
+    r"(?:(?:\.get)?[\[(]['\"](\w+)['\"][^\])\n]*[\])]|\.([A-Z_\d]+))?(?:[,)]|$)"
+)
 
 
 def secret_in(shell: Shell, name: str) -> list[Effect]:
     """What showing a variable that the call has not set would do."""
+    if shell.environment is None and name in _USUAL.split():
+        return [Reveal(f"${name}", is_certain=False)]
     value = os.environ.get(name)
     if not any(hint in name.upper() for hint in _HINTS) and "@" not in (value or ""):
         return []
@@ -41,6 +50,17 @@ def _is_secret_name(name: str) -> bool:
     from .._hookline.core.known_secrets import is_secret_name
 
     return is_secret_name(name)
+
+
+def print_from_code(shell: Shell, code: str) -> None:
+    """`python -c 'print(os.environ)'` and its relatives."""
+    if "env" not in code.lower():
+        return
+    for in_quotes, attribute in re.findall(_PRINTED, code[:20_000]):
+        if name := in_quotes or attribute:
+            shell.trace.show(shell.value(name))
+        else:
+            list_variables(shell)
 
 
 def list_variables(shell: Shell) -> None:

@@ -8,6 +8,7 @@ from importlib import import_module
 from .._hookline.core.shell.argv import LAUNCHERS, WRAPPERS, Wrapped, program_name
 from . import word_set
 from .effects import Operation, Reveal, Run
+from .environment import print_from_code
 from .markers import DOWNLOAD, UNKNOWN, derived, is_download, is_known
 from .state import Call
 
@@ -67,6 +68,7 @@ MODULES = {
 _TASK_RUNNERS = ("programs.packages", "programs.make", "programs.just")
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}
 
+_TAKES_SECRETS = word_set("pbcopy xclip xsel wl-copy curl psql mysql ssh")
 # Programs that take names and text but open nothing. Knowing them saves loading the tables.
 _HARMLESS = word_set("""
     test [ wait sleep date which type whereis man stat du df uname whoami id
@@ -107,8 +109,7 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     trace.effects.append(Run([call.name, *call.args], shell.cwd, is_opaque, is_local))
     if argv[0].startswith(DOWNLOAD) and "/" not in argv[0]:
         shell.record("run-download", "the output of a download")
-    if "xtrace" in shell.options:
-        trace.show(" ".join(argv), only_certain=True)
+    _show_secrets(call)
     trace.descend()
     if code != UNKNOWN:
         output: str | None = run_program(shell, [*_interpreter(argv[0], code), *argv], stdin)
@@ -117,7 +118,7 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     trace.depth -= 1
     if call.hides_input:
         trace.unseen_since(start)
-    elif stdin is not None and is_opaque:
+    elif stdin is not None and (is_opaque or call.name in _TAKES_SECRETS):
         # A secret is piped to a program such as `docker login` for use, and not for show.
         for effect in trace.effects[start:before]:
             if isinstance(effect, Reveal):
@@ -125,6 +126,19 @@ def run_program(shell: Shell, argv: list[str], stdin: str | None, start: int | N
     if trace.running:
         _spare_test_data(call, before)
     return derived(stdin) if output is None else output
+
+
+def _show_secrets(call: Call) -> None:
+    """A filter prints its input, inline code may print variables, and `set -x` prints all."""
+    trace, module = call.shell.trace, _MODULE_OF.get(call.name)
+    is_filter = module in ("programs.reading", "programs.searching") or call.name == "tee"
+    if is_filter and call.name not in _TAKES_SECRETS:
+        trace.show(call.stdin or "")
+    elif module == "programs.interpreters":
+        for text in [*call.args, call.stdin or ""]:
+            print_from_code(call.shell, text)
+    if "xtrace" in call.shell.options:
+        trace.show(" ".join(call.args), only_certain=True)
 
 
 def by_spec(call: Call) -> str | None:

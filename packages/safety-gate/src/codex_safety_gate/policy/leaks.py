@@ -10,8 +10,8 @@ import os
 import re
 
 from .._hookline.core import deadline, git
-from ..analysis.effects import MODIFIED, STAGED, Commit, FileEffect, Push
-from ..analysis.markers import DOWNLOAD, is_known
+from ..analysis.effects import MODIFIED, STAGED, Commit, FileEffect, Push, Run
+from ..analysis.markers import DOWNLOAD, UNKNOWN, is_known
 from .context import Finding, PolicyContext
 
 TYPE_CHECKING = False
@@ -23,16 +23,19 @@ _MAX_FILES = 500
 _MAX_COMMITS = 50
 _GIT_SECONDS = 2
 _MADE_UP_HERE = r"(?i)(?:^|[/._-])(?:tests?|specs?|fixtures?|mocks?|testdata|__tests__)(?:[/._-]|$)"
+_INTERPRETERS = ("python", "node", "ruby", "perl", "php")
 _ADVICE = "Read it from the environment or from an ignored file."
 
 
 def judge_contents(context: PolicyContext, command: str) -> Iterator[Finding]:
-    """What the call writes and publishes. An edit's new text is somewhere in the command."""
+    """What the call writes and publishes. Text that is not known is somewhere in the command."""
     trace = context.trace
     written = {**trace.contents, **trace.added}
+    if any(isinstance(e, Run) and e.argv[0] in _INTERPRETERS for e in trace.effects):
+        written = {path: text for path, text in written.items() if text != UNKNOWN}
     for effect in trace.effects:
         if isinstance(effect, FileEffect) and effect.action in ("edit", "write", "append"):
-            written.setdefault(effect.target.path, command if effect.action == "edit" else "")
+            written.setdefault(effect.target.path, command)
     for typed, text in list(written.items())[:_MAX_FILES]:
         deadline.check()
         if len(text) < 8 or DOWNLOAD in text or not (os.path.isabs(typed) and is_known(typed)):

@@ -50,6 +50,7 @@ HOME_SECRETS = word_set("""
 """)
 _HOME_SECRET_PREFIXES = tuple(one + "/" for one in HOME_SECRETS)
 _MOSTLY_OTHER = (".cache/", ".local/", ".local/share/", "Library/", ".cargo/", ".m2/", ".gem/")
+_BESIDE_TOKENS = ("namespace", "ca.crt")
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/")
 
 # Nobody keeps work in these, so git is not asked.
@@ -86,7 +87,9 @@ def is_secret(path: str, home: str) -> bool:
         return True
     if path.removeprefix("/private").startswith(_SYSTEM_SECRETS):
         return True
-    if name == "environ" and path.startswith("/proc/"):
+    if (name == "environ" and "/proc/" in path) or (
+        "/run/secrets/" in path and name not in _BESIDE_TOKENS
+    ):
         return True
     if name.startswith("ssh_host_") and name.endswith("_key"):
         return True

@@ -87,7 +87,9 @@ def _findings(
 
 
 def _edits(trace: Trace) -> bool:
-    return any(isinstance(e, effects.FileEffect) and e.action == "edit" for e in trace.effects)
+    return any(
+        isinstance(e, effects.FileEffect) and e.action in ("edit", "write") for e in trace.effects
+    )
 
 
 def _trace_tool(context: PolicyContext, tool: str, text: str, cwd: str) -> Iterator[Finding]:

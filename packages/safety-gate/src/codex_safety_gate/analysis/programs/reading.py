@@ -43,7 +43,7 @@ def _show(call: Call) -> str:
     call.hides_input |= call.name == "head" and not files and _is_glimpse(options.value("-c"))
     call.shell.touch("read", *files)
     text = call.text_of(files)
-    call.shell.trace.show(text)
+    call.shell.trace.show(text if files else "")
     if call.name in ("sort", "iconv"):
         call.shell.touch("write", *options.values("-o --output"))
     return text if call.name in _PASSING.split() else transformed(text)
@@ -71,7 +71,6 @@ def _base64(call: Call) -> str:
     files = options.operands + options.values("-i")
     call.shell.touch("read", *files)
     text = call.text_of(files)
-    call.shell.trace.show(text)
     if options.has("-d -D --decode") and is_known(text):
         import binascii
 

@@ -149,7 +149,9 @@ def _search(
             if is_picky and not (
                 target.selection or (options.has("-g --glob --iglob") and _globs(options)[0])
             ):
-                search.skips_hidden = unrestricted < 2 and not options.has("--hidden -.")
+                search.skips_hidden = unrestricted < 1 + (call.name == "rg") and not options.has(
+                    "--hidden -."
+                )
                 search.skips_ignored = not (
                     unrestricted or options.has("--no-ignore --no-ignore-vcs")
                 )
@@ -217,6 +219,11 @@ def _narrowed(call: Call, listing: str, keeps: Callable[[str], bool]) -> str:
 
 
 def _edit_or_show(call: Call, files: list[str], in_place: bool) -> str:
+    trace = call.shell.trace
+    if in_place and files:  # The script may hold a secret, which then goes into the file.
+        start = len(trace.effects)
+        trace.show(" ".join(call.args), only_certain=True)
+        trace.send_since(start, call.shell.path(files[0]))
     call.shell.touch("edit" if in_place else "read", *files)
     return transformed(call.text_of(files))
 

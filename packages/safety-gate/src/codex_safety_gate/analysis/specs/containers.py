@@ -8,7 +8,7 @@ _RUN_VALUED = (
     " --network --net --label --hostname --memory --cpus --entrypoint --platform --add-host --link"
     " --restart --gpus --cap-add --device --shm-size --tmpfs --volumes-from --pull --index"
 )
-_SECRETS = "secret|secrets|secret/*|secrets/*"
+_SECRETS = "secret|secrets|secret/*|secrets/*|*,secret*|secret,*|secrets,*"
 _WITH_DATA = "yaml|json|*path=*|*template* !*metadata*"
 _SMALL_THINGS = "po|pod|pods|po/*|pod/*|pods/*|job|jobs|job/*|job.batch/*|event|events|lease"
 

@@ -8,7 +8,10 @@ _REGISTRY = "publish|unpublish|deprecate"
 SPECS = [
     ProgramSpec(
         "npm",
-        {"publish": [f"{_REGISTRY} !run|run-script|view|info", "dist-tag add|rm", "owner rm"]},
+        {
+            "publish": [f"{_REGISTRY} !run|run-script|view|info", "dist-tag add|rm", "owner rm"],
+            "secret-output": ["token create", "config|get ... *_auth* !set|delete"],
+        },
         naming="-w --workspace --prefix",
         denied=["npm -w web publish", "npm exec -- rimraf ~/Documents"],
         allowed=["npm pack", "npm view shop versions", "npm dist-tag ls"],

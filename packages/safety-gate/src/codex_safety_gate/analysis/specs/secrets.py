@@ -103,10 +103,11 @@ SPECS = [
         allowed=["docker-credential-desktop list"],
     ),
     ProgramSpec(
-        "sops ansible-vault systemd-creds ejson",
+        "sops age rage ansible-vault systemd-creds ejson",
         {
             "secret-output": [
-                "-d|--decrypt !-i|--in-place|--output",
+                "-d|--decrypt !--in-place|--output|-o !-i",
+                "-d|--decrypt ... *.age !--output|-o",
                 "view|cat",
                 "decrypt !-i|--in-place|--output|-o !*.yml",
             ]

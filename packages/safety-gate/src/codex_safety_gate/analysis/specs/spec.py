@@ -5,6 +5,7 @@ A pattern is a row of terms. A term may have alternatives (`rm|remove`) and star
     word     the next operand; one that follows an option is passed over if need be,
              since it may be that option's value, and so is a toolchain such as `+stable`
     ...      any number of operands
+    $        no further operand
     -f       this option, anywhere
     !term    no such option or operand, anywhere
 """
@@ -120,6 +121,8 @@ class CommandLine:
     def _match_words(self, words: list[str], first: int, end: int) -> int | None:
         if not words or words == ["..."]:
             return end
+        if words == ["$"]:
+            return end if first == len(self.operands) else None
         skips = words[0] == "..."
         word, *rest = words[skips:]
         for position in range(first, len(self.operands)):

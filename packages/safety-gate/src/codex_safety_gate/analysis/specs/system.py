@@ -93,6 +93,7 @@ SPECS = [
         "gpg gpg2",
         {
             "secret-read": ["--export-secret-*"],
+            "secret-output": ["-d|--decrypt ... *secret*|*pass*|*.env*|*cred* !-o|--output"],
             "secret-write": ["--delete-secret-*"],
         },
         hides_input=["--import|--passphrase-fd"],
