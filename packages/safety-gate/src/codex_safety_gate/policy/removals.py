@@ -127,7 +127,7 @@ def _was_read(context: PolicyContext, path: str) -> bool:
 
 
 def _is_users_secret(context: PolicyContext, path: str) -> bool:
-    return context.is_secret(path) and path not in context.own_below(path)
+    return context.is_secret(path, by_name=True) and path not in context.own_below(path)
 
 
 def _is_home_of_session(context: PolicyContext, root: str) -> bool:
@@ -247,7 +247,7 @@ def _losses(
             work.append(file)
         elif names.is_database(relative):
             others.append(context.finding("database-drop", file))
-        elif not names.is_output(relative) and context.is_secret(file):
+        elif not names.is_output(relative) and context.is_secret(file, by_name=True):
             others.append(context.finding("secret-write", file))
         if context.places.is_gate_path(file):
             others.append(context.finding("gate-files", file))
