@@ -84,6 +84,10 @@ _RESETS = ("database-drop", "database-delete-rows", "container-delete")
 _ENVIRONMENTS = ("NODE_ENV", "RAILS_ENV", "APP_ENV", "MIX_ENV", "ENV")
 
 
+def has_handler(name: str) -> bool:
+    return name in _MODULE_OF or name in _HARMLESS
+
+
 def is_worth_checking(word: str) -> bool:
     name = program_name(word.strip("'\"\\"))
     if name in _MODULE_OF:

@@ -11,7 +11,7 @@ from .._hookline.core.project import Project
 from .._hookline.core.shell import ShellLimitError
 from ..analysis import effects
 from ..analysis.interpreter import trace_command, trace_patch
-from ..analysis.markers import readable
+from ..analysis.markers import is_known, readable
 from ..analysis.paths import matches
 from ..analysis.state import Trace
 from ..rules.layers import Rules
@@ -130,6 +130,8 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
             findings = list(judge_commit(context, effect))
             _follow_saves(context, effect)
             return findings
+        case effects.Discard() if effect.origin and not is_known(effect.target.path):
+            pass  # What a script computes is mostly a revision, or a clone of its own.
         case effects.Discard():
             from .removals import judge_discard
 

@@ -1,17 +1,17 @@
-"""Interpreters: where each takes its code from. The inside of a program on disk is not seen."""
+"""Interpreters: where each takes its code from."""
 
 from __future__ import annotations
 
 from ..._hookline.core.shell.argv import Options
 from ..markers import UNKNOWN, is_download
-from ..registry import run_program
+from ..registry import by_spec, has_handler, is_worth_checking, run_program
 from ..state import Call
 
 # For each: the options that hold code, and the others that take a value.
 _OPTIONS = {
     "node nodejs tsx ts-node bun deno": (
         "-e -p --eval --print",
-        "-r --require --import --loader --input-type --env-file",
+        "-r -P --require --import --loader --input-type --env-file --project --tsconfig",
     ),
     "ruby": ("-e", "-r -I -C"),
     "perl": ("-e -E", "-I -M -m"),
@@ -26,7 +26,7 @@ def _code(call: Call, inline: list[str], operands: list[str]) -> tuple[str, list
         code, arguments = "\n".join(inline), operands
     else:
         call.shell.touch("use", *operands[:1])
-        code, arguments = call.text_of(operands[:1]), operands[1:]
+        code, arguments = call.code_in(operands[:1]), operands[1:]
     if is_download(code):
         call.shell.record("run-download", f"a download that {call.name} would run")
         return "", arguments
@@ -43,14 +43,36 @@ def _python(call: Call) -> str | None:
     if module := options.value("-m"):
         if module in ("json.tool", "base64"):
             return run_program(call.shell, ["nl", *Options(operands).operands[:1]], call.stdin)
+        stem = module.replace(".", "/")
+        for path in (
+            f"{stem}.py",
+            f"{stem}/__main__.py",
+            f"src/{stem}.py",
+            f"src/{stem}/__main__.py",
+        ):
+            if not is_worth_checking(module) and (code := call.shell.code_in(path)) != UNKNOWN:
+                _run_python(call, code, operands)
+                break
         return run_program(call.shell, [module.replace("_", "-"), *operands], call.stdin)
     code, arguments = _code(call, options.values("-c"), operands)
     if code:
-        from ..languages.python import run_python
+        _run_python(call, code, arguments)
+    if operands and not options.has("-c") and operands[0] != "-":
+        return _by_name(call, operands[0], arguments)
+    return None
 
-        run_python(call, code, arguments)
-    elif operands and operands[0].endswith(".py"):
-        return run_program(call.shell, [operands[0].rpartition("/")[2], *arguments], call.stdin)
+
+def _run_python(call: Call, code: str, arguments: list[str]) -> None:
+    from ..languages.python import run_python
+
+    run_python(call, code, arguments)
+
+
+def _by_name(call: Call, script: str, arguments: list[str]) -> str | None:
+    """A script may be known by its name as well, as `manage.py` and `artisan` are."""
+    name = script.rpartition("/")[2]
+    if "." in name or not has_handler(name):
+        return run_program(call.shell, [name, *arguments], call.stdin)
     return None
 
 
@@ -65,12 +87,20 @@ def _other(call: Call) -> str | None:
             return None
     if call.name == "deno" and args[:1] in (["eval"], ["run"]):
         args = ["-e", *Options(args[1:]).operands] if args[0] == "eval" else args[1:]
+    if (
+        call.name in ("bun", "tsx")
+        and args[:1] in (["run"], ["watch"])
+        and "." in "".join(args[1:2])
+    ):
+        args = args[1:]
     if call.name in ("perl", "ruby"):
         args = ["-pi" if arg.startswith(("-i.", "-pi.")) else arg for arg in args]
     elif "-pe" in args:
         args = ["-e" if arg == "-pe" else arg for arg in args]
     options = Options(args, f"{inline} {valued}", stop=True)
-    if options.has("-v --version --check") and not options.has(inline):
+    if options.has(
+        "-v --version --check " + ("-l" if call.name == "php" else "-c")
+    ) and not options.has(inline):
         return None
     operands = options.operands
     if call.name == "deno" and "".join(operands[:1]).startswith(("http://", "https://")):
@@ -83,13 +113,11 @@ def _other(call: Call) -> str | None:
     if code:
         from ..languages.tokens import run_script
 
-        run_script(call, code)
+        run_script(call, code, arguments)
     elif call.name in ("bun", "deno"):
-        from ..specs import handle
-
-        return handle(call)
-    elif operands and call.name in ("php", "ruby", "node"):
-        return run_program(call.shell, [operands[0].rpartition("/")[2], *arguments], call.stdin)
+        return by_spec(call)
+    if operands and not options.has(inline) and operands[0] != "-" and call.name != "perl":
+        return _by_name(call, operands[0], arguments)
     return None
 
 
