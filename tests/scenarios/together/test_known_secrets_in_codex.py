@@ -58,6 +58,15 @@ def test_memory_and_its_backends_never_get_them(codex):
         empty_store(codex.home)
 
 
+@pytest.mark.hosts(rig.STUB)
+def test_a_value_that_became_a_secret_after_it_was_stored_is_not_recalled(codex):
+    codex.install("crosmos-recall")
+    codex.run(say("Understood."), prompt="The staging shop opens with Red-Fox-Teapot.")
+    codex.write({".env": "SHOP_PASSWORD=Red-Fox-Teapot\n"})
+    recalled = "".join(codex.run(prompt="What does the staging shop open with?").context)
+    assert "opens with [redacted]" in recalled
+
+
 def test_the_gate_keeps_them_out_of_handoffs_knowledge_and_its_log(codex):
     codex.install("safety-gate")
     codex.write({"work.txt": "unsaved\n"})

@@ -18,13 +18,13 @@ def path(name: str) -> str:
 
 def error(name: str, message: str, trace: str = "") -> None:
     """Record an error of the integration `name`, with secrets masked."""
-    from .redaction import digests, redact
+    from .redaction import mask_known, redact
 
     entry = {
         "format": 1,
         "time": files.timestamp(),
         "message": redact(message)[:_TEXT_CAP],
-        "trace": digests.mask(trace)[-_TEXT_CAP:],
+        "trace": mask_known(trace)[-_TEXT_CAP:],
     }
     try:
         files.append_line(path(name), json.dumps(entry), _FILE_CAP)

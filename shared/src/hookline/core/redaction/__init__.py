@@ -7,11 +7,11 @@ which keeps the time linear whatever the text.
 
 from __future__ import annotations
 
-from . import digests
 from .classify import MASK, Hints
+from .digests import mask_known
 from .keys import issued_keys, redact_keys
 
-__all__ = ["MASK", "issued_keys", "redact"]
+__all__ = ["MASK", "issued_keys", "mask_known", "redact"]
 
 
 def redact(text: str) -> str:
@@ -20,7 +20,7 @@ def redact(text: str) -> str:
     That includes the values that `known_secrets.learn` has met, in this process or another.
     Redact first and shorten afterwards: half a key is no longer recognised as one.
     """
-    text = digests.mask(text)
+    text = mask_known(text)
     hints = Hints(text)
     if not hints.found:
         return redact_keys(text)

@@ -126,8 +126,8 @@ class Secrets:
 _everywhere: tuple[object, Secrets] = (None, Secrets(()))
 
 
-def mask(text: str) -> str:
-    """Replace the values that are known from any project."""
+def mask_known(text: str) -> str:
+    """Replace the values that are known from any project, and nothing else."""
     global _everywhere
     digests = load()
     if _everywhere[0] is not digests:

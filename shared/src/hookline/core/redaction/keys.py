@@ -68,9 +68,9 @@ _MARKED_INSIDE = (
     ("MT", _START + r"MT[\w-]{22,25}\.[\w-]{6}\.[A-Za-z\d_-]{27,}"),  # Discord
     (".atlasv1.", _START + r"[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}"),  # Terraform Cloud
     ("_mmk", _START + r"[A-Za-z\d]{6}_[A-Za-z\d]{29}_mmk"),  # MaxMind
-    ("/", r"\b[12]/\d{16}(?:/\d{16})?:[\da-f]{32}"),  # Asana
+    ("/", r"/(?<=\b[12]/)\d{16}(?:/\d{16})?:[\da-f]{32}"),  # Asana
     ("A3-", _START + r"A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}"),  # 1Password
-    ("pat", _START + r"pat[A-Za-z\d]{14}\.[\da-f]{64}"),  # Airtable
+    ("pat", r"pat(?<![A-Za-z\d]pat)[A-Za-z\d]{14}\.[\da-f]{64}"),  # Airtable
     ("|", r"(?<!\d)\d{15,16}\|[\w-]{27,40}"),  # Facebook
 )
 

@@ -28,7 +28,10 @@ _OCCURRENCES = 6
 
 
 def frame(lines: Iterable[str]) -> str:
-    return "\n".join([_OPEN, _PREFACE, *lines, _CLOSE])
+    from ...core.redaction import mask_known
+
+    # A value may have become known as a secret since it was stored.
+    return "\n".join([_OPEN, _PREFACE, *map(mask_known, lines), _CLOSE])
 
 
 def entry(record: Record, text: str) -> str:
