@@ -16,10 +16,13 @@ from ._hookline.core.main import run
 from .settings import SETTINGS
 
 QUERIES = (
-    *("explore", "locate", "text", "read", "inventory", "overview", "explain", "contains"),
+    *("locate", "text", "read", "inventory", "overview", "explain", "contains"),
     *("callers", "callees", "imports", "imported-by", "depends", "trace", "tests-for"),
     *("impact", "rank", "subsystems", "smells", "stats", "briefing"),
 )
+
+# Ix has none of these, so the embedded engine answers them with either backend.
+OWN_QUERIES = ("explore", "routes", "unused")
 
 INTEGRATION = Integration(
     name="graph-memory",
@@ -44,7 +47,7 @@ INTEGRATION = Integration(
     commands={
         "index": "cli.indexing:index",
         "map": "cli.indexing:map_alias",
-        **{name: f"cli.queries:{name}" for name in QUERIES},
+        **{name: f"cli.queries:{name}" for name in (*OWN_QUERIES, *QUERIES)},
         "export": "cli.exporting:export",
         "view": "cli.exporting:view",
     },

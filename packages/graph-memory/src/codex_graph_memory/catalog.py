@@ -135,7 +135,11 @@ QUERIES = {
         *(_CAP, _TESTS, _PATH, _PICK),
     ),
     "tests-for": Query(
-        "tests:tests_for", "symbol", "List the tests that reach a symbol.", _depth(4), _limit(20)
+        "tests:tests_for",
+        "symbol",
+        "List the tests that reach a symbol.",
+        _depth("all that are likely"),
+        _limit(20),
     ),
     "impact": Query(
         "impact:impact",
@@ -178,6 +182,17 @@ QUERIES = {
         Option("weak_max_neighbors", int, "The most neighbours that a weak member has (1)."),
         Option("stored", bool, "The same list, under the JSON key `smells`.", flag="--list"),
         *(_PATH, _limit(50)),
+    ),
+    "routes": Query(
+        "inventories:routes",
+        "url",
+        "List URLs with their handlers and tests.",
+        _PATH,
+        _TESTS,
+        *_PAGE,
+    ),
+    "unused": Query(
+        "inventories:unused", None, "List the definitions that nothing uses.", _KIND, _PATH, *_PAGE
     ),
     "stats": Query("summaries:stats", None, "Count the graph's files, symbols and edges."),
     "briefing": Query(

@@ -84,7 +84,8 @@ def _for_query(
 ) -> tuple[dict[str, Any], list[str]]:
     """The arguments under the query's own names, and those that it has no use for."""
     options = {option.name: option for option in query.options}
-    given, ignored = {}, []
+    given: dict[str, Any] = {}
+    ignored = []
     for key, value in arguments.items():
         if value in ("", []) or value is False:  # a model's way of leaving an argument out
             continue
@@ -103,7 +104,7 @@ def _for_query(
             given[own] = min(value, options[own].bounds[1] or value)
     if "offset" in options:
         given.setdefault("limit", _PAGE)
-    if query.argument not in (None, "region", *given) and name not in ("impact", "routes"):
+    if query.argument not in (None, "region", "url", *given) and name != "impact":
         raise HooklineError(f"{name} needs a {'question' if name == 'explore' else 'target'}.")
     return given, ignored
 
@@ -158,7 +159,7 @@ TOOLS = [
         "Find code. locate: where a symbol is defined. text: lines that match a regular "
         "expression, with their symbols. inventory: all symbols of a kind. routes: URLs with "
         "their handlers and tests.",
-        "locate text inventory",
+        "locate text inventory routes",
         "target kind path pick ignore_case limit offset",
     ),
     _tool(
@@ -188,7 +189,7 @@ TOOLS = [
         "See the whole project. briefing: subsystems, hotspots, the branch's files. subsystems: "
         "regions and their dependencies. rank: the most used symbols. smells: god modules, cycles, "
         "orphans. unused: definitions that nothing uses. stats: sizes, and files not read.",
-        "briefing subsystems rank smells stats",
-        "target by kind path pick level scores include_tests limit",
+        "briefing subsystems rank smells unused stats",
+        "target by kind path pick level scores include_tests limit offset",
     ),
 ]

@@ -67,7 +67,7 @@ def test_only_the_users_that_were_not_mended_are_reported_at_their_new_lines(sho
     "command",
     [
         "sed -i s/add_tax/taxed/g shop/*.py tests/*.py",
-        "sed -i 's/def add_tax(amount)/async def add_tax(amount, rate)/' shop/money.py",
+        "sed -i 's/def add_tax(amount)/def add_tax(amount, rate=0)/' shop/money.py",
         "sed -i s/lonely/alone/ shop/money.py",
         "sed -i '4,6d' shop/money.py; echo 'from taxes import add_tax' >> shop/money.py",
         "sed -i s/add_tax/taxed/ shop/money.py; echo 'add_tax = taxed' >> shop/money.py",
@@ -193,3 +193,42 @@ def test_of_the_refreshes_that_come_during_one_exactly_one_follows_it(tmp_path):
     for thread in threads:
         thread.join()
     assert done == ["first", "next"]
+
+
+def test_a_new_required_parameter_names_the_calls_that_no_longer_fit(shop):
+    said = shop.run("sed -i 's/def add_tax(amount)/def add_tax(amount, rate)/' shop/money.py")
+    assert said.startswith("[graph-memory] Calls that no longer fit `add_tax`: shop/cart.py:5 (")
+    assert said.count("'rate'") == 4
+
+
+def test_a_patch_that_adds_a_line_to_a_signature_is_checked(shop):
+    head = "def add_tax(\n    amount,\n"
+    shop.project.build({"shop/money.py": f"{head}):\n    return 1\n"})
+    shop.project.write({"shop/money.py": f"{head}    rate,\n):\n    return 1\n"})
+    assert "no longer fit" in shop.after(
+        "*** Update File: shop/money.py\n@@\n     amount,\n+    rate,"
+    )
+
+
+@pytest.mark.parametrize("script", ["s/(amount):/(amount, rate=1):/", "s/amount + extra/extra/"])
+def test_an_edit_that_breaks_no_call_is_silent(shop, script):
+    assert shop.run(f"sed -i '{script}' shop/money.py") == ""
+
+
+def test_only_a_changed_signature_waits_for_the_index(shop):
+    shop.run("sed -i 's/amount + extra/extra/' shop/money.py")
+    assert shop.project.index.is_stale(["shop/money.py"])
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("s/email: str/address: str/", "`User.email` is no longer defined in model.py, but is"),
+        ("s/email: str/&\\n    age: int/", "Calls that no longer fit `User`: app.py:3"),
+    ],
+)
+def test_a_changed_field_names_its_users(hooks, script, said):
+    model = "from dataclasses import dataclass\n@dataclass\nclass User:\n    email: str\n"
+    app = "from model import User\ndef mail(u: User): return u.email\ndef new(): User('a')\n"
+    hooks.project.build({"model.py": model, "app.py": app})
+    assert said in hooks.run(f"sed -i '{script}' model.py")

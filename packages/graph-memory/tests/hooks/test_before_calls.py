@@ -1,6 +1,7 @@
 """What the model is told about a search, a read or an edit."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -223,8 +224,9 @@ def test_no_command_makes_a_hook_fail(shop, first, rest):
 )
 def test_a_command_hook_imports_only_what_it_needs(shop, command, unwanted):
     payload = {"hook_event_name": "PreToolUse", "session_id": "one", "tool_name": "Bash"}
-    argv = [sys.executable, "-X", "importtime", *command_line(INTEGRATION)[1:], "hook"]
+    argv = [sys.executable, "-v", *command_line(INTEGRATION)[1:], "hook"]
     text = json.dumps(payload | {"tool_input": {"command": command}})
-    imported = subprocess.run(argv, input=text, capture_output=True, text=True).stderr
+    printed = subprocess.run(argv, input=text, capture_output=True, text=True).stderr
+    imported = " ".join(re.findall(r"(?m)^import '(\S+)'", printed))
     assert "hooks.tool_calls" in imported
     assert [name for name in unwanted if name in imported] == []

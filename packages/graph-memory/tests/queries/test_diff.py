@@ -98,12 +98,12 @@ def test_a_branch_is_compared_with_where_it_forked(edit, git, committed_shop, as
 
 def test_odd_names_and_git_settings_change_nothing(project, git, ask):
     paths = ["a b.py", "é.py", 'q"t.py', "b/x.py"]
-    project.build(dict.fromkeys(paths, 'def f():\n    """\n-- a/z\n"""\ndef g(): ...\n'))
+    project.build(dict.fromkeys(paths, 'def f():\n    return """\n-- a/z\n"""\ndef g(): ...\n'))
     git("add", "--all")
     git("commit", "-m", "Add")
     for setting in ("diff.noprefix=true", "color.ui=always", "diff.context=9", "diff.external=no"):
         git("config", *setting.split("="))
-    project.write(dict.fromkeys(paths, 'def f():\n    """\n++ b/z\n"""\ndef g(): ...\n'))
+    project.write(dict.fromkeys(paths, 'def f():\n    return """\n++ b/z\n"""\ndef g(): ...\n'))
     changed = {change["id"] for change in ask("impact", "--diff")["changes"]}
     assert changed == {f"{path}::f" for path in paths}
 
@@ -127,3 +127,61 @@ def test_a_plain_folder_has_no_diff(shop, ask):
 def test_a_vast_diff_is_refused(committed_shop, ask):
     committed_shop.write({"new.py": "".join(f"def f{n}(): ...\n" for n in range(2001))})
     assert "give a path" in ask("impact", "--diff", exit_code=1)["message"]
+
+
+FITTING = {
+    "lib.py": """
+        from dataclasses import dataclass
+
+
+        def price(
+            item,
+            rounding=2,
+        ):
+            \"""The net price.\"""
+            return 1
+
+
+        @dataclass
+        class User:
+            email: str
+    """,
+    "app.py": """
+        from lib import User, price
+        def total(): return price("a", rounding=1)
+        def mail(): return User("a").email
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken"),
+    [
+        ("    item,\n", "    item,\n    tax,\n", ["app.py:2  price"]),
+        ("    rounding=2,\n", "", ["app.py:2  price"]),
+        ("    email: str\n", "    email: str\n    age: int\n", ["app.py:3  User"]),
+        ("email", "address", ["email is gone, but still used", "app.py:3  mail"]),
+        ("rounding=2,", "rounding=2, tax=0,", []),
+        ("return 1", "return 2", []),
+    ],
+)
+def test_the_places_that_no_longer_fit(project, git, ask, old, new, broken):
+    project.build(FITTING)
+    git("add", ".")
+    git("commit", "-m", "Fit")
+    project.write({"lib.py": (project.root / "lib.py").read_text().replace(old, new).encode()})
+    printed = ask.text("impact", "--diff")
+    assert printed.startswith("Risk: high" if broken else "Risk: low")
+    assert [place for place in broken if place not in printed] == []
+
+
+def test_comments_and_docstrings_change_nothing(project, git, ask):
+    project.build(FITTING | {"test_app.py": "from app import total\ndef test_it(): total()"})
+    git("add", ".")
+    git("commit", "-m", "Fit")
+    source = (project.root / "lib.py").read_text().replace("net price.", "price,\n    net.")
+    project.write(
+        {"lib.py": source.replace("return 1", "# For now.\n    return 1  # euro").encode()}
+    )
+    answer = ask("impact", "--diff")
+    assert (answer["changes"], answer["tests"], answer["changedFiles"]) == ([], [], ["lib.py"])

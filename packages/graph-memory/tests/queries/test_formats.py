@@ -37,6 +37,8 @@ QUESTIONS = [
     (["subsystems", "--list"], "health"),
     (["subsystems", "app"], "app/main.py"),
     (["smells"], "tools/lonely.py"),
+    (["routes"], "oute"),
+    (["unused"], "countdown"),
     (["stats"], "python"),
     (["briefing"], "new.py"),
 ]

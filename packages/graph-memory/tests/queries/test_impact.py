@@ -1,5 +1,7 @@
 import pytest
 
+from codex_graph_memory.queries.runners import commands_for
+
 
 def cases(tests):
     return [(test["path"], test["distance"], test["cases"]) for test in tests]
@@ -115,3 +117,76 @@ def test_impact_of_several_targets(shop, ask, names):
 
 def test_impact_needs_targets_or_a_diff(shop, ask):
     assert ask.run("impact").exit_code == ask.run("impact", "main", "--diff").exit_code == 2
+
+
+def test_a_far_test_is_found_and_a_cut_is_said(project, ask):
+    chain = "".join(f"def f{n}(): f{n + 1}()\n" for n in range(8)) + "def f8(): ..."
+    project.build({"lib.py": chain, "test_lib.py": "from lib import f0\ndef test_f(): f0()"})
+    answer = ask("impact", "f8")
+    assert (cases(answer["tests"]), answer["testsCut"]) == ([("test_lib.py", 9, ["test_f"])], None)
+    assert answer["testCommands"] == [{"command": "python -m pytest test_lib.py"}]
+    assert "stopped at depth 3" in ask.text("tests-for", "f8", "--depth", "3")
+
+
+def test_the_limit_holds_for_possible_tests_and_the_command_says_its_cut(project, ask):
+    tests = {f"test_{n}.py": "def test_it(x): x.total()" for n in range(40)}
+    project.build({"lib.py": "class Cart:\n    def total(self): ...", **tests})
+    answer = ask("impact", "total", "--limit", "100")
+    assert len(answer["possibleTests"]) == 40
+    assert answer["testsCut"] == "The command runs the first 30 of 40 files."
+
+
+def test_set_up_in_a_base_class_leads_to_the_tests_that_inherit_it(project, ask):
+    base = "from lib import seed\nclass Base:\n    def setUp(self): seed()"
+    test = "from base import Base\nclass TestA(Base):\n    def test_a(self): ..."
+    project.build({"lib.py": "def seed(): ...", "tests/base.py": base, "tests/test_a.py": test})
+    assert [test["path"] for test in ask("tests-for", "seed")["tests"]] == ["tests/test_a.py"]
+
+
+@pytest.mark.parametrize(
+    ("signs", "tests", "command"),
+    [
+        (
+            {},
+            ["tests/test_a b.py", "-x_test.py"],
+            "python -m pytest 'tests/test_a b.py' ./-x_test.py",
+        ),
+        (
+            {"site/manage.py": ""},
+            ["site/a/tests.py"],
+            "(cd ./site && python manage.py test a.tests)",
+        ),
+        ({"manage.py": "", "pytest.ini": ""}, ["a/tests.py"], "python -m pytest a/tests.py"),
+        ({"test_a.py": "import unittest"}, ["test_a.py"], "python -m unittest test_a.py"),
+        (
+            {"package.json": '{"devDependencies": {"vitest": "1"}}', "web/package.json": "{}"},
+            ["web/a.test.ts"],
+            "(cd ./web && npx vitest run a.test.ts)",
+        ),
+        ({"go.mod": ""}, ["db/a_test.go", "db/b_test.go"], "go test ./db"),
+        ({"Cargo.toml": ""}, ["tests/a.rs", "tests/b.rs"], "cargo test --test a --test b"),
+        ({"pom.xml": ""}, ["src/ATest.java", "src/BTest.java"], "mvn test -Dtest=ATest,BTest"),
+        (
+            {"gradlew": "", "app/build.gradle": ""},
+            ["app/src/ATest.kt"],
+            "./gradlew :app:test --tests ATest",
+        ),
+        ({"Gemfile": ""}, ["spec/a_spec.rb"], "bundle exec rspec spec/a_spec.rb"),
+    ],
+)
+def test_the_command_suits_the_projects_runner(project, signs, tests, command):
+    project.write(signs)
+    assert commands_for(str(project.root), tests) == [command]
+
+
+def test_unlikely_tests_are_left_out_and_that_is_said(project, ask):
+    chain = "".join(f"def f{n}(x): f{n + 1}(x)\n" for n in range(8)) + "def f8(x): x.total()\n"
+    near = {f"test_{n}.py": "from lib import Cart\ndef test_it(): Cart().total()" for n in "abc"}
+    far = {"test_far.py": "from lib import f0\ndef test_it(): f0(None)"}
+    project.build({"lib.py": f"{chain}class Cart:\n    def total(self): ...", **near, **far})
+    answer = ask("tests-for", "total")
+    assert (len(answer["tests"]), answer["possibleTests"]) == (3, [])
+    assert "--depth 50" in answer["testsCut"]
+    assert cases(ask("tests-for", "total", "--depth", "50")["possibleTests"]) == [
+        ("test_far.py", 10, ["test_it"])
+    ]

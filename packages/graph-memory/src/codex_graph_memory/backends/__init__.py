@@ -58,8 +58,8 @@ class Backend:
         """Whether edits that have been made call for a refresh."""
         return True
 
-    def left_behind(self, edits: Sequence[Edit]) -> Iterable[Note]:
-        """The uses of what the edits have removed, if this graph knows the lines of uses."""
+    def broken_by(self, edits: Sequence[Edit]) -> Iterable[Note]:
+        """The uses of what the edits have removed or changed that no longer fit, if it can tell."""
         return ()
 
 

@@ -13,6 +13,9 @@ import click
 from ..backends.embedded.refresh import wait_for_edit
 from ..freshness import auto_index_limit
 from ..index import Busy, Index, NotIndexed, ReadOnly, TooLarge, find_root
+from ..queries.graph import Graph
+from ..queries.summaries import unread
+from ..render import unread_notice
 from . import FOLDER, FORMAT, render
 
 if TYPE_CHECKING:
@@ -39,7 +42,9 @@ def index(folder: str | None, rebuild: bool, silent: bool, format_: str) -> None
     if format_ == "text" or silent:
         click.echo(_summary(target, report), err=silent)
     else:
-        click.echo(render("index", {"root": target.root, **vars(report)}, format_))
+        with Graph(target) as graph:
+            answer = {"root": target.root, **vars(report), **unread(graph)}
+        click.echo(render("index", answer, format_))
 
 
 map_alias = click.Command(
@@ -68,17 +73,19 @@ def _summary(built: Index, report: Report) -> str:
     lines = [f"Indexed {name}: {report.files:,} files ({work}) in {report.seconds:.1f} s."]
     if report.with_errors:
         lines.append(f"With syntax errors, indexed as far as they go: {report.with_errors:,}.")
-    if report.skipped:
-        lines.append(f"Skipped: {', '.join(f'{n:,} {why}' for why, n in report.skipped.items())}.")
+    if skipped := [f"{n:,} {why}" for why, n in report.skipped.items() if why != "unsupported"]:
+        lines.append(f"Skipped: {', '.join(skipped)}.")
     lines += [f"Could not index {fault}" for fault in report.faults]
-    return "\n".join([*lines, *_config_faults(built)])
+    return "\n".join([*lines, *_gaps(built)])
 
 
-def _config_faults(built: Index) -> Iterator[str]:
+def _gaps(built: Index) -> Iterator[str]:
+    """The source files that are not read, and the config files that cannot be."""
     from ..index.status import invalid_configs
 
-    with contextlib.closing(built.open()) as db:
-        faults = list(invalid_configs(db).items())
+    with Graph(built) as graph:
+        yield from filter(None, [unread_notice(unread(graph))])
+        faults = list(invalid_configs(graph.db).items())
     for path, fault in faults[:_FEW_FAULTS]:
         yield f"{path} is not valid, and counts as empty: {fault}."
     if len(faults) > _FEW_FAULTS:

@@ -42,7 +42,7 @@ def _arguments(name: str | None) -> list[click.Argument]:
             return [click.Argument([name], nargs=-1, metavar="[TARGET]...")]
         case "question":
             return [click.Argument([name], nargs=-1, required=True, callback=_as_sentence)]
-        case "region":
+        case "region" | "url":
             return [click.Argument([name], required=False)]
         case _:
             return [click.Argument([name], metavar="TERM" if name == "term" else "TARGET")]

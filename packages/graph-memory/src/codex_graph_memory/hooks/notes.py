@@ -39,7 +39,7 @@ def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
         return None
     try:
         # Before the refresh, which forgets what the edit removed.
-        return _unseen_context(backend.left_behind(actions.edits), event.marks)
+        return _unseen_context(backend.broken_by(actions.edits), event.marks)
     finally:
         backend.refresh(edited=True)
 

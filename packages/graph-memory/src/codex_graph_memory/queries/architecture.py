@@ -265,6 +265,8 @@ def find_smells(
     used, using = neighbours(file_links(graph, include_tests=True))
     tests = set(graph.column("SELECT path FROM files WHERE is_test"))
     imports = set(graph.rows(_RUNTIME_IMPORTS))
+    # What a framework loads needs no link to belong.
+    loaded = set(graph.column("SELECT path FROM entry_points JOIN files ON id = symbol_id >> 32"))
     found: list[tuple[str, int, str, Data]] = []
     for path, chunks in definitions.items():
         uses, users = used.get(path, set()), using.get(path, set())
@@ -276,6 +278,8 @@ def find_smells(
             found.append(("god_module", chunks * fan, path, signals))
         if mutual := sorted(p for p in uses if (path, p) in imports and (p, path) in imports):
             found.append(("mutual_dependency", len(mutual), path, {"with": first(mutual, 5)}))
+        if path in loaded:
+            continue
         if degree <= orphan_max_connections:
             found.append(("orphan_file", chunks, path, {"connections": degree, "chunks": chunks}))
         elif degree <= weak_max_neighbors:
@@ -290,5 +294,5 @@ def find_smells(
 def definitions_per_file(graph: Graph) -> dict[str, int]:
     """Functions, methods and types. A file with none, such as a list of settings, is left out."""
     sql = """SELECT path, count(*) FROM files JOIN symbols ON file_id = files.id
-             WHERE kind NOT IN ('file', 'namespace', 'variable') GROUP BY path"""
+             WHERE kind NOT IN ('file', 'namespace', 'variable', 'field') GROUP BY path"""
     return dict(graph.rows(sql))

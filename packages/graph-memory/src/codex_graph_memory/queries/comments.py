@@ -29,13 +29,14 @@ def comments_and_strings(text: str, language: str) -> Iterator[tuple[int, int, b
     end = 0
     for match in re.finditer(_PATTERNS.get(language, _C_LIKE), text, re.DOTALL):
         is_docstring = language == "python" and _is_docstring(text, match, end)
-        yield *match.span(), bool(match["comment"]) or is_docstring
+        yield match.start(), match.end(), bool(match["comment"]) or is_docstring
         end = match.start() if match["comment"] else 0
 
 
 def without_comments(text: str, language: str) -> list[str]:
     """The lines of a text, each at its old number."""
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for start, end, is_comment in comments_and_strings(text, language):
         if is_comment:
             kept += text[position:start], "\n" * text.count("\n", start, end)
@@ -47,6 +48,16 @@ def is_same_code(old: list[str], new: list[str], language: str) -> bool:
     """Whether two runs of lines differ only in comments, docstrings and blank lines."""
     before, after = (without_comments("\n".join(lines), language) for lines in (old, new))
     return [*filter(None, before)] == [*filter(None, after)]
+
+
+def head_end(lines: list[str], number: int) -> int:
+    """The line on which the parameters close that open on line `number`."""
+    depth = 0
+    for end, line in enumerate(lines[number - 1 : number + 200], number):
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
+            return end
+    return number
 
 
 def _is_docstring(text: str, string: re.Match[str], comment_start: int) -> bool:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 TYPE_KINDS = ("class", "interface", "struct", "enum", "trait")
 CALLABLE_KINDS = ("function", "method", "constructor", "property", "macro")
-KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable")
+KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable", "field", "test")
 
 BYTES_PER_TOKEN = 4
 
@@ -184,7 +184,12 @@ class Graph:
     def around(self, path: str, line: int) -> list[Symbol]:
         """The definitions that hold a line, innermost first, without the file."""
         where = "f.path = ? AND s.kind != 'file' AND ? BETWEEN s.start_line AND s.end_line"
-        return sorted(self.symbols(where, path, line), key=nesting)
+        return innermost_first(self.symbols(where, path, line))
+
+    def unread_files(self) -> dict[str, str]:
+        """The source files that are not indexed, each with the cause."""
+        sql = "SELECT path, state FROM sources WHERE state NOT IN ('indexed', 'config', 'ignore')"
+        return dict(self.rows(sql))
 
     def source(self, path: str) -> list[str]:
         """A file's lines as they are on disk now, counted as the index counts them."""
@@ -192,6 +197,13 @@ class Graph:
 
         with open(os.path.join(self.root, path), "rb") as file:
             return decode(file.read()).removesuffix("\n").split("\n")
+
+
+def innermost_first(around: list[Symbol]) -> list[Symbol]:
+    """Of the definitions around a line. `self.size = 0` is a line of its method, not a field's."""
+    if any(symbol.kind in CALLABLE_KINDS for symbol in around):
+        around = [symbol for symbol in around if symbol.kind != "field"]
+    return sorted(around, key=nesting)
 
 
 def nesting(symbol: Symbol) -> tuple[int, int]:

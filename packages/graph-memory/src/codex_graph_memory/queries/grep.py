@@ -33,11 +33,11 @@ def search(pattern: str, flags: int, paths: list[str], most: int) -> dict[str, o
     return {"hits": hits, "total": total, "files": files}
 
 
-def text_of(path: str) -> str:
+def text_of(path: str, largest: int = _LARGEST_FILE) -> str:
     """Nothing for links, which may leave the project, and for binary, huge or vanished files."""
     try:
         status = os.lstat(path)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_FILE:
+        if not stat.S_ISREG(status.st_mode) or status.st_size > largest:
             return ""
         with open(path, "rb") as file:
             data = file.read()

@@ -8,17 +8,18 @@ import re
 from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
-from .graph import IDS, Listing, first, id_list, records
+from .comments import head_end, without_comments
+from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, records
 from .lookup import symbols_at
 from .regions import Layout
-from .risk import LEVELS, USES, highest, risk
+from .risk import LEVELS, USES, assess, highest
 from .targets import path_matches, resolve, resolve_each
 from .tests import tests_to_run
-from .uses import edges_into, left_behind, possible_calls, users
+from .uses import edges_into, left_behind, mismatches, possible_calls, users
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Container, Sequence
 
     from .graph import Data, Graph, Symbol
 
@@ -49,7 +50,7 @@ def impact_of(graph: Graph, symbol: Symbol, depth: int = 1, limit: int = 10) -> 
     return {
         "resolvedTarget": symbol.record(),
         "depth": depth,
-        **_assess(graph, symbol, limit),
+        **_judged(graph, symbol, limit),
         "indirectDependents": first(farther, limit),
         "topImpactedMembers": _impacted_members(graph, symbol, limit),
         "propagationBuckets": first(_by_subsystem(graph, rings), limit),
@@ -57,10 +58,12 @@ def impact_of(graph: Graph, symbol: Symbol, depth: int = 1, limit: int = 10) -> 
     }
 
 
-def impact_of_edit(graph: Graph, symbols: Sequence[Symbol], limit: int = 10) -> Data:
+def impact_of_edit(
+    graph: Graph, symbols: Sequence[Symbol], limit: int = 10, also_test: Sequence[Symbol] = ()
+) -> Data:
     """Several symbols, the riskiest first, with the tests to run for all of them."""
     symbols = list({symbol.id: symbol for symbol in symbols}.values())
-    risks = {symbol.id: risk(graph, symbol) for symbol in symbols}
+    risks = assess(graph, symbols)
 
     def weight(symbol: Symbol) -> tuple[int, int]:
         found = risks[symbol.id]
@@ -72,12 +75,12 @@ def impact_of_edit(graph: Graph, symbols: Sequence[Symbol], limit: int = 10) -> 
         "riskLevel": highest(found["riskLevel"] for found in risks.values()),
         "changes": Listing(changes, len(symbols)),
         "sharedDependents": _shared_dependents(graph, symbols, limit),
-        **tests_to_run(graph, symbols, limit),
+        **tests_to_run(graph, [*symbols, *also_test], limit),
     }
 
 
-def _assess(graph: Graph, symbol: Symbol, limit: int) -> Data:
-    found = risk(graph, symbol)
+def _judged(graph: Graph, symbol: Symbol, limit: int) -> Data:
+    found = assess(graph, [symbol])[symbol.id]
     summary = f"{found['riskLevel']}: {'; '.join(found['reasons'])}"
     return {**found, "riskSummary": summary, **_dependents(graph, symbol, limit)}
 
@@ -86,7 +89,7 @@ def _dependents(graph: Graph, symbol: Symbol, limit: int) -> Data:
     inside = graph.subtree(symbol)
     return {
         "callerList": users(graph, edges_into(inside, USES, inside), limit),
-        "possible": users(graph, possible_calls(graph, symbol), min(limit, 5)),
+        "possible": users(graph, possible_calls(graph, symbol), limit),
     }
 
 
@@ -155,42 +158,79 @@ def impact_of_diff(
     edited: list[Symbol] = []
     removed: list[Data] = []
     others: list[Symbol] = []
+    new_lines: dict[str, Container[int]] = {}
     paths = sorted(name for name in changed if path_matches(name, path))
-    for name in filter(language_name, paths):
-        hunks = changed[name]
-        removed += _removed(graph, name, hunks or [], limit)
-        if file := graph.file(name):
-            symbols = _edited(graph, file, hunks)
+    for name in paths:
+        file, hunks = graph.file(name), changed[name]
+        if file or language_name(name):
+            removed += _removed(graph, name, hunks or [], limit)
+        if file and (lines := _changed_lines(graph, file, hunks)) is not None:
+            new_lines[name] = lines
+            symbols = symbols_at(graph, name, lines)
             edited += symbols
             others += [] if symbols else [file]
         if len(edited) > MOST_SYMBOLS:
             raise HooklineError(
                 f"Over {MOST_SYMBOLS:,} definitions have changed: give a path or a later revision."
             )
-    answer = impact_of_edit(graph, edited, limit)
-    if removed or others:
-        answer |= tests_to_run(
-            graph, [*edited, *others, *_remaining_callers(graph, removed)], limit
-        )
+    broken = _broken_calls(graph, edited, new_lines)
+    unread = sorted(graph.unread_files().keys() & paths)
+    answer = impact_of_edit(graph, edited, limit, [*others, *_remaining_callers(graph, removed)])
+    # A use that is broken already is a high risk, however few there are.
+    floor = "high" if removed or broken else "unknown" if unread else "low"
     return {
         "revision": revision or "HEAD",
         "removed": first(removed, 3 * limit),
+        "mismatches": first(broken, 3 * limit),
         **answer,
-        # A use of something that is gone is broken already, however few there are.
-        "riskLevel": highest([answer["riskLevel"], "high" if removed else "low"]),
+        "riskLevel": highest([answer["riskLevel"], floor]),
         "changedFiles": first(paths, 3 * limit),
+        "changedUnreadFiles": first(unread, limit),
     }
 
 
-def _edited(graph: Graph, file: Symbol, hunks: list[git.Hunk] | None) -> list[Symbol]:
+def _changed_lines(graph: Graph, file: Symbol, hunks: list[git.Hunk] | None) -> set[int] | None:
+    """Where code has changed. None if only comments, docstrings and blank lines have."""
     if hunks is None:
-        return symbols_at(graph, file.path, range(1, file.end_line + 1))
-    lines = []
+        return set(range(1, file.end_line + 1))
+    source = graph.source(file.path)
+    old: list[str] = []
+    old_starts, position = [], 0
     for hunk in hunks:
-        lines += [number for number, text in enumerate(hunk.added, hunk.start) if text.strip()]
-        if not "".join(hunk.added).strip() and (cut := _cut_from(graph, file, hunk)):
-            lines.append(cut.line)
-    return symbols_at(graph, file.path, lines)
+        start = hunk.start - bool(hunk.added)
+        old += source[position:start]
+        old_starts.append(len(old))
+        old += hunk.removed
+        position = start + len(hunk.added)
+    texts = ("\n".join(lines) for lines in (old + source[position:], source))
+    before, after = (without_comments(text, file.language) for text in texts)
+    lines: set[int] | None = None
+    for hunk, old_start in zip(hunks, old_starts, strict=True):
+        removed = [*filter(None, before[old_start : old_start + len(hunk.removed)])]
+        added = dict(enumerate(after[hunk.start - 1 :][: len(hunk.added)], hunk.start))
+        if removed != [*filter(None, added.values())]:
+            lines = (lines or set()) | {number for number, text in added.items() if text}
+            if not any(added.values()) and (cut := _cut_from(graph, file, hunk)):
+                lines.add(
+                    min(max(hunk.start, cut.line), cut.end_line)
+                    if cut.kind in CALLABLE_KINDS
+                    else cut.line
+                )
+    return lines
+
+
+def _broken_calls(
+    graph: Graph, edited: list[Symbol], new_lines: dict[str, Container[int]]
+) -> list[Data]:
+    """The calls that do not fit, where the diff has changed the call or what it must fit."""
+    changed = set()
+    for symbol in edited:
+        head = range(symbol.start_line, head_end(graph.source(symbol.path), symbol.line) + 1)
+        if symbol.kind not in CALLABLE_KINDS or any(n in new_lines[symbol.path] for n in head):
+            changed.add(symbol.id)
+            # A class with no constructor of its own is made from its fields, and its bases'.
+            changed |= {symbol.parent_id or 0} if symbol.kind == "field" else set()
+    return mismatches(graph, changed, new_lines)
 
 
 def _cut_from(graph: Graph, file: Symbol, hunk: git.Hunk) -> Symbol | None:
@@ -217,7 +257,9 @@ def _removed(graph: Graph, path: str, hunks: list[git.Hunk], limit: int) -> list
         callers_left = _importers_of_deleted(graph, path, limit)
         return [{"name": path, "path": path, "callers": callers_left}] if callers_left else []
     text = "\n".join(line for hunk in hunks for line in hunk.removed)
-    return left_behind(graph, path, re.findall(r"(?<![\w.$])[\w$]+", text), limit)
+    text = re.sub(r"\b(self|this)\.", "", text)
+    fields = re.findall(r"(?m)^\s+(\w+) *(?::|=[^=].*\()", text)
+    return left_behind(graph, path, re.findall(r"(?<![\w.$])[\w$]+", text), limit, fields)
 
 
 def _importers_of_deleted(graph: Graph, path: str, limit: int) -> list[Data]:

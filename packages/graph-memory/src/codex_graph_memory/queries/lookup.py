@@ -110,5 +110,5 @@ def _most_used(graph: Graph, symbols: list[Symbol]) -> Listing:
         JOIN files ON files.id = source_id >> 32
         WHERE target_id IN {IDS} AND known AND kind != 'imports' AND NOT is_test GROUP BY 1"""
     uses = dict(graph.rows(sql, id_list(symbol.id for symbol in symbols)))
-    ranked = sorted(symbols, key=lambda s: (-uses.get(s.id, 0), s.kind == "variable"))
+    ranked = sorted(symbols, key=lambda s: (-uses.get(s.id, 0), s.kind in ("variable", "field")))
     return first([symbol.record(users=uses.get(symbol.id, 0)) for symbol in ranked], _KEY_ITEMS)

@@ -7,11 +7,12 @@ from .uses import calls_by_name, imports_of, possible_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from .graph import Data, Graph, Symbol
 
-LEVELS = ("low", "medium", "high", "critical")
+# The counts give any level but `unknown`, which `assess` puts in the place of a blind `low`.
+LEVELS = ("low", "unknown", "medium", "high", "critical")
 USES = ("calls", "references", "inherits", "overrides")
 
 # The count outside tests from which a change is medium, high and critical. The highest one wins.
@@ -45,7 +46,27 @@ def risk(graph: Graph, symbol: Symbol) -> Data:
         "reach": summary["reach"],
     }
     steps = max(sum(counts[name] >= bar for bar in bars) for name, bars in THRESHOLDS.items())
-    return {"riskLevel": LEVELS[steps], "reasons": _reasons(summary), "summary": summary}
+    return {
+        "riskLevel": LEVELS[steps and steps + 1],
+        "reasons": _reasons(summary),
+        "summary": summary,
+    }
+
+
+def assess(graph: Graph, symbols: Sequence[Symbol]) -> dict[int, Data]:
+    """The risk of each symbol by its id, and never `low` where the graph may miss its users."""
+    from .blind_spots import blind_spots
+
+    risks = {symbol.id: risk(graph, symbol) for symbol in symbols}
+    low = [s for s in symbols if risks[s.id]["riskLevel"] == "low" and not _is_test_code(s)]
+    for number, reasons in blind_spots(graph, low).items() if low else ():
+        if reasons:
+            risks[number] |= {"riskLevel": "unknown", "reasons": reasons + risks[number]["reasons"]}
+    return risks
+
+
+def _is_test_code(symbol: Symbol) -> bool:
+    return symbol.is_test or (symbol.language == "rust" and symbol.qualified_name[:6] == "tests.")
 
 
 def highest(levels: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 import re
 import subprocess
 import sys
@@ -35,7 +36,7 @@ def text(
     ignore_case: bool = False,
 ) -> Data:
     """Lines that match, each with the definition around it: code first, then tests, then prose."""
-    paths = [name for name in _searchable(graph) if path_matches(name, path)]
+    paths = [name for name in project_files(graph) if path_matches(name, path)]
     if language:
         wanted = language_name(f"x.{language}") or language.lower()
         paths = [p for p in paths if language_name(p) == wanted or p.endswith(f".{wanted}")]
@@ -93,7 +94,9 @@ def _unindexed_file(graph: Graph, name: str) -> str | None:
         return None
     for base in (graph.cwd, graph.root):
         full = os.path.join(base, name)
-        if os.path.isfile(full) and (relative := graph.index.relative(full)) in _searchable(graph):
+        if os.path.isfile(full) and (relative := graph.index.relative(full)) in project_files(
+            graph
+        ):
             with open(full, "rb") as file:
                 if os.path.getsize(full) > _LARGEST_READ or b"\0" in file.read(8192):
                     raise HooklineError(f"{relative} is binary or over 5 MB, so it is not shown.")
@@ -101,10 +104,16 @@ def _unindexed_file(graph: Graph, name: str) -> str | None:
     return None
 
 
-def _searchable(graph: Graph) -> list[str]:
-    """Secrets are kept in ignored files and in .env files, so neither query opens those."""
+def project_files(graph: Graph, with_plain_folders: bool = False) -> list[str]:
+    """Secrets are kept in ignored files and in .env files, so no query opens those."""
     indexed = graph.column("SELECT path FROM files ORDER BY is_test, path")
-    others = git.listed_files(graph.root) if git.is_repository(graph.root) else []
+    others: list[str] = []
+    if git.is_repository(graph.root):
+        others = git.listed_files(graph.root)
+    elif with_plain_folders:
+        for folder in graph.column("SELECT path FROM folders ORDER BY path"):
+            names = next(os.walk(os.path.join(graph.root, folder)), ("", [], []))[2]
+            others += [posixpath.join(folder, name) for name in sorted(names)]
     others = [path for path in others if not os.path.basename(path).startswith(".env")]
     return list(dict.fromkeys([*indexed, *others]))
 

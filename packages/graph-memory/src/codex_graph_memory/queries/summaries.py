@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
+
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project
 from ..index.status import skipped
 from . import git
-from .graph import TYPE_KINDS, first
+from .graph import TYPE_KINDS, first, is_vendored
 from .lookup import related
 from .regions import Layout, neighbours
-from .risk import risk
+from .risk import assess
 from .uses import callees, callers, imports_of, users
 
 TYPE_CHECKING = False
@@ -24,7 +26,7 @@ def explain(graph: Graph, symbol: Symbol) -> Data:
     """A symbol's role and importance, judged by its edges, and its nearest neighbours."""
     incoming = callers(graph, symbol, _SHOWN)
     outgoing = callees(graph, symbol, _SHOWN)
-    assessed = risk(graph, symbol)
+    assessed = assess(graph, [symbol])[symbol.id]
     kind = "inherits" if symbol.kind in TYPE_KINDS else "overrides"
     bases, subtypes = (related(graph, symbol, kind, upward=up) for up in (True, False))
     counts = {
@@ -41,7 +43,7 @@ def explain(graph: Graph, symbol: Symbol) -> Data:
         "signature": symbol.signature,
         "lineRange": {"start": symbol.start_line, "end": symbol.end_line},
         "subsystem": Layout(graph).label_of(symbol.path),
-        "role": _role(symbol, counts, assessed["summary"]["directDependents"], bool(bases)),
+        "role": _role(symbol, counts, assessed, bool(bases)),
         "importance": assessed["riskLevel"],
         "reasons": assessed["reasons"],
         "counts": counts,
@@ -70,6 +72,8 @@ def stats(graph: Graph) -> Data:
         "callsByResolution": tally("SELECT resolution, count(*) FROM edges WHERE kind = 'calls'"),
         "unresolved": tally("SELECT reason, count(*) FROM unresolved"),
         "skipped": skipped(graph.db),
+        "routes": graph.column("SELECT count(*) FROM routes")[0],
+        **unread(graph),
     }
 
 
@@ -92,7 +96,19 @@ def briefing(graph: Graph, limit: int = 12) -> Data:
         "hotspots": [{"path": path, "dependentFiles": len(using[path])} for path in hottest],
         "branch": branch,
         "touched": first(touched, limit),
+        **unread(graph),
     }
+
+
+def unread(graph: Graph) -> Data:
+    """The source files that are not in the graph, counted by suffix or cause, and the first few."""
+    files = {path: why for path, why in graph.unread_files().items() if not is_vendored(path)}
+    counts: dict[str, int] = {}
+    for path, why in files.items():
+        label = os.path.splitext(path)[1] or why if why == "unsupported" else why
+        counts[label] = counts.get(label, 0) + 1
+    ranked = dict(sorted(counts.items(), key=lambda entry: -entry[1]))
+    return {"unread": ranked, "unreadFiles": first(sorted(files), _SHOWN)}
 
 
 def _branch(root: str) -> tuple[Data | None, list[str]]:
@@ -108,7 +124,8 @@ def _branch(root: str) -> tuple[Data | None, list[str]]:
     return {"name": find_project(root).branch or "(detached)", "base": base}, paths
 
 
-def _role(symbol: Symbol, counts: dict[str, int], dependents: int, has_base: bool) -> str:
+def _role(symbol: Symbol, counts: dict[str, int], assessed: Data, has_base: bool) -> str:
+    dependents = assessed["summary"]["directDependents"]
     calls_many = counts["callees"] >= _MANY
     if symbol.is_test:
         return "test"
@@ -118,6 +135,8 @@ def _role(symbol: Symbol, counts: dict[str, int], dependents: int, has_base: boo
         return "hub" if calls_many else "shared building block"
     if has_base and symbol.kind not in TYPE_KINDS:
         return "override"
+    if not dependents and assessed["riskLevel"] == "unknown":
+        return "used in a way that the graph does not show"
     if not dependents:
         return "entry point or unused" if counts["callees"] else "unused in the project's code"
     return "coordinator" if calls_many else "helper"

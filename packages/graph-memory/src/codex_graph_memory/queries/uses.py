@@ -6,7 +6,7 @@ from .graph import IDS, Listing, family_of, first, id_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Container, Iterable, Mapping, Sequence
 
     from .graph import Data, Graph, Symbol
 
@@ -77,18 +77,44 @@ def imported_by(graph: Graph, symbol: Symbol, limit: int = 50, offset: int = 0) 
     }
 
 
-def left_behind(graph: Graph, path: str, names: Iterable[str], limit: int = 10) -> list[Data]:
-    """For each of these names that the file at `path` no longer defines, who still uses it."""
+def left_behind(
+    graph: Graph, path: str, names: Iterable[str], limit: int = 10, fields: Container[str] = ()
+) -> list[Data]:
+    """For each of these names that the file at `path` no longer defines, who still uses it.
+
+    `fields` are known to have been the file's own, so a library's base class does not explain them.
+    """
     found = []
     for name in sorted(set(names)):
-        sql = "SELECT DISTINCT owner_id FROM unresolved WHERE name = ? AND reason = 'missing'"
-        owners = [owner for owner in graph.column(sql, name) if _leads_to(graph, owner, path)]
-        if owners:
-            sql = f"""SELECT source_id, line, reason FROM unresolved
-                      WHERE name = ? AND reason = 'missing' AND owner_id IN {IDS}"""
-            callers_left = users(graph, (sql, [name, id_list(owners)]), limit)
+        lacking = "FROM unresolved WHERE name = ? AND reason IN ('missing', ?)"
+        given = [name, "inherited" if name in fields else None]
+        owners = graph.column(f"SELECT DISTINCT owner_id {lacking}", *given)
+        if owners := [owner for owner in owners if _leads_to(graph, owner, path)]:
+            sql = f"SELECT source_id, line, 'missing' {lacking} AND owner_id IN {IDS}"
+            callers_left = users(graph, (sql, [*given, id_list(owners)]), limit)
             found.append({"name": name, "path": path, "callers": callers_left})
     return found
+
+
+def mismatches(
+    graph: Graph, callees: Iterable[int], lines: Mapping[str, Container[int]]
+) -> list[Data]:
+    """The calls that surely do not fit: of these callees or their subclasses, or on these lines."""
+    sql = """
+        WITH RECURSIVE changed (id) AS (
+            SELECT value FROM json_each(?)
+            UNION SELECT source_id FROM changed JOIN edges ON target_id = id AND kind = 'inherits')
+        SELECT f.path, m.line, caller.qualified_name, callee.qualified_name, problem,
+               m.target_id IN changed
+        FROM mismatches m JOIN files f ON f.id = m.source_id >> 32
+        JOIN symbols caller ON caller.id = m.source_id
+        JOIN symbols callee ON callee.id = m.target_id
+        ORDER BY f.is_test, f.path, m.line"""
+    return [
+        dict(zip(("path", "line", "caller", "callee", "problem"), row, strict=True))
+        for *row, is_changed in graph.rows(sql, id_list(callees))
+        if is_changed or row[1] in lines.get(row[0], ())
+    ]
 
 
 def edges_into(ids: Sequence[int], kinds: Sequence[str], outside: Sequence[int] = ()) -> Uses:
@@ -127,8 +153,11 @@ def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
 def calls_by_name(symbol: Symbol) -> Uses:
     """Calls of a method of this name on something of unknown type, in the same language."""
     sql = """SELECT source_id, line, 'name' FROM unresolved JOIN files ON files.id = source_id >> 32
-             WHERE name = ? AND reason = 'receiver' AND language IN (?, ?)"""
-    return sql, [symbol.name if symbol.kind == "method" else None, *family_of(symbol.language)]
+             WHERE name = ? AND reason = 'receiver' AND language IN (?, ?, 'template')"""
+    return sql, [
+        symbol.name if symbol.kind in ("method", "property") else None,
+        *family_of(symbol.language),
+    ]
 
 
 def overridden(graph: Graph, ids: Iterable[int]) -> list[int]:

@@ -29,3 +29,10 @@ def total_of(items: list[str] | list[Data]) -> int:
 def stale_notice(answer: Data) -> str:
     changed = f" Changed since: {joined(answer['staleFiles'])}." if answer["staleFiles"] else ""
     return f"The index is stale, and this process could not update it just now.{changed}"
+
+
+def unread_notice(answer: Data) -> str:
+    if not answer["unread"]:
+        return ""
+    counts = ", ".join(f"{count:,} {label}" for label, count in answer["unread"].items())
+    return f"Source files that are not read ({counts}): {joined(answer['unreadFiles'])}."

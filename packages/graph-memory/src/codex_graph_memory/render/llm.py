@@ -33,12 +33,14 @@ _WORDS = {
     "indirectDependents": "indirect",
     "keyItems": "member",
     "keySiblings": "sibling",
+    "mismatches": "mismatch",
     "path": "step",
     "possibleTests": "possible_test",
     "propagationBuckets": "region",
     "references": "reference",
     "regions": "region",
     "resolvedTarget": "target",
+    "routes": "route",
     "scores": "score",
     "sharedDependents": "shared_dependent",
     "smells": "smell",
@@ -46,9 +48,11 @@ _WORDS = {
     "subsystems": "subsystem",
     "subtypes": "subtype",
     "suggestions": "suggestion",
+    "testCommands": "run",
     "tests": "test",
     "topImpactedMembers": "member",
     "tree": "node",
+    "usedOnlyByTests": "tests_only",
 }
 _WORDS_IN_QUERY = {
     ("callees", "results"): "callee",
@@ -59,6 +63,7 @@ _WORDS_IN_QUERY = {
     ("imports", "results"): "import",
     ("rank", "results"): "ranked",
     ("smells", "candidates"): "smell",
+    ("unused", "unused"): "definition",
 }
 # What another key already says, and what is written apart from the records.
 _LEFT_OUT = frozenset(
@@ -151,7 +156,10 @@ def _holds_records(key: str, value: object) -> bool:
         return False
     if value:
         return isinstance(value[0], dict)
-    return key in ("results", "tests", "hits", "tree", "definitions") or total_of(value) > 0
+    return (
+        key in ("results", "tests", "hits", "tree", "definitions", "routes", "unused")
+        or total_of(value) > 0
+    )
 
 
 def _flattened(data: Data) -> Data:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import joined, total_of
+from . import joined, total_of, unread_notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,11 +85,13 @@ def symbol_row(symbol: Data) -> Row:
 
 
 def use_row(user: Data) -> Row:
-    return f"{user['path']}:{site_lines(user)}", name(user)
+    """A link through a framework says how it was found."""
+    means = dict.fromkeys(site["resolution"] for site in user["sites"] if ":" in site["resolution"])
+    return f"{user['path']}:{site_lines(user)}", name(user), ", ".join(means)
 
 
 def possible_row(user: Data) -> Row:
-    return *use_row(user), why_possible(user)
+    return *use_row(user)[:2], why_possible(user)
 
 
 def callee_row(callee: Data) -> Row:
@@ -103,6 +105,11 @@ def test_sections(answer: Data) -> Lines:
 
     yield from section("Tests to run", answer["tests"], row, always=True)
     yield from section("Tests that may reach it", answer["possibleTests"], row)
+    if answer["testCommands"]:
+        yield "\nRun"
+    yield from (f"  {entry['command']}" for entry in answer["testCommands"])
+    if answer["testsCut"]:
+        yield f"\n{answer['testsCut']}"
 
 
 def _cell(value: object) -> str:
@@ -310,8 +317,15 @@ def _many(answer: Data) -> Lines:
     yield f"Risk: {answer['riskLevel']}"
     if "revision" in answer:
         yield f"Changed since {answer['revision']}: {joined(answer['changedFiles']) or 'nothing'}"
+    if answer.get("changedUnreadFiles"):
+        yield f"Changed, but not read, so not judged: {joined(answer['changedUnreadFiles'])}"
     for gone in answer.get("removed", ()):
         yield from section(f"{gone['name']} is gone, but still used", gone["callers"], use_row)
+    yield from section(
+        "Calls that no longer fit",
+        answer.get("mismatches", []),
+        lambda call: (f"{call['path']}:{call['line']}", call["callee"], call["problem"]),
+    )
     for change in changes:
         yield f"\n{title(change)}"
         yield f"  {change['riskLevel']}: {'; '.join(change['reasons'])}"
@@ -395,6 +409,28 @@ def smells(answer: Data) -> Lines:
     yield from section("Smells", answer["smells" if "smells" in answer else "candidates"], row)
 
 
+def routes(answer: Data) -> Lines:
+    def row(route: Data) -> Row:
+        handler = "" if route["kind"] == "file" else route["qualifiedName"]
+        where = place(route) if handler else route["declaredAt"]
+        return (
+            route["method"],
+            route["url"],
+            handler or "(a library's)",
+            where,
+            joined(route["tests"]),
+        )
+
+    yield from section("Routes", answer["routes"], row, always=True)
+
+
+def unused(answer: Data) -> Lines:
+    yield from section("Unused in this project", answer["unused"], symbol_row, always=True)
+    yield from section("Used only by tests", answer["usedOnlyByTests"], symbol_row)
+    if answer["undecided"]:
+        yield f"\n{answer['undecided']:,} more may have unseen users: `impact` says why."
+
+
 def stats(answer: Data) -> Lines:
     yield answer["root"]
     files = f"{answer['files']:,} with {answer['lines']:,} lines; {answer['testFiles']:,} of tests"
@@ -404,10 +440,12 @@ def stats(answer: Data) -> Lines:
         ("languages", tally(answer["languages"])),
         ("symbols", tally(answer["symbols"])),
         ("edges", tally(answer["edges"])),
+        ("routes", answer["routes"] and f"{answer['routes']:,}"),
         ("calls by", tally(answer["callsByResolution"])),
         ("unresolved", tally(answer["unresolved"])),
     ]
     yield from table([row for row in rows if row[1]])
+    yield from filter(None, [unread_notice(answer)])
 
 
 def briefing(answer: Data) -> Lines:
@@ -415,6 +453,7 @@ def briefing(answer: Data) -> Lines:
         return file["path"], f"used by {file['dependentFiles']:,}"
 
     yield f"{answer['project']}: {answer['files']:,} files of code"
+    yield from filter(None, [unread_notice(answer)])
     yield from section(
         "Subsystems, in files", answer["subsystems"], lambda r: (r["label"], r["files"])
     )
@@ -466,6 +505,8 @@ _RENDERERS = {
     "rank": rank,
     "subsystems": subsystems,
     "smells": smells,
+    "routes": routes,
+    "unused": unused,
     "stats": stats,
     "briefing": briefing,
 }

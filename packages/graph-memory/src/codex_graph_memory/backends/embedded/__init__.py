@@ -1,4 +1,4 @@
-"""The hooks' answers from the embedded index. They never wait for it to be updated."""
+"""The hooks' answers from the embedded index. Only a changed signature waits for an update."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sqlite3
 
 from ..._hookline.core.marks import Marks
 from ...index import Index, NotIndexed, find_root, stamps
-from .. import Backend
+from .. import Backend, Note
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from ..._hookline.core.events import Event
     from ...actions import Edit
     from ...queries.graph import Graph
-    from .. import Note
 
     Answer = TypeVar("Answer")
 
 EDITED = "edited"
 _RETRY_SECONDS = 10
+_UPDATE_SECONDS = 6
+_NOT_CHECKED = "A signature has changed. `graph-memory impact --diff` checks that its calls fit."
 
 
 class EmbeddedBackend(Backend):
@@ -62,13 +63,19 @@ class EmbeddedBackend(Backend):
     def is_changed_by(self, edits: Sequence[Edit]) -> bool:
         return self._index.exists() and any(self._is_watched(edit.path) for edit in edits)
 
-    def left_behind(self, edits: Sequence[Edit]) -> Iterable[Note]:
-        may_remove = [edit for edit in edits if edit.text or (edit.path and edit.how != "patch")]
-        if not may_remove:
-            return ()
+    def broken_by(self, edits: Sequence[Edit]) -> Iterable[Note]:
         from .removals import left_behind
+        from .signatures import broken_calls, changed_signatures
 
-        return self._ask(lambda graph: left_behind(graph, may_remove, edits)) or ()
+        # First, since the index forgets what the edit removed once it has caught up.
+        may_remove = [edit for edit in edits if edit.text or (edit.path and edit.how != "patch")]
+        notes = self._ask(lambda graph: left_behind(graph, may_remove, edits)) or []
+        changed = self._ask(lambda graph: changed_signatures(graph, edits))
+        if changed and self._index.catch_up(child_timeout=_UPDATE_SECONDS):
+            notes += self._ask(lambda graph: broken_calls(graph, changed)) or []
+        elif changed:
+            notes.append(Note(["not checked"], [_NOT_CHECKED]))
+        return notes
 
     def refresh(self, *, edited: bool = False) -> bool:
         from ...__main__ import INTEGRATION

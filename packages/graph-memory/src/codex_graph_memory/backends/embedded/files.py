@@ -10,7 +10,7 @@ import os
 
 from ...actions import indent
 from ...index import stamps
-from ...queries.graph import CALLABLE_KINDS, file_symbol_id
+from ...queries.graph import CALLABLE_KINDS, file_symbol_id, innermost_first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +43,7 @@ class SourceFile:
 
     def at(self, number: int) -> list[Symbol]:
         """The definitions around a line, innermost first."""
-        around = [s for s in self.symbols if s.start_line <= number <= s.end_line]
-        return sorted(around, key=lambda symbol: symbol.end_line - symbol.start_line)
+        return innermost_first([s for s in self.symbols if s.start_line <= number <= s.end_line])
 
     def declarations(self, symbol: Symbol) -> list[int]:
         numbers: list[int] = []

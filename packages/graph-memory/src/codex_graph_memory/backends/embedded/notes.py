@@ -198,6 +198,7 @@ _MOST_JUDGED = 12
 _MOST_LINES = 2000
 _EDITS_SHOWN = 3
 _TESTS_SHOWN = 4
+_MOST_SEARCHED = 300
 
 # Counting stops at the bar for critical risk, since it only chooses which symbols to judge.
 _USE_COUNT = """SELECT count(*) FROM (
@@ -276,12 +277,17 @@ def _describe(graph: Graph, symbol: Symbol, found: Data, limit: int) -> list[str
 
 
 def _tests(graph: Graph, symbols: list[Symbol]) -> str:
-    from ...queries.tests import reaching
+    from ...queries.tests import Reach
 
-    known, possible = reaching(graph, symbols, depth=3, enough=_TESTS_SHOWN)
-    paths = [test["path"] for test in known or possible]
-    label = "Tests to run" if known else "Tests that may reach it"
-    return listed(label, paths[:_TESTS_SHOWN], len(paths)) or "No known test reaches it."
+    search = Reach(graph, symbols, enough=_TESTS_SHOWN, budget=_MOST_SEARCHED)
+    label, tests = "Tests to run", search.known_tests()
+    if not tests:
+        label, tests = "Tests that may reach it", search.possible_tests()
+    paths = [test["path"] for test in tests]
+    line = listed(label, paths[:_TESTS_SHOWN], len(paths))
+    if search.is_cut:
+        return f"{line or 'No test is near'}; `graph-memory impact` finds the rest."
+    return line or "No known test reaches it."
 
 
 _REGIONS_SHOWN = 8
@@ -289,6 +295,7 @@ _REGIONS_SHOWN = 8
 
 def briefing(graph: Graph) -> str:
     from ...queries import summaries
+    from ...render import unread_notice
 
     found = summaries.briefing(graph, _REGIONS_SHOWN)
     if not found["files"]:
@@ -300,6 +307,7 @@ def briefing(graph: Graph) -> str:
     return paragraph(
         [
             f"Background on {found['project']}, {size} outside tests.",
+            unread_notice(found),
             listed("Subsystems (files)", labels, regions.total),
             listed("Hotspots (files that depend on it)", _files(found["hotspots"])),
             listed(
