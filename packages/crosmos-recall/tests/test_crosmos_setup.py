@@ -216,3 +216,15 @@ def test_the_debug_log_is_not_written_into_a_file_that_was_there(recall, log, tm
     recall.set(CROSMOS_DEBUG=1)
     session.exchange("Use pnpm in this repository.")
     assert log(session).read_text() == ""
+
+
+def test_install_offers_the_history_once_on_a_terminal(recall, typed, monkeypatch):
+    recall.session().type("Said before the install.")
+    recall.empty_store()
+    questions = []
+    monkeypatch.setattr(click, "confirm", lambda question: not questions.append(question))
+    recall.run("install", "--yes")
+    typed += ["", ""]
+    assert "Imported 1 record" in recall.run("install")
+    recall.run("install")
+    assert len(questions) == 1 and "1 Codex session" in questions[0]

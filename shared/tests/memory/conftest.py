@@ -80,7 +80,7 @@ class Thread:
     """Writes a rollout as Codex does, and fires its hooks at the packages."""
 
     def __init__(self, folder, packages, *, session=None, ephemeral=False, **header):
-        self.id = str(uuid.uuid4())
+        self.id = header.get("id") or str(uuid.uuid4())
         self.session = session or self.id
         self.packages = packages
         self.path = folder / f"rollout-2026-01-01T00-00-00-{self.id}.jsonl"

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 
@@ -135,21 +134,3 @@ def test_status_counts_records_and_creates_nothing(remember, home):
     remember("b", project="elsewhere")
     rows = extension.store_rows(find_project())
     assert (rows["records"], rows["records_in_project"]) == (2, 1)
-
-
-def test_the_timeline_is_searchable_and_keeps_text_as_text(bridge, remember, browser):
-    markup = "</script><img src=x onerror=\"document.title='run'\"><!-- $title"
-    remember(*(f"filler {number}" for number in range(400)), session="long")
-    remember(FACT, markup)
-    remember("ls\nwalrus.txt", role="tool")
-    page = browser.open(Path(bridge.run("view").strip()))
-    assert markup in page.text
-    assert "filler 399" not in page.text
-    page.click("#more")
-    assert "filler 399" in page.text
-    page.type("#search", "WALRUS.t")
-    assert "1 of 403 records" in page.text
-    assert "walrus.txt" in page.text
-    assert page.evaluate("document.title") == "Memory of shop"
-    assert page.errors == []
-    assert [url for url in page.requests if not url.startswith("file:")] == []

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import click
+
+from ..core import files
 from ..core.errors import HooklineError
 from ..core.exclusion import Rules
 from ..core.extension import Check, Extension, Request, Sample
@@ -40,6 +43,8 @@ class MemoryExtension(Extension):
         if doubt := self.profile.doubt():
             yield f"{doubt} Nothing is sent to a backend until that is fixed."
             return
+        if request.interactive and "hooks" in request.parts:
+            yield from self._offer_history()
         replica = self.profile.backend()
         if not isinstance(replica, Replica):
             yield f"Memories stay on this machine; {self.profile.setup}."
@@ -47,6 +52,24 @@ class MemoryExtension(Extension):
         yield f"Memories are kept on this machine, and sent to {replica.place}."
         if earlier := status.rows(self.profile, find_project()).get("awaiting_sync_all"):
             yield f"`{self.integration.command} sync --all` sends this project's {earlier} so far."
+
+    def _offer_history(self) -> Iterable[str]:
+        """Only once. An install is seldom run inside a project, so the offer is for all."""
+        from .capture.history import History
+        from .capture.reader import reading_lock
+        from .importing import describe, read_history, report
+
+        offered = os.path.join(os.path.dirname(store_path()), "history-offered")
+        if os.path.exists(offered) or not self.profile.options().capture:
+            return
+        if not (history := History()).threads:
+            return
+        files.write(offered, "")
+        if click.confirm(f"Import {describe(history)} into the memory on this machine?"):
+            with Store() as store, reading_lock():
+                yield from report(history, read_history(store, self.profile, history))
+        else:
+            yield f"`{self.integration.command} import --codex-history` does it for one project."
 
     def after_pause(self, project: Project) -> Iterable[str]:
         for name, receipt in other_receipts(self.integration).items():

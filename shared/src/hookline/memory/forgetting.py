@@ -11,6 +11,7 @@ from .replica.forgetting import withdraw_records
 from .store import FOLDER, WHOLE_PROJECT, WHOLE_SESSION, Store
 from .store.context import injected_remote_hit
 from .store.deletion import copies_of, erase
+from .store.reverts import has_unerased, look_for_reverts, take_unerased
 from .text import counted, opening_fingerprint
 from .timeline import default_page_path
 
@@ -75,6 +76,24 @@ def forget(
     if any(record.role != NOTE for record in stored):
         remains.append(f"Codex keeps its own log of each session in {dirs.codex_home()}.")
     return [f"Forgot {counted(len(stored), 'record')}.", *others, *hidden, *remains]
+
+
+def erase_reverted(store: Store) -> None:
+    """Take the turns that the user has reverted out of the store and the outbox."""
+    with store.transaction():
+        records = take_unerased(store)
+        withdraw_records(store, records)
+        store.remove(store.rowid_of(record.project, record.id) for record in records)
+        for record in records:
+            store.add_tombstones(record.project, [record.id])
+
+
+def follow_reverts(store: Store) -> None:
+    """For tools and commands. A revert may be newer than the last hook."""
+    if not store.read_only:
+        look_for_reverts(store, everywhere=True)
+        if has_unerased(store):
+            erase_reverted(store)
 
 
 def _copies(store: Store, project: Project, records: list[Record]) -> list[str]:

@@ -9,16 +9,20 @@ from ..core.events import (
     SessionEnd,
     SessionStart,
     Stop,
+    SubagentStart,
     SubagentStop,
     UserPromptSubmit,
 )
+from ..core.marks import Marks, prune
 from ..core.replies import Context
 from .capture.ingest import announce, announce_end, settle_undecided
 from .capture.reader import Capture
-from .model import now, session_in
-from .store import Store, StoreBusy
+from .model import EVERYWHERE, now, session_in
+from .store import FOLDER, Store, StoreBusy, pins, reverts
 from .store.context import KEPT, ModelContext
 from .store.projects import follow
+from .text import one_line
+from .text.formatting import pins_block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,14 +65,29 @@ class EventHandler:
         if not follow(self.store, event.project, _READING_SECONDS):
             self.profile.catch_up_later()
         settle_undecided(self.store, self.profile, self.backend, event.project.id)
+        if isinstance(event, SessionStart | UserPromptSubmit):
+            reverts.look_for_reverts(self.store, everywhere=isinstance(event, SessionStart))
         if event.transcript_path:  # An ephemeral session has none, and is never recorded.
             self._capture(event.transcript_path)
-        if isinstance(event, SessionStart):
-            text = self._start_session(event)
-        elif isinstance(event, UserPromptSubmit) and not event.in_subagent:
-            from .recall.prompt_context import recall_for_prompt
+        if reverts.has_unerased(self.store):
+            from .forgetting import erase_reverted
 
-            text = recall_for_prompt(
+            erase_reverted(self.store)
+        if isinstance(event, SessionStart | UserPromptSubmit | Stop):
+            self._show_new_pins()
+        if isinstance(event, SessionStart):
+            opening = self._start_session(event)
+            text = "\n".join(filter(None, [self._pins(event.source), opening]))
+        elif isinstance(event, SubagentStart):
+            text = self._pins("startup")
+        elif isinstance(event, PostToolUse) and event.command and self.options.recalls:
+            from .recall.prompt_context import fix_for_error
+
+            text = fix_for_error(self.store, self.profile.name, event, self.context)
+        elif isinstance(event, UserPromptSubmit) and not event.in_subagent:
+            from .recall.prompt_context import context_for_prompt
+
+            text = context_for_prompt(
                 self.store, self.profile, self.options, self.backend, event, self.context
             )
         elif isinstance(event, SessionEnd) and event.transcript_path:
@@ -118,6 +137,32 @@ class EventHandler:
         from .recall.prompt_context import opening_context
 
         return opening_context(self.store, self.profile.name, self.backend, session, self.context)
+
+    def _pins(self, source: str) -> str:
+        event = self.event
+        notes = pins.pinned(self.store, event.project.id) if self.options.recalls else []
+        if not notes:
+            return ""
+        # Both packages get here at once, and share these marks.
+        marks = Marks(FOLDER, f"thread {event.thread_id}")
+        if source == "resume":
+            notes = [note for note in notes if not marks.has(f"pin {note.id}")]
+        if event.occurrence and not marks.first(f"pins {event.occurrence}"):
+            return ""
+        for note in notes:
+            marks.first(f"pin {note.id}")
+            self.context.add(note.text, KEPT)
+        prune(FOLDER)
+        return pins_block(notes)
+
+    def _show_new_pins(self) -> None:
+        command = self.profile.name
+        for note in pins.take_new(self.store, self.event.project.id):
+            reach = "all your projects" if note.project == EVERYWHERE else "this project"
+            self.event.notices.append(
+                f'{command}: pinned for {reach}: "{one_line(note.text)}"'
+                f" (`{command} pins remove {note.id}` undoes that)"
+            )
 
     def _end_session(self) -> None:
         session = session_in(self.event.project, self.event.session_id)

@@ -16,6 +16,8 @@ USER = "user"
 ASSISTANT = "assistant"
 TOOL = "tool"
 NOTE = "note"
+# The project of the pins that hold in every project.
+EVERYWHERE = "(all projects)"
 
 
 class Record:
@@ -26,6 +28,7 @@ class Record:
 
     - a tool call: `tool`, `input`, `call_id`, `failed`, and `exit_code` where there is one
     - an assistant's message: `final`, which is false for remarks in the course of a turn
+    - the user's answer to the model's question: `choice`
     - anything from a subagent: `subagent`, which is the id of its thread
     - a note: `type`, `concepts` and `files`, where they were given
     - a backend's hit: `backend`

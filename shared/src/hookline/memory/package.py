@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _COMMANDS = {
     "search": "reading:search",
     "save": "saving:save",
+    "pins": "saving:list_pins",
     "sessions": "reading:sessions",
     "why": "reading:why",
     "view": "reading:view",
@@ -94,12 +95,17 @@ def _hooks(handler: Callable[[Event], Context | None], *, tool_calls: bool) -> l
         Hook(events.SubagentStop, handler, timeout=10),
         Hook(events.Interrupt, handler, timeout=3),
         Hook(events.SessionEnd, handler, timeout=3),
+        *([] if tool_calls else [Hook(events.PostToolUse, handler, matcher="Bash", name="errors")]),
     ]
 
 
 def _handle(profile: Profile, event: Event) -> Context | None:
     if isinstance(event, PostToolUse):
-        if profile.backend() is None:
+        from .text.errors import error_lines
+
+        if event.command and error_lines(str(event.tool_response)):
+            return _handle_now(profile, event)  # It may be an error whose fix is known.
+        if not profile.captures_tools or profile.backend() is None:
             return None  # Nobody waits for the call, and Stop reads it with the rest of the turn.
         if _is_in_server():
             _handle_soon(profile, event)

@@ -109,6 +109,10 @@ class Options:
         self.subagents = subagents  # whether their work is kept
         self.tool_days = tool_days  # how long tool calls are kept
 
+    @property
+    def recalls(self) -> bool:
+        return self.recall_mode != "off" and self.recall_limit > 0
+
 
 class Profile:
     """A memory package, as far as the engine needs to know it.

@@ -10,14 +10,16 @@ from . import forgetting
 from .capture.ingest import NO_SESSION, make_note, save_note
 from .model import session_in
 from .profile import refuse_if_excluded, refuse_if_off
+from .recall.recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .recall.selection import as_remote, is_forgotten_copy
 from .search import search
 from .search.query import both_ends
-from .store import Store
+from .store import Store, pins
 from .store.projects import follow
 from .store.sessions import list_sessions
 from .text import clean, counted, opening_fingerprint
 from .text.formatting import entry, escape_markup, excerpt, frame
+from .text.periods import ALWAYS, Span, between
 from .text.words import stems_of
 
 TYPE_CHECKING = False
@@ -30,6 +32,8 @@ _SHORT = 160
 _LONG = 1500
 _EXPANDED = 20_000
 _CHARACTERS_A_TOKEN = 4
+# The ranker knows no times, so this many of its best are sifted.
+_DEPTH_IN_SPAN = 2000
 
 
 class ToolHandlers:
@@ -51,7 +55,13 @@ class ToolHandlers:
             details["type"] = clean(kind, _SHORT)
         note = make_note(self._session, self._arguments["content"], details)
         with self._store() as store:
-            return save_note(store, self._profile, self._session, note)
+            saved = save_note(store, self._profile, self._session, note)
+            if str(kind).strip().lower() != "preference":
+                return saved
+            if obstacle := pins.obstacle(store, note):
+                return f"{saved} It is not pinned. {obstacle}"
+            pins.pin(store, note, is_shown=False)
+            return f"{saved} It is pinned, so every session of this project is told it."
 
     def recall(self) -> str:
         size = _SHORT if self._arguments["format"] == "compact" else _LONG
@@ -68,13 +78,19 @@ class ToolHandlers:
     def sessions(self) -> str:
         refuse_if_excluded(self._project, self._profile.name)
         with self._store() as store:
-            sessions = list_sessions(store, self._project.id, self._arguments["limit"])
+            sessions = list_sessions(
+                store, self._project.id, self._arguments["limit"], self._span()
+            )
         lines = [
             f"- {each['started'][:10]} session {each['id']},"
             f" {counted(each['records'], 'record')}: {each['title']}"
             for each in sessions
         ]
-        return frame(map(escape_markup, lines)) if lines else "This project has no sessions yet."
+        return (
+            frame(map(escape_markup, lines))
+            if lines
+            else f"This project has no sessions {'then' if self._span() else 'yet'}."
+        )
 
     def forget(self) -> str:
         ids, session = self._list("ids"), self._arguments.get("sessionId")
@@ -88,22 +104,40 @@ class ToolHandlers:
     def _search(self, size: int, room: int) -> str:
         refuse_if_off(self._project, self._profile.name)
         query = both_ends(clean(self._arguments.get("query", ""))).strip()
-        if not query:
-            raise HooklineError("The query is empty; give some words to search for.")
+        if not query and not self._span():
+            raise HooklineError("The query is empty; give some words to search for, or `since`.")
         weights = dict.fromkeys(stems_of(query)[-50:], 1.0)
         lines = []
-        for record in self._find(query, self._arguments["limit"]):
-            text = excerpt(record.text, weights, min(size, room))
+        for record, whole in self._gather(query, self._arguments["limit"]):
+            text = excerpt(whole, weights, min(size, room))
             lines.append(entry(record, text))
             if (room := room - len(lines[-1])) < _SHORT:
                 break
         return frame(lines) if lines else "Nothing in this project's memory matches."
 
-    def _find(self, query: str, limit: int) -> list[Record]:
+    def _gather(self, query: str, limit: int) -> list[tuple[Record, str]]:
+        """A question about a time, or a time alone, gets that time's work."""
+        span, work = self._span(), []
+        asked = asked_span(query, may_pick_up=True) if query else span
+        if asked:
+            with self._store() as store:
+                memories = recent_work(store, self._session, span or asked)
+            work = [part for memory in memories for part in memory.parts]
+            if not query or len(query.split()) <= PLAIN_REQUEST_WORDS:
+                return work
+        shown = {record.id for record, _ in work}
+        hits = self._find(query, limit, span or ALWAYS)
+        return [(hit, hit.text) for hit in hits if hit.id not in shown] + work
+
+    def _span(self) -> Span | None:
+        since, until = (self._arguments.get(name, "") for name in ("since", "until"))
+        return between(since, until) if since or until else None
+
+    def _find(self, query: str, limit: int, span: Span) -> list[Record]:
         backend, project = self._profile.backend(), self._project.id
         with self._store() as store:
             wait = backend.search(store, self._session, query, limit) if backend else tuple
-            local = search(store, project, query, limit)
+            local = search(store, project, query, limit if span == ALWAYS else _DEPTH_IN_SPAN)
             known = {opening_fingerprint(record.text) for record in local}
             remote = [
                 record
@@ -111,12 +145,22 @@ class ToolHandlers:
                 if opening_fingerprint(record.text) not in known
                 and not is_forgotten_copy(store, record)
             ]
+        if span != ALWAYS:
+            local, remote = ([r for r in hits if _is_within(r, span)] for hits in (local, remote))
         return [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
 
     def _store(self) -> Store:
         store = Store()
         follow(store, self._project)
+        forgetting.follow_reverts(store)
         return store
 
     def _list(self, name: str) -> list[str]:
         return [each.strip() for each in self._arguments.get(name, "").split(",") if each.strip()]
+
+
+def _is_within(record: Record, span: Span) -> bool:
+    try:
+        return span[0] <= record.moment <= span[1]
+    except ValueError:  # A backend's hit may have no time.
+        return False

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 _QUERY = {"type": "string", "description": "Words, identifiers or a question."}
 _LIMIT = {"type": "integer", "minimum": 1, "maximum": 50, "default": 10}
+_SPAN = {
+    "since": {"type": "string", "description": "A date or time, or words such as yesterday."},
+    "until": {"type": "string", "description": "Likewise. A day counts to its end."},
+}
 
 
 def _listed(what: str) -> dict[str, str]:
@@ -38,7 +42,10 @@ def tools(profile: Profile) -> list[Tool]:
                 "content": {"type": "string", "description": "The note. It must stand alone."},
                 "type": {
                     "type": "string",
-                    "description": "pattern, preference, architecture, bug, workflow or fact.",
+                    "description": (
+                        "pattern, architecture, bug, workflow or fact; or preference, for a"
+                        " standing wish that the user has stated, which every session is then told."
+                    ),
                 },
                 "concepts": _listed("More words to find it by"),
                 "files": _listed("The paths that it is about"),
@@ -47,11 +54,13 @@ def tools(profile: Profile) -> list[Tool]:
         ),
         Tool(
             "memory_recall",
-            "Search this project's earlier prompts, answers, tool calls and notes.",
+            "Search this project's earlier prompts, answers, tool calls and notes. With only"
+            " `since`, list the work of that time.",
             answer("recall"),
             parameters={
                 "query": _QUERY,
                 "limit": _LIMIT,
+                **_SPAN,
                 "format": {
                     "type": "string",
                     "enum": ["full", "compact", "narrative"],
@@ -59,21 +68,25 @@ def tools(profile: Profile) -> list[Tool]:
                 },
                 "token_budget": {"type": "integer", "minimum": 100, "default": 2500},
             },
-            required=["query"],
             read_only=True,
         ),
         Tool(
             "memory_smart_search",
             "List short hits for a query, or with expandIds read chosen records in full.",
             answer("smart_search"),
-            parameters={"query": _QUERY, "expandIds": _listed("Record ids"), "limit": _LIMIT},
+            parameters={
+                "query": _QUERY,
+                "expandIds": _listed("Record ids"),
+                "limit": _LIMIT,
+                **_SPAN,
+            },
             read_only=True,
         ),
         Tool(
             "memory_sessions",
             "List this project's latest sessions.",
             answer("sessions"),
-            parameters={"limit": _LIMIT},
+            parameters={"limit": _LIMIT, **_SPAN},
             read_only=True,
         ),
         Tool(

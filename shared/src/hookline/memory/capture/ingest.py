@@ -6,13 +6,13 @@ import json
 from itertools import groupby
 
 from ...core.errors import HooklineError
-from ..model import NOTE, Record, Session, now
+from ..model import EVERYWHERE, NOTE, Record, Session, now
 from ..store.captures import LOCAL, QUEUED, UNDECIDED, Claims
 from ..text import clean, digest, text_hash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from ..profile import Backend, Profile
@@ -25,6 +25,7 @@ LONGEST_NOTE = 20_000
 NO_SESSION = "notes"
 
 _ACCEPTED = "Noted. It is stored when this turn ends"
+_PINNED, _PINNED_EVERYWHERE = " (pinned)", " (pinned for all projects)"
 
 
 def store_and_enqueue(
@@ -46,7 +47,8 @@ def store_and_enqueue(
         if store.is_forgotten(record):
             continue
         rowid, is_new = store.add(record)
-        if Claims(store, profile.name).add(rowid, state):
+        # A global pin is no part of the project, and goes to none of its backends.
+        if record.project != EVERYWHERE and Claims(store, profile.name).add(rowid, state):
             captured.append(record)
             if profile.captures_tools and not is_new:
                 # The other package stored it first, ahead of the tool calls that it leaves out.
@@ -150,17 +152,24 @@ def save_note(
     return f"Saved note {note.id}." + (" Secrets in it are masked." if MASK in note.text else "")
 
 
-def hand_over(note: Record) -> str:
+def for_all_projects(note: Record) -> Record:
+    note.project, note.session, note.branch = EVERYWHERE, NO_SESSION, ""
+    note.id = text_hash(f"{EVERYWHERE}\n{note.text}")
+    return note
+
+
+def hand_over(note: Record, *, pin: bool = False) -> str:
     """What `save` prints in the sandbox, for the next capture to find in the rollout."""
-    return f"{_ACCEPTED}: {json.dumps(note.text)}"
+    ending = _PINNED_EVERYWHERE if note.project == EVERYWHERE else _PINNED * pin
+    return f"{_ACCEPTED}: {json.dumps(note.text)}{ending}"
 
 
-def notes_in_output(output: str) -> list[str]:
-    """The notes that were handed over."""
-    texts = []
+def notes_in_output(output: str) -> Iterator[tuple[str, bool, bool]]:
+    """The notes that were handed over, whether each is pinned, and whether for all projects."""
     for part in output.split(_ACCEPTED)[1:]:
         try:
-            texts.append(str(json.JSONDecoder().raw_decode(part[part.index('"') :])[0]))
+            text, end = json.JSONDecoder().raw_decode(part, part.index('"'))
         except ValueError:
             continue
-    return texts
+        is_global = part.startswith(_PINNED_EVERYWHERE, end)
+        yield text, is_global or part.startswith(_PINNED, end), is_global

@@ -10,19 +10,20 @@ import os
 import time
 from itertools import accumulate
 
-from ...core import erasure, files, known_secrets
+from ...core import files, known_secrets
 from ...core.exclusion import Rules
 from ...core.pause import Pauses
 from ...core.project import Project, find_project
 from ...core.rollout import Rollout, Thread, read_thread
 from ...core.rollout import records as items
+from ...core.rollout.reader import rolled_back_span
 from ..model import TOOL, now, session_in, to_seconds
-from ..store import Store, store_path
+from ..store import Store, pins, reverts, store_path
 from ..store.captures import Cursor, behind
 from ..store.context import READ, ModelContext
 from ..store.projects import follow
 from ..text import LONGEST_MESSAGE, clean
-from ..text.formatting import ids_in
+from ..text.formatting import ids_in, quotations
 from .ingest import settle_undecided, store_and_enqueue
 from .transcribe import Transcriber
 
@@ -33,8 +34,6 @@ if TYPE_CHECKING:
 
     from ..model import Record, Session
     from ..profile import Backend, Options, Profile
-
-    Batch = list[tuple[items.Record, list[Record]]]
 
 _BATCH_ITEMS = 200
 _BATCH_SECONDS = 0.2
@@ -47,11 +46,21 @@ MAX_CHUNK_BYTES = 8 * 1024 * 1024
 _READ_SIZE = 64 * 1024
 
 
-class Capture:
-    """One package's reading, for at most about `seconds`. `unfinished` tells if it ran out.
+class Batch:
+    """Items with the records that each made. `recorded` has those that were not off the record."""
 
-    A reading of `past` sessions keeps its cursors under that name, apart from those of the hooks.
-    """
+    def __init__(self, pins: list[Record]) -> None:
+        self.items: list[tuple[items.Record, list[Record]]] = []
+        self.recorded: list[items.Record] = []
+        self.pins = pins
+
+    @property
+    def records(self) -> list[Record]:
+        return [record for _, made in self.items for record in made]
+
+
+class Capture:
+    """One package's reading, for at most about `seconds`. `unfinished` tells if it ran out."""
 
     def __init__(
         self,
@@ -60,14 +69,11 @@ class Capture:
         options: Options,
         backend: Backend | None,
         seconds: float,
-        *,
-        past: str = "",
     ) -> None:
         self.unfinished = False
         self.count = 0
         self._store = store
-        self._is_past = bool(past)
-        self._reader = past or profile.name
+        self.reader = profile.name  # whose cursors it moves
         self._profile = profile
         self._options = options
         self._backend = backend
@@ -108,7 +114,7 @@ class Capture:
 
     def _read_batch(self, path: str, session_id: str, project: Project) -> bool:
         """Returns whether there is more."""
-        cursor = Cursor(self._store, self._reader, path)
+        cursor = Cursor(self._store, self.reader, path)
         stop, owner = cursor.unread_move() or (None, project)
         try:
             size = os.path.getsize(path)
@@ -123,7 +129,7 @@ class Capture:
             return False
         thread, is_live = chunk.rollout.thread, chunk.rollout.path == path
         began_in = _first_project(thread, owner)
-        live = session_in(owner, session_id, thread.branch if self._is_past else "")
+        live = self._session(owner, session_id, thread)
         session = live if is_live else session_in(began_in, thread.session_id, thread.branch)
         batch, is_done = self._transcribe(chunk, cursor, session, (owner, began_in))
         cursor.size = size if is_done else -1
@@ -135,19 +141,25 @@ class Capture:
             cursor.save(live if owner is project else session_in(project, session_id))
         return not is_done
 
+    def _session(self, project: Project, id: str, thread: Thread) -> Session:
+        return session_in(project, id)
+
     def _transcribe(
         self, chunk: RolloutChunk, cursor: Cursor, session: Session, projects: tuple[Project, ...]
     ) -> tuple[Batch, bool]:
         """The next items with their records, and whether they are the last. Moves the cursor."""
         rollout = chunk.rollout
         transcriber = Transcriber(rollout.thread, session, self._options, self._profile)
-        batch = []
+        batch = Batch(transcriber.pins)
         until = time.monotonic() + _BATCH_SECONDS
         for item in rollout.read(chunk.start, chunk.stop):
             item.time = _valid_time(item.time)
-            is_off = self._is_skipped(item, cursor, projects)
-            batch.append((item, [] if is_off else transcriber.records(item)))
-            if len(batch) == _BATCH_ITEMS or time.monotonic() > until:
+            if self._is_skipped(item, cursor, projects):
+                batch.items.append((item, []))
+            else:
+                batch.items.append((item, transcriber.records(item)))
+                batch.recorded.append(item)
+            if len(batch.items) == _BATCH_ITEMS or time.monotonic() > until:
                 cursor.offsets[chunk.name] = item.end
                 return batch, False
         cursor.offsets[chunk.name] = chunk.stop or rollout.offset
@@ -171,29 +183,41 @@ class Capture:
     def _store_batch(
         self, batch: Batch, session: Session, path: str, project: Project, *, is_live: bool
     ) -> None:
-        records = [record for _, made in batch for record in made]
-        if self._is_past or not is_live:
-            # A fork must not bring back the tool calls that have expired.
-            oldest = time.time() - self._options.tool_days * 86400
-            records = [each for each in records if each.role != TOOL or each.moment > oldest]
-        if self._is_past:
-            self._restore_tombstones(session, records)
-        if records:
-            # Another project may have another backend.
-            backend = self._backend if session.project == project.id else None
-            self.count += store_and_enqueue(self._store, self._profile, backend, session, records)
+        # Another project may have another backend.
+        backend = self._backend if session.project == project.id else None
+        # A fork must not bring back the tool calls that have expired.
+        self._store_records(batch, session, backend, with_expired=is_live)
+        for note in batch.pins:
+            if self._store.rowid_of(note.project, note.id) and not pins.obstacle(self._store, note):
+                pins.pin(self._store, note, is_shown=False)
         context = ModelContext(self._store, path)
-        for item, made in () if self._is_past else batch:
+        for item, made in batch.items:
             self._follow_context(item, made, session, context)
 
-    def _restore_tombstones(self, session: Session, records: list[Record]) -> None:
-        """Those of a damaged store may be lost, but the turns that they were in are known."""
-        turns = {record.turn for record in records}
-        erased = {turn for turn in turns if erasure.is_forgotten(session.id, turn)}
-        lost = (
-            r for r in records if r.turn in erased and not self._store.rowid_of(r.project, r.id)
-        )
-        self._store.add_tombstones(session.project, [record.id for record in lost])
+    def _store_records(
+        self, batch: Batch, session: Session, backend: Backend | None, *, with_expired: bool
+    ) -> None:
+        for item in batch.recorded:
+            if isinstance(item, items.Rollback):
+                reverts.add(self._store, item.key, session.id, rolled_back_span(item))
+            elif isinstance(item, items.ShellCall) and self._options.capture:
+                self._note_outcome(item, session)
+        oldest = 0 if with_expired else time.time() - self._options.tool_days * 86400
+        records = [
+            record for record in batch.records if record.role != TOOL or record.moment > oldest
+        ]
+        if records := reverts.without_reverted(self._store, session.id, records):
+            self.count += store_and_enqueue(self._store, self._profile, backend, session, records)
+
+    def _note_outcome(self, call: items.ShellCall, session: Session) -> None:
+        from ..store.failures import note_failure, note_success
+        from ..text.errors import error_lines, has_failed
+
+        errors = error_lines(call.output) if has_failed(call.command, call.exit_code) else []
+        if errors:
+            note_failure(self._store, session.id, call.command, errors, to_seconds(call.time))
+        elif call.ok:
+            note_success(self._store, session.id, call.command, to_seconds(call.time))
 
     def _follow_context(
         self, item: items.Record, made: list[Record], session: Session, context: ModelContext
@@ -203,6 +227,11 @@ class Capture:
             totals = accumulate(min(len(text), LONGEST_MESSAGE) for text in item.kept)
             kept = (text for text, size in zip(item.kept, totals, strict=True) if size < _MAX_KEPT)
             context.compact(moment, [clean(text, LONGEST_MESSAGE) for text in kept])
+        if isinstance(item, items.UserText | items.Compaction):
+            context.note_prompt()
+        if isinstance(item, items.HookContext):
+            for text in quotations(item.text):
+                context.add_quotation(text, moment)
         shown = getattr(item, "text", "") or getattr(item, "output", "")
         recalled = (self._store.get(session.project, id) for id in ids_in(shown))
         for record in filter(None, [*made, *recalled]):

@@ -9,11 +9,12 @@ from ...core.rollout import records as rollout
 from ..model import ASSISTANT, TOOL, USER, Record
 from ..text import LONGEST_MESSAGE, clean, digest
 from ..text.formatting import without_frames
-from .ingest import LONGEST_NOTE, make_note, notes_in_output
+from .ingest import LONGEST_NOTE, for_all_projects, make_note, notes_in_output
 from .own_calls import memory_commands, program_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from ...core.rollout import Thread
@@ -31,6 +32,7 @@ class Transcriber:
         self, thread: Thread, session: Session, options: Options, profile: Profile
     ) -> None:
         self.session = session
+        self.pins: list[Record] = []  # the notes among its records that are to be pinned
         self._thread = thread
         self._options = options
         self._messages = options.capture and (thread.by_user or options.subagents)
@@ -42,20 +44,22 @@ class Transcriber:
         if isinstance(item, rollout.ShellCall) and (
             commands := memory_commands(self._programs, item)
         ):
-            texts = notes_in_output(item.output) if "save" in commands else []
-            return [
-                self._note(item, text) for text in texts if 0 < len(text.strip()) <= LONGEST_NOTE
-            ]
+            return list(self._notes(item)) if "save" in commands else []
         if self._messages and isinstance(item, rollout.UserText):
-            return self._message(item, USER, item.text, {})
+            details = {"choice": True} if isinstance(item, rollout.Choice) else {}
+            return self._message(item, USER, item.text, details)
         if self._messages and isinstance(item, rollout.Answer):
             return self._message(item, ASSISTANT, item.text, {"final": not item.commentary})
         return self._tool_call(item) if self._tools else []
 
-    def _note(self, item: rollout.Record, text: str) -> Record:
-        note = make_note(self.session, text.strip())
-        note.time, note.turn = item.time, item.turn
-        return note
+    def _notes(self, call: rollout.ShellCall) -> Iterator[Record]:
+        for text, is_pinned, is_global in notes_in_output(call.output):
+            if 0 < len(text.strip()) <= LONGEST_NOTE:
+                note = make_note(self.session, text.strip())
+                note.time, note.turn = call.time, call.turn
+                if is_pinned and "--pin" in call.command:
+                    self.pins.append(for_all_projects(note) if is_global else note)
+                yield note
 
     def _message(
         self, item: rollout.Record, role: str, text: str, details: dict[str, Any]

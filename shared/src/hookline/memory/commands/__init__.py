@@ -1,8 +1,6 @@
 """The subcommands of a memory package, and the options that they have in common."""
 
-import io
 import sys
-from typing import TextIO
 
 import click
 
@@ -38,7 +36,3 @@ def confirm(question: str, *, yes: bool) -> None:
     if not sys.stdin.isatty():
         raise HooklineError(f"{question} There is no terminal to ask at, so add --yes.")
     click.confirm(question, abort=True)
-
-
-def progress_stream() -> TextIO:
-    return sys.stderr if sys.stderr.isatty() else io.StringIO()

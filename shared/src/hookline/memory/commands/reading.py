@@ -11,16 +11,18 @@ from ...core.project import Project
 from ...core.terminal import style
 from .. import search as ranker
 from ..capture.import_export import export_lines
+from ..forgetting import follow_reverts
 from ..model import Record
 from ..store import open_for_reading
 from ..store.context import last_injection
+from ..store.pins import pinned
 from ..store.projects import stored_id
 from ..store.sessions import list_sessions
 from ..text import clean, counted, one_line
 from ..text.formatting import excerpt
 from ..text.words import stems_of
 from ..timeline import default_page_path, timeline_page
-from . import FOLDER, json_option, optional_project, project_option
+from . import FOLDER, current_profile, json_option, optional_project, project_option
 
 _EXCERPT = 300
 
@@ -34,6 +36,7 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
     """Search the project's memory on this machine, best first."""
     text = clean(" ".join(query))
     with open_for_reading() as store:
+        follow_reverts(store)
         records = ranker.search(store, stored_id(store, project), text, limit)
     if as_json:
         _print_json([record.to_json() for record in records])
@@ -105,12 +108,19 @@ def export(file: str, project: str | None) -> None:
 
 @click.command()
 @project_option
-@click.option("--output", "-o", type=click.Path(dir_okay=False), help="Where to write the page.")
+@click.option(
+    "--output", "--out", "-o", type=click.Path(dir_okay=False), help="Where to write the page."
+)
 @click.option("--no-open", is_flag=True, help="Do not open it in the browser.")
 def view(project: Project, output: str | None, no_open: bool) -> None:
     """Write the project's timeline as one searchable HTML file, and print its path."""
     with open_for_reading() as store:
-        page = timeline_page(project.name, store.records_of(stored_id(store, project)))
+        follow_reverts(store)
+        id = stored_id(store, project)
+        notes = pinned(store, id)
+        records = [*store.records_of(id), *(note for note in notes if note.project != id)]
+    forget = [current_profile().name, "forget", "--project", project.root]
+    page = timeline_page(project.name, records, [note.id for note in notes], forget)
     path = os.path.abspath(output or default_page_path())
     files.write(path, page)
     click.echo(path)

@@ -13,6 +13,7 @@ from ...core.exclusion import Rules
 from ...core.project import find_project, recorded_project
 from ..capture.ingest import queue_history
 from ..capture.reader import catch_up
+from ..importing import progress_stream
 from ..profile import refuse_if_excluded
 from ..replica.backend import WORKER_TIMEOUT, Replica
 from ..replica.errors import BackendError, RateLimitError
@@ -21,7 +22,7 @@ from ..replica.sending import TIMEOUT, Sender
 from ..store import Store
 from ..store.captures import Claims
 from ..store.projects import follow, roots
-from . import confirm, current_profile, progress_stream
+from . import confirm, current_profile
 
 
 @click.command()

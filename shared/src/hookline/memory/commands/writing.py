@@ -11,16 +11,18 @@ from ...core.errors import HooklineError
 from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
 from .. import forgetting
-from ..capture.history import codex_rollouts, read_history
+from ..capture.history import History
 from ..capture.import_export import import_records, read_records
 from ..capture.reader import reading_lock
+from ..importing import describe, read_history, report
 from ..model import Record
 from ..profile import Profile, refuse_if_excluded
 from ..store import Store, store_path
 from ..store.projects import follow
 from ..store.repair import archive, restore, restore_claims, set_aside
 from ..text import counted
-from . import FOLDER, confirm, current_profile, optional_project, progress_stream, project_option
+from ..text.periods import between
+from . import FOLDER, confirm, current_profile, optional_project, project_option
 
 _QUICK_IMPORT = 2000
 
@@ -67,13 +69,53 @@ def _named(store: Store, project: Project, id: str) -> list[Record]:
 
 
 @click.command("import")
-@click.argument("file", type=click.File("rb"))
-@click.option("--project", metavar="DIR", type=FOLDER, help="Put every record in this project.")
-def import_(file: BinaryIO, project: str | None) -> None:
-    """Add the records of a JSON Lines file. Ids that are already stored are skipped.
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--project", metavar="DIR", type=FOLDER, help="The project to import into.")
+@click.option("--codex-history", is_flag=True, help="Read Codex's own logs of earlier sessions.")
+@click.option("--since", metavar="DATE", default="", help="Of the history: only from this day on.")
+@click.option("--all-projects", is_flag=True, help="Of the history: not only this project's.")
+@click.option("--yes", is_flag=True, help="Do not ask before reading the history.")
+def import_(
+    file: BinaryIO | None,
+    project: str | None,
+    codex_history: bool,
+    since: str,
+    all_projects: bool,
+    yes: bool,
+) -> None:
+    """Add the records of a JSON Lines file, or Codex's history. Nothing is added twice.
 
-    Without --project, a record goes to the project that it names, or else to the current one.
+    Without --project, a file's record goes to the project that it names, or to the current one.
     """
+    if bool(file) == codex_history or (file and (since or all_projects)):
+        raise click.UsageError("Give a FILE, or --codex-history with its options.")
+    if all_projects and project:
+        raise click.UsageError("Give --project or --all-projects, not both.")
+    if file:
+        _import_file(file, project)
+    else:
+        only = None if all_projects else find_project(project or ".")
+        _import_history(only, between(since, "")[0], yes=yes)
+
+
+def _import_history(only: Project | None, since: float, *, yes: bool) -> None:
+    profile = current_profile()
+    if doubt := profile.doubt():
+        raise HooklineError(doubt)
+    if not profile.options().capture:
+        raise HooklineError(f"Capture is turned off; `{profile.name} settings` shows where.")
+    if only:
+        refuse_if_excluded(only, profile.name)
+    history = History(only, since)
+    if history.threads:
+        confirm(f"Import {describe(history)}?", yes=yes)
+    else:
+        click.echo(f"Found {describe(history)} in {dirs.codex_home()}.")
+    with Store() as store, reading_lock():
+        click.echo("\n".join(report(history, read_history(store, profile, history))))
+
+
+def _import_file(file: BinaryIO, project: str | None) -> None:
     profile = current_profile()
     known_secrets.learn(optional_project(project) or find_project())
     records = read_records(file.read(), getattr(file, "name", "The input"))
@@ -129,8 +171,7 @@ def repair() -> None:
         with Store() as store:
             saved = restore(store, damaged)
             restore_claims(store, profile.name, captures_tools=profile.captures_tools)
-            with click.progressbar(codex_rollouts(), file=progress_stream()) as paths:
-                read = read_history(store, profile, paths)
+            read = read_history(store, profile, History(repair=True))
             restore_claims(store, profile.name, captures_tools=profile.captures_tools)
         kept = archive(damaged)
     click.echo(

@@ -4,27 +4,58 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from ...core.rollout import typed_text
 from ..model import now, session_in
 from ..search.query import both_ends
 from ..store.context import log_injection
 from ..text import clean
 from ..text.formatting import entry, escape_markup, frame
+from ..text.periods import ALWAYS
+from .recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .selection import Memory, Recall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...core.events import UserPromptSubmit
+    from ...core.events import PostToolUse, UserPromptSubmit
     from ..model import Session
     from ..profile import Backend, Options, Profile
     from ..store import Store
     from ..store.context import ModelContext
 
 _SHORTEST_REMOTE_QUERY = 12  # bytes, so that four Chinese characters are enough
-_RECENT_SESSIONS = 3
-_OPENING_EXCERPT = 300
 _BACKEND_SUMMARY = 3000
 
 _MOST_BYTES = 6000
+
+
+def context_for_prompt(
+    store: Store,
+    profile: Profile,
+    options: Options,
+    backend: Backend | None,
+    event: UserPromptSubmit,
+    context: ModelContext,
+) -> str:
+    """The recent work if the prompt asks for it, and the memories that fit its subject."""
+    prompt, work = typed_text(event.prompt), ""
+    if options.recalls and (span := asked_span(prompt, may_pick_up=True)):
+        session = session_in(event.project, event.session_id)
+        # Later in a thread, "continue" means the thread's own work.
+        if span != ALWAYS or (not context.has_prompts() and event.session_marks.first("picked up")):
+            memories = recent_work(store, session, span)
+            work = inject(store, profile.name, session, event.turn_id, context, memories)
+            if len(prompt.split()) <= PLAIN_REQUEST_WORDS or len(work.encode()) > _MOST_BYTES // 2:
+                return work
+    recalled = recall_for_prompt(store, profile, options, backend, event, context)
+    return "\n".join(filter(None, [work, recalled]))
+
+
+def fix_for_error(store: Store, package: str, event: PostToolUse, context: ModelContext) -> str:
+    from .known_errors import known_fix
+
+    fix, session = known_fix(store, event), session_in(event.project, event.session_id)
+    block = inject(store, package, session, event.turn_id, context, [fix]) if fix else ""
+    return block and f"This error has occurred in this project before. What followed:\n{block}"
 
 
 def recall_for_prompt(
@@ -38,7 +69,7 @@ def recall_for_prompt(
     limit = options.recall_limit
     if options.recall_mode == "off" or limit == 0 or not event.prompt.strip():
         return ""
-    prompt = both_ends(clean(event.prompt)).strip()
+    prompt = both_ends(clean(typed_text(event.prompt))).strip()
     session = session_in(event.project, event.session_id)
     wait = None
     if backend and _should_ask_backend(prompt, options, event):
@@ -64,13 +95,7 @@ def opening_context(
     store: Store, package: str, backend: Backend | None, session: Session, context: ModelContext
 ) -> str:
     """How the latest sessions began and ended, and the backend's own summary."""
-    from ..store.sessions import recent_work
-    from ..text.formatting import excerpt
-
-    memories = [
-        Memory([(record, excerpt(record.text, {}, _OPENING_EXCERPT)) for record in ends], 1)
-        for ends in recent_work(store, session.project, session.id, _RECENT_SESSIONS)
-    ]
+    memories = recent_work(store, session, ALWAYS)
     if local := inject(store, package, session, "", context, memories):
         return local
     summary = backend.opening_context(store, session) if backend else ""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # In place of a turn's id: the text was read from the rollout, or outlived a compaction.
 READ = "read"
 KEPT = "kept"
+_QUOTED, _PROMPTED = "quoted ", "prompted"
 _KEEP_INJECTIONS = 200
 
 
@@ -38,13 +39,25 @@ class ModelContext:
             [(self._thread, key(text), turn, added) for key in (fingerprint, opening_fingerprint)],
         )
 
+    def add_quotation(self, text: str, moment: float) -> None:
+        """It may be cut short, and then stands for every text that starts like it."""
+        row = self._thread, _QUOTED + opening_fingerprint(text), READ, moment
+        self._store.db.execute("INSERT OR IGNORE INTO context VALUES (?, ?, ?, ?)", row)
+
     def has(self, record: Record, *, before_turn: str = "") -> bool:
-        key = opening_fingerprint if "backend" in record.details else fingerprint
-        query = (
-            "SELECT count(*) FROM context WHERE thread = ? AND key = ? AND (? = '' OR turn != ?)"
-        )
-        found = self._store.scalar(query, self._thread, key(record.text), before_turn, before_turn)
-        return found > 0
+        opening = opening_fingerprint(record.text)
+        key = opening if "backend" in record.details else fingerprint(record.text)
+        query = "SELECT count(*) FROM context WHERE thread = ? AND key IN (?, ?) AND turn != ?"
+        return self._store.scalar(query, self._thread, key, _QUOTED + opening, before_turn) > 0
+
+    def has_prompts(self) -> bool:
+        """Whether the thread, or the one that it was forked from, has had a turn."""
+        query = "SELECT 1 FROM context WHERE thread = ? AND key = ?"
+        return bool(self._store.scalar(query, self._thread, _PROMPTED))
+
+    def note_prompt(self) -> None:
+        row = self._thread, _PROMPTED, KEPT, time.time()
+        self._store.db.execute("REPLACE INTO context VALUES (?, ?, ?, ?)", row)
 
     def compact(self, moment: float, kept: list[str]) -> None:
         """Follow a compaction that the rollout tells of, which may be read long after it."""

@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 import time
 
+from ..model import NOTE
+from .pins import unpin
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..model import Record
@@ -22,6 +25,7 @@ def erase(store: Store, project: str, records: list[Record], tombstones: list[st
     """Leave no word of the records in the file. Call in a transaction."""
     store.remove(store.rowid_of(project, record.id) for record in records)
     store.add_tombstones(project, tombstones)
+    unpin(store, [record.id for record in records if record.role == NOTE])
     # The log of injections holds the text of backends' hits, which may be copies.
     with_text = "DELETE FROM injections WHERE project = ? AND hits LIKE '%\"text\":%'"
     store.db.execute(with_text, (project,))

@@ -22,6 +22,7 @@ _SHAPES: dict[str, Sequence[Any]] = {
     "outbox": (int, *[_TEXT] * 10, int, _NUMBER, _TEXT, int, object, _TEXT, _TEXT),
     "deliveries": (*[_TEXT] * 6, int),
     "sessions": (int, _TEXT, _TEXT, _TEXT, _TEXT | None),
+    "pins": (_TEXT, _NUMBER, _TEXT, _TEXT),
 }
 
 
@@ -100,7 +101,7 @@ def _restore_row(store: Store, row: list[Any]) -> None:
     elif table == "sessions":
         store.add_session(row[1], row[2], row[3])
         store.mark_ended(Session(row[2], row[1], row[3]), row[4])
-    elif table in ("outbox", "deliveries"):
+    elif table in ("outbox", "deliveries", "pins"):
         store.db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     elif _has_shape(row, (_TEXT, _TEXT, float)):
         store.db.execute("INSERT INTO forgotten (project, key, time) VALUES (?, ?, ?)", row)

@@ -101,6 +101,28 @@ _VERSION_2 = (
         WHERE role = 'tool'""",
     # Every hook asks whether something was captured while the settings were in doubt.
     "CREATE INDEX undecided ON captures (package, slot) WHERE queued = 2",
+    # The notes that this user has pinned. A record cannot say so, since an import may say anything.
+    """CREATE TABLE pins (
+        id TEXT PRIMARY KEY, time REAL NOT NULL, fingerprint TEXT NOT NULL, state TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    # The spans of time whose turns a session has taken back, and whether their records are erased.
+    """CREATE TABLE reverts (
+        key TEXT PRIMARY KEY,
+        session TEXT NOT NULL,
+        since REAL NOT NULL,
+        until REAL NOT NULL,
+        erased INTEGER NOT NULL
+    ) WITHOUT ROWID""",
+    # Hashes of failed commands and their error lines. `fixed` is when the command next passed.
+    """CREATE TABLE failures (
+        session TEXT NOT NULL,
+        command TEXT NOT NULL,
+        error TEXT NOT NULL,
+        time REAL NOT NULL,
+        fixed REAL,
+        PRIMARY KEY (session, command, error)
+    ) WITHOUT ROWID""",
+    "CREATE INDEX failures_by_error ON failures (error)",
 )
 
 MIGRATIONS = (_VERSION_1, _VERSION_2)

@@ -7,6 +7,7 @@ from . import rowids
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from ..model import Record
@@ -14,15 +15,21 @@ if TYPE_CHECKING:
 
 _TITLE = 100
 _REMARKS = 30
+# Imported times may have any zone, so their text does not sort.
+_SECONDS = "((julianday(time) - 2440587.5) * 86400)"
 
 
-def list_sessions(store: Store, project: str, limit: int) -> list[dict[str, Any]]:
+def list_sessions(
+    store: Store, project: str, limit: int, span: tuple[float, float] | None = None
+) -> list[dict[str, Any]]:
     """The latest first. `ended` is None until Codex has ended the session."""
     rows = store.db.execute(
         "SELECT session, min(time), max(time), count(*), sum(role = 'user'), ended"
         " FROM records JOIN sessions ON sessions.id = session AND sessions.project = ?"
-        " WHERE slot BETWEEN ? AND ? GROUP BY session ORDER BY max(time) DESC LIMIT ?",
-        (project, *rowids.project_range(store.project_number(project)), limit),
+        " WHERE slot BETWEEN ? AND ? GROUP BY session"
+        + (f" HAVING max({_SECONDS} BETWEEN ? AND ?)" if span else "")
+        + " ORDER BY max(time) DESC LIMIT ?",
+        (project, *store.range_of(project), *(span or ()), limit),
     ).fetchall()
     keys = ("id", "started", "updated", "records", "prompts", "ended")
     sessions = [dict(zip(keys, row, strict=True)) for row in rows]
@@ -34,28 +41,33 @@ def list_sessions(store: Store, project: str, limit: int) -> list[dict[str, Any]
     return sessions
 
 
-def recent_work(store: Store, project: str, besides: str, limit: int) -> list[list[Record]]:
-    """The first prompt and last answer of each of the latest other sessions."""
+def active_sessions(store: Store, project: str, branch: str, since: float) -> list[str]:
+    """Those with a message since a Unix time: the branch's first, and then the latest."""
+    blocks = map(rowids.block_of, rowids.kind_range(store.project_number(project), rowids.MESSAGES))
+    bits = rowids.POSITION_BITS
     rows = store.db.execute(
-        "SELECT id FROM sessions WHERE project = ? AND id != ? ORDER BY number DESC LIMIT ?",
-        (project, besides, 10 * limit),
-    ).fetchall()
-    work: list[list[Record]] = []
-    for (id,) in rows:
-        ends = (
-            _first(store, project, id, USER, "ASC"),
-            _first(store, project, id, ASSISTANT, "DESC"),
-        )
-        if any(ends):
-            work.append([record for record in ends if record])
-        if len(work) == limit:
-            break
-    return work
+        "SELECT session FROM sizes JOIN records ON slot = (SELECT max(slot) FROM records"
+        f" WHERE slot BETWEEN block << {bits} AND ((block + 1) << {bits}) - 1)"
+        f" WHERE block BETWEEN ? AND ? AND {_SECONDS} >= ? ORDER BY branch != ?, {_SECONDS} DESC",
+        (*blocks, since, branch),
+    )
+    return [id for (id,) in rows]
+
+
+def records_in(
+    store: Store, project: str, session: str, kind: int, since: float = 0, until: float = 1e11
+) -> Iterator[Record]:
+    """A session's records of one kind, in order, between two Unix times."""
+    clause = f"slot BETWEEN ? AND ? AND {_SECONDS} BETWEEN ? - 1 AND ? + 1 ORDER BY slot"
+    found = store.select(clause, *_block(store, project, session, kind), since, until)
+    return (record for _, record in found if since <= record.moment <= until)
 
 
 def exchange(store: Store, rowid: int, record: Record) -> list[Record]:
     """A prompt with its final answer: either makes little sense without the other."""
-    is_aside = record.details.get("subagent") or record.details.get("final") is False
+    is_aside = {"subagent", "choice"} & record.details.keys() or record.details.get(
+        "final"
+    ) is False
     if is_aside or rowids.kind_of(rowid) != rowids.MESSAGES:
         return [record]
     if record.role == USER:
@@ -68,15 +80,19 @@ def exchange(store: Store, rowid: int, record: Record) -> list[Record]:
 def _nearest(store: Store, first: int, last: int, order: str) -> Record | None:
     clause = (
         "slot BETWEEN ? AND ? AND json_extract(details, '$.final') IS NOT 0"
+        " AND json_extract(details, '$.choice') IS NULL"
         f" AND json_extract(details, '$.subagent') IS NULL ORDER BY slot {order} LIMIT 1"
     )
     return next(iter(dict(store.select(clause, first, last)).values()), None)
 
 
 def _first(store: Store, project: str, session: str, role: str, order: str) -> Record | None:
-    number = store.scalar(
-        "SELECT number FROM sessions WHERE project = ? AND id = ?", project, session
-    )
-    block = rowids.block_range(store.project_number(project), rowids.MESSAGES, number)
+    block = _block(store, project, session, rowids.MESSAGES)
     clause = f"slot BETWEEN ? AND ? AND role = ? ORDER BY slot {order} LIMIT 1"
     return next(iter(dict(store.select(clause, *block, role)).values()), None)
+
+
+def _block(store: Store, project: str, session: str, kind: int) -> tuple[int, int]:
+    query = "SELECT number FROM sessions WHERE project = ? AND id = ?"
+    number = store.scalar(query, project, session)
+    return rowids.block_range(store.project_number(project), kind, number)

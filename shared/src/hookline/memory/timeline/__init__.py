@@ -16,14 +16,19 @@ def default_page_path() -> str:
     return str(Path(dirs.cache_dir("memory"), "timeline.html"))
 
 
-def timeline_page(title: str, records: Iterable[Record]) -> str:
+def timeline_page(
+    title: str, records: Iterable[Record], pinned: list[str], forget: list[str]
+) -> str:
+    """`forget` is the command that erases the records whose ids follow it."""
     ordered = sorted(records, key=lambda record: record.moment)
-    data = json.dumps([record.to_json() for record in ordered], ensure_ascii=False)
+    # A browser would take a time without a zone as local.
+    rows = [record.to_json() | {"time": record.moment * 1000} for record in ordered]
+    data = json.dumps({"records": rows, "pinned": pinned, "forget": forget}, ensure_ascii=False)
     return Template(_read("page.html")).substitute(
         title=html.escape(title),
         style=_read("page.css"),
         script=_read("page.js"),
-        records=data.replace("<", "\\u003c"),  # or a record could end its script element
+        data=data.replace("<", "\\u003c"),  # or a record could end its script element
     )
 
 
