@@ -110,7 +110,9 @@ class Thread:
         }
         texts = []
         for package in self.packages:
-            output = json.loads(dispatch.answer(package.integration, payload) or "{}")
+            is_added = event == "PostToolUse" and not package.profile.captures_tools
+            flags = ["--entry=errors"] * is_added
+            output = json.loads(dispatch.answer(package.integration, payload, flags) or "{}")
             self.warnings += filter(None, [output.get("systemMessage")])
             texts += filter(None, [output.get("hookSpecificOutput", {}).get("additionalContext")])
         return "\n".join(texts)

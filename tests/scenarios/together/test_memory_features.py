@@ -46,7 +46,9 @@ def test_a_known_error_gets_its_fix_once(codex, name):
     check, fix = shell("sh check"), "The schema cache has to be generated first."
     codex.run(check, shell("touch .schema"), check, say(fix), prompt="Run the check")
     (codex.project / ".schema").unlink()
-    assert fix not in codex.run(shell("sh check || true"), prompt="Ship it").text
+    assert (
+        fix not in codex.run(shell("echo 'Error: schema cache is missing'"), prompt="Ship it").text
+    )
     run = codex.run(code(check), code(check), prompt="Ship it")
     assert "".join(run.context).count(fix) == 1
 

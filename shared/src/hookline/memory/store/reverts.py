@@ -69,7 +69,7 @@ def take_unerased(store: Store) -> list[Record]:
         "SELECT project, id, number FROM sessions"
         " WHERE id IN (SELECT session FROM reverts WHERE NOT erased)"
     )
-    found = []
+    found: list[Record] = []
     for project, id, number in sessions.fetchall():
         for kind in (rowids.TOOLS, rowids.MESSAGES):
             block = rowids.block_range(store.project_number(project), kind, number)

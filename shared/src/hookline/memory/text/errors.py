@@ -20,10 +20,13 @@ _GENERIC = (
     r"(?i)(?:^\W*|[,:] +|found )\d+ (?:failed|errors?|failures?)\b|make\S*: \*\*\*.*Error \d"
     r"|exit (?:code|status)|aborting due to|could not compile|complete log of|ELIFECYCLE"
     r"|for more information|to rerun|build failed|during handling|direct cause|lifecycle script"
-    r"|subprocess-exited|failed to push some|test result:"
+    r"|subprocess-exited|failed to push some|test result:|:="
     r"|^\W*(?:raise|throw|except|catch|return|if|at|FAIL(?:ED)? \S+$|warning|note|hint)\b"
 )
-_FILLER = {"error", "err", "exception", "failed", "fatal", "assert", "assertionerror", "npm", "the"}
+_FILLER = {
+    *("error", "err", "exception", "failed", "fatal", "assert", "assertionerror", "message"),
+    *("npm", "gh", "http", "eval", "the"),
+}
 # Colours, addresses, scratch folders, line numbers, durations and times differ from run to run.
 _VARYING = (
     r"\x1b\[[\d;]*m|\b0x[0-9a-f]+|\b[0-9a-f-]{12,}\b|/(?:tmp|var/folders)/\S+|(?<=[a-z]):\d+:\d+"
