@@ -166,3 +166,13 @@ def test_a_thousand_turns_through_every_fault_and_kill_9(package, backend):
         1000
     )
     assert (package.status()["set_aside"], package.status()["dropped"]) == (0, 0)
+
+
+def test_the_progress_bar_reaches_a_terminal_as_it_is(package, backend):
+    package.session().exchange("Prompt 0 is this one.", "Answer 0")
+    command = package.module("_hookline.core.jobs").command_line(package.integration)
+    ours, theirs = os.openpty()
+    with open(ours, "rb", buffering=0) as screen, open(theirs, "wb") as terminal:
+        subprocess.run([*command, "sync"], stdout=terminal, stderr=terminal, check=True)
+        shown = screen.read(4096)
+    assert b"100%" in shown and b"\\x" not in shown

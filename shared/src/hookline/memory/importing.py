@@ -15,7 +15,8 @@ from .text import counted
 
 
 def progress_stream() -> TextIO:
-    return sys.stderr if sys.stderr.isatty() else io.StringIO()
+    """The terminal itself, since `sys.stderr` would show a bar's control characters as text."""
+    return sys.__stderr__ if sys.__stderr__ and sys.stderr.isatty() else io.StringIO()
 
 
 def describe(history: History) -> str:

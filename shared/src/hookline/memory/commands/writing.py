@@ -1,7 +1,6 @@
 """Commands that change what is stored."""
 
 import os
-import sys
 from typing import BinaryIO
 
 import click
@@ -14,7 +13,7 @@ from .. import forgetting
 from ..capture.history import History
 from ..capture.import_export import import_records, read_records
 from ..capture.reader import reading_lock
-from ..importing import describe, read_history, report
+from ..importing import describe, progress_stream, read_history, report
 from ..model import Record
 from ..profile import Profile, refuse_if_excluded
 from ..store import Store, store_path
@@ -144,9 +143,9 @@ def _add_sessions(store: Store, project: Project, records: list[Record]) -> None
 
 
 def _import_with_progress(store: Store, profile: Profile, records: list[Record]) -> int:
-    if len(records) <= _QUICK_IMPORT or not sys.stderr.isatty():
+    if len(records) <= _QUICK_IMPORT:
         return import_records(store, profile, records)
-    with click.progressbar(records, label="Importing", file=sys.stderr) as counting:
+    with click.progressbar(records, label="Importing", file=progress_stream()) as counting:
         return import_records(store, profile, counting)
 
 

@@ -6,6 +6,7 @@ import json
 import time
 
 from ...core.project import Project, known_projects
+from ..model import EVERYWHERE
 from . import WHOLE_PROJECT, Store
 
 TYPE_CHECKING = False
@@ -60,7 +61,8 @@ def listing(store: Store) -> list[dict[str, Any]]:
         stored_id(store, project)
     rows = store.db.execute(
         "SELECT project, count(*), count(DISTINCT session), max(time) FROM records"
-        " GROUP BY project ORDER BY max(time) DESC"
+        " WHERE project != ? GROUP BY project ORDER BY max(time) DESC",
+        (EVERYWHERE,),
     )
     return [
         dict(zip(("id", "records", "sessions", "updated"), row, strict=True))
