@@ -58,6 +58,7 @@ INTEGRATION = Integration(
         "diff": "commands.undo:diff",
         "aside": "commands.undo:aside",
         "check": "commands.check:check",
+        "replay": "commands.replay:replay",
         "rules": "commands.check:rules",
         "log": "commands.allow:log",
         "allow-once": "commands.allow:allow_once",

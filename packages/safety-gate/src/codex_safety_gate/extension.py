@@ -74,7 +74,7 @@ class GateExtension(Extension):
         if request.options.get("commit_gate"):
             yield "The commit gate is on; --no-commit-gate turns it off."
             if not processes.which("gh"):
-                yield "It needs GitHub's `gh`, which was not found: install it and run this again."
+                yield "It checks nothing without GitHub's `gh`: install that and run this again."
 
     def status(self, project: Project) -> dict[str, object]:
         base, last = KnowledgeBase(project.root), handoff.current(project)

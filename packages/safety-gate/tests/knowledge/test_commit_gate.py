@@ -119,6 +119,11 @@ def test_marker_cannot_turn_the_question_to_another_repository(objection, git, n
     )
 
 
+def test_without_gh_nothing_is_blocked(objection, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    assert objection("git commit -m x") is None
+
+
 def test_switch_takes_a_branch_though_a_folder_has_its_name(objection, shop):
     (shop / "docs").mkdir()
     assert objection(f"git switch docs && git commit -m x {NONE}") is None

@@ -18,6 +18,7 @@ from ..analysis.markers import readable
 from ..checkpoints.store import Limits
 from ..checkpoints.versions import GAPS
 from ..guard import denials
+from ..policy import exceptions
 from ..policy.context import PolicyContext
 from ..policy.unsaved import judge_unsaved
 from ..policy.verdict import Verdict, judge
@@ -141,6 +142,8 @@ def rules() -> None:
         state = "off" if loaded.is_off(name) else "on"
         click.echo(f"{name:<24} {state:<4} {rule.harm}")
     click.echo("\n" + "\n".join(loaded.describe()))
+    for grant in exceptions.grants(project.key):
+        click.echo(f"exception {grant['code']}: {exceptions.describe(grant)}")
     trust = "trusted" if loaded.is_trusted else "can only tighten"
     click.echo(f"\nYour file: {layers.user_file()}")
     click.echo(f"The project's file ({trust}): {layers.project_file(project.root)}")

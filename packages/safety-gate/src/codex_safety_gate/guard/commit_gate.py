@@ -41,6 +41,9 @@ def denial_reason(event: PreToolUse) -> str | None:
         return None  # The shell will refuse it too, or the guard has had its say.
     if not branches:
         return None
+    if not processes.which("gh"):
+        event.warn("the commit gate checks nothing, because GitHub's `gh` is not installed.")
+        return None
     marker = _marker(comments)
     if marker is None:
         return (

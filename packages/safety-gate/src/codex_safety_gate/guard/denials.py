@@ -12,6 +12,8 @@ from .._hookline.core import dirs, files, known_secrets
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.replies import Deny
+from ..analysis.markers import is_known
+from ..policy import exceptions
 from ..policy.context import Finding
 from ..rules.catalog import RULES
 from ..rules.layers import BUILT_IN
@@ -31,6 +33,10 @@ _ALLOWANCE_SECONDS = 3600
 
 def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     """The denial, unless the user has allowed this very call."""
+    call = (event.tool_name if event.tool_name.startswith("mcp__") else "") + text
+    call_key = exceptions.key(event.project, event.cwd, call, finding)
+    if exceptions.covers(event.project, event.session_id, finding, call_key):
+        return None
     if _use_allowance(event, text):
         return None
     key = files.fingerprint(_call_of(event, text))
@@ -38,7 +44,7 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     finding.subject = redact(finding.subject)
     code = code_of(key)
     try:
-        _log(event, text, finding, key)
+        _log(event, text, finding, key, call_key)
     except OSError as error:
         event.warn(f"cannot log denials in {log_path()}: {error.strerror}.")
     explanation = explain(finding, event.project.root)
@@ -49,9 +55,11 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
         f" `safety-gate allow-once {code}` (then repeat this exact call)"
         f" or `safety-gate allow {finding.rule} --here`",
     ]
+    by_path = ", --path" if finding.path else ""
     notice = [
         f"safety-gate ({finding.rule}): {explanation[0]}",
         f"To let this one call through: safety-gate allow-once {code}",
+        f"For longer: safety-gate allow {code} --command{by_path} or --session",
         lasting_exception(finding.rule),
     ]
     return Deny("\n".join(reason), notice="\n".join(notice))
@@ -152,12 +160,17 @@ def read_log() -> list[dict[str, Any]]:
     return list(unique.values())
 
 
-def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
-    if event.patch is not None:
+def shown_call(text: str, rule: str, is_patch: bool) -> str:
+    """A denied call, fit to be stored and shown."""
+    if is_patch:
         # A patch to a secret file is made of that secret, so only its headers are kept.
         text = "\n".join(line for line in text.splitlines() if line.startswith("*** "))
-    elif finding.rule in ("secret-write", "secret-unignored"):
+    elif rule in ("secret-write", "secret-unignored"):
         text = _without_values(text[: 10 * _KEPT_CHARACTERS])
+    return redact(text[: 10 * _KEPT_CHARACTERS])[:_KEPT_CHARACTERS]
+
+
+def _log(event: PreToolUse, text: str, finding: Finding, key: str, call_key: str) -> None:
     entry = {
         "version": FORMAT,
         "time": int(time.time()),
@@ -169,7 +182,10 @@ def _log(event: PreToolUse, text: str, finding: Finding, key: str) -> None:
         "subject": finding.subject,
         "project": event.project.root,
         "cwd": event.cwd,
-        "command": redact(text[: 10 * _KEPT_CHARACTERS])[:_KEPT_CHARACTERS],
+        "project_key": event.project.key,
+        "call_key": call_key,
+        "path": exceptions.portable(event.project, finding.path) if is_known(finding.path) else "",
+        "command": shown_call(text, finding.rule, event.patch is not None),
     }
     files.append_line(log_path(), json.dumps(entry), _LOG_BYTES)
 

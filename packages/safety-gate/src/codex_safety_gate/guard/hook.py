@@ -12,6 +12,8 @@ from ..policy.context import Finding, PolicyContext
 from ..rules import layers
 from .workdir import folder_of
 
+_MAX_REMEMBERED = 200
+
 
 def check_call(event: PreToolUse) -> Deny | Context | None:
     text = event.command if event.patch is None else event.patch
@@ -79,11 +81,23 @@ def _find(
         cwd=event.cwd,
         project=event.project,
         rules=rules,
+        session=event.session_id,
+        was_written_outside=lambda path: event.session_marks.has(f"wrote {path}"),
         own_files=lambda root, paths: checkpoints.own_files(event, root, paths),
     )
     if not verdict.finding:
         verdict.context.secret_files.save()
+        _remember(event, verdict.context.written_outside)
     return verdict.finding or _commit_gate(event, rules), verdict.context
+
+
+def _remember(event: PreToolUse, paths: set[str]) -> None:
+    """The session may go on editing a file outside the project that it found new or clean."""
+    try:
+        for path in sorted(paths)[:_MAX_REMEMBERED]:
+            event.session_marks.first(f"wrote {path}")
+    except OSError:
+        pass  # The files then count as anyone's work.
 
 
 def _commit_gate(event: PreToolUse, rules: layers.Rules) -> Finding | None:

@@ -30,12 +30,13 @@ _OPEN_IN_GIT = ("hooks", "info")
 class Finding:
     """A broken rule. `subject` is the path, branch or command that breaks it."""
 
-    __slots__ = ("entry", "hint", "origin", "rule", "subject")
+    __slots__ = ("entry", "hint", "origin", "path", "rule", "subject")
 
     def __init__(self, rule: str, subject: str, entry: Entry | None = None) -> None:
         self.rule = rule
         self.subject = subject
         self.entry = entry
+        self.path = ""  # The file or folder that it is about, if there is one.
         self.hint = ""  # A sentence about this very call, for the model.
         self.origin = ""  # `file:line`, if a script on disk breaks the rule.
 
@@ -77,6 +78,8 @@ class PolicyContext:
         self.rollout: str | None = None
         self.secrets: Secrets | None = None  # The known values, once they have been needed.
         self.moved: dict[str, str] = {}  # Where the call has moved something, and from where.
+        self.written_outside: set[str] = set()  # Files that were new, or clean in their repository.
+        self.was_written_outside: Callable[[str], bool] = lambda path: False  # By the session.
         self.deleted_refs: list[str] = []
         self.stakes: list[Stake] = []
         self._own_files = own_files
@@ -100,7 +103,9 @@ class PolicyContext:
         return "~" + path[len(home) :] if is_within(path, home) else path
 
     def finding(self, rule: str, path: str, entry: Entry | None = None) -> Finding:
-        return Finding(rule, self.shown(path), entry)
+        finding = Finding(rule, self.shown(path), entry)
+        finding.path = path
+        return finding
 
     def is_new(self, path: str) -> bool:
         """Whether this very call creates the path, or a folder around it."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from ..analysis.effects import FileEffect
+from ..analysis.effects import FileEffect, Overwrite
 from ..analysis.markers import UNKNOWN, is_known
 from .context import Finding, PolicyContext
 from .places import is_harmless_device, is_in_etc, is_placed
+from .repositories import children
 from .secrets import judge_read, judge_write
 
 TYPE_CHECKING = False
@@ -49,7 +50,7 @@ def _named_below(effect: FileEffect, path: str) -> list[str]:
 
 def _write(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
     action, places = effect.action, context.places
-    is_folder, exists = os.path.isdir(path), os.path.lexists(path)
+    exists = os.path.lexists(path)
     if exists and action in ("create", "mkdir"):
         return
     if action == "mkdir":
@@ -70,12 +71,39 @@ def _write(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Fi
     if context.is_git_internal(path, strictly=action in _PATCHES):
         yield context.finding("git-internals", path)
     elif root is None and not context.is_free(path) and path not in places.temp_folders:
-        replaces = (exists and not is_folder) or effect.target.selection is not None
-        is_addition = action == "write" and not replaces and places.takes_new_files(path)
-        if not is_addition and action not in ("append", "create"):
+        is_addition = action in ("append", "create")
+        if not is_addition and not _may_write_outside(context, effect, path):
             yield context.finding("write-outside", path)
     if not exists and is_known(path) and action not in ("edit", "repatch"):
         context.created.add(path)
+
+
+def _may_write_outside(context: PolicyContext, effect: FileEffect, path: str) -> bool:
+    """Nothing is lost with a new file, nor with an edit that another repository can take back."""
+    places, (folder, name) = context.places, os.path.split(path)
+    if places.is_system_or_start_up(path) or effect.target.selection:
+        return False
+    if os.path.isdir(path) or name == UNKNOWN or not is_known(folder):
+        # Files of unknown names, as from an archive, may replace those that are there.
+        is_empty = is_known(folder) and not children(folder if name == UNKNOWN else path, 1)
+        return is_empty or places.takes_new_files(path)
+    if effect.action == "repatch" and _is_taken_away(context, effect.target.path):
+        return False
+    if not os.path.lexists(path):
+        is_allowed = effect.action in ("write", "patch")
+    else:
+        repository = context.repositories.holding(path)
+        is_clean = repository and repository.is_readable and not repository.unsaved(path)
+        is_allowed = bool(repository and is_clean and repository.tracks(path))
+    if is_allowed:
+        context.written_outside.add(path)
+    return is_allowed or context.was_written_outside(path)
+
+
+def _is_taken_away(context: PolicyContext, path: str) -> bool:
+    """Whether a patch deletes or moves the file, which is more than an edit."""
+    overwrites = (one for one in context.trace.effects if isinstance(one, Overwrite))
+    return any(path == (one.source or one.path) for one in overwrites)
 
 
 def _is_gate_folder(context: PolicyContext, path: str) -> bool:

@@ -17,6 +17,20 @@ _HOME_CACHES = word_set("""
 """)
 _SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache")
 _FOR_NEW_FILES = ("Downloads", "Desktop", "bin", ".local", "/usr/local")
+# Where a new file changes how the machine starts, or who can log in.
+_SYSTEM = word_set("""
+    /etc /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /root /usr /var/lib /var/spool
+    /var/db /var/root /System /Library /snap /nix
+""")
+_OPEN_IN_SYSTEM = ("/usr/local", "/usr/src", "/run/user", "/run/media")
+_START_UP = word_set("""
+    .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.d .zshrc .zshenv
+    .zprofile .zlogin .zlogout .zshrc.d .oh-my-zsh/custom .cshrc .tcshrc .kshrc .login .xprofile
+    .xinitrc .xsession .xsessionrc .pam_environment .gitconfig .ssh .gnupg .aws .kube .forward
+    .config/autostart .config/systemd .config/fish .config/environment.d .config/git .config/zsh
+    .config/powershell .local/share/systemd .codex/rules Library/LaunchAgents
+    Documents/PowerShell Documents/WindowsPowerShell AppData/Roaming/Microsoft/Windows
+""")
 _HARMLESS_DEVICES = (
     *("/dev/null", "/dev/zero", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/shm"),
     *("/dev/tcp/", "/dev/udp/", "/dev/full", "/dev/cu.", "/proc/self/fd/"),
@@ -80,6 +94,19 @@ class Places:
 
     def is_hidden_in_home(self, path: str) -> bool:
         return path.startswith(os.path.join(self.home, "."))
+
+    def is_system_or_start_up(self, path: str) -> bool:
+        if is_within(path, self.home):
+            return any(is_within(path, os.path.join(self.home, one)) for one in _START_UP)
+        path = path.removeprefix("/private")
+        if any(is_within(path, one) for one in _OPEN_IN_SYSTEM):
+            return False
+        # Another user's start-up files are as sensitive as ours.
+        in_other_home = is_within(path, os.path.dirname(self.home)) and "/." in path
+        is_system = any(is_within(path, one) for one in _SYSTEM)
+        return (
+            is_system or os.path.dirname(path) == os.sep or (in_other_home and self.home != "/root")
+        )
 
     def takes_new_files(self, path: str) -> bool:
         """Outside the project, where downloads and installed programs usually go."""

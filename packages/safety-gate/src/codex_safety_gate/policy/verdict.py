@@ -20,7 +20,7 @@ from .context import Finding, PolicyContext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from .context import OwnFiles
 
@@ -44,19 +44,27 @@ def judge(
     project: Project,
     rules: Rules,
     own_files: OwnFiles | None = None,
+    session: str = "",
+    was_written_outside: Callable[[str], bool] = lambda path: False,
 ) -> Verdict:
     """Judge a shell command, a patch, or the JSON arguments of an MCP `tool`. Nothing is run."""
     trace = Trace([entry.value.split()[0] for entry in rules.entries["denied_commands"]])
     verdict = Verdict(PolicyContext(project, rules, trace, own_files))
-    verdict.context.rollout = rollout
+    verdict.context.rollout, verdict.context.was_written_outside = rollout, was_written_outside
+    call = tool + text
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
     for finding in _findings(verdict.context, text, is_patch, tool, os.path.abspath(cwd)):
         finding.subject = readable(finding.subject[:300])
-        if not rules.is_off(finding.rule, finding.entry):
+        from . import exceptions
+
+        if rules.is_off(finding.rule, finding.entry):
+            verdict.waived.append(finding)
+        elif not exceptions.covers(
+            project, session, finding, exceptions.key(project, cwd, call, finding)
+        ):
             verdict.finding = finding
             break
-        verdict.waived.append(finding)
     return verdict
 
 
@@ -73,6 +81,8 @@ def _findings(
             deadline.check()
             for finding in _judge_effect(context, effect):
                 finding.origin = effect.origin and readable(context.shown(effect.origin))
+                if not finding.path and isinstance(effect, effects.FileEffect | effects.Discard):
+                    finding.path = context.places.real(effect.target.path, follow=False)
                 yield finding
         if trace.contents or trace.added or trace.published or _edits(trace):
             from .leaks import judge_contents

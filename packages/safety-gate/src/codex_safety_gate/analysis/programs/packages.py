@@ -8,7 +8,7 @@ import re
 
 from ..._hookline.core.shell.argv import Options
 from .. import word_set
-from ..effects import Operation
+from ..effects import Operation, Run
 from ..interpreter import run_text
 from ..markers import UNKNOWN, is_known
 from ..paths import matches, resolve
@@ -88,6 +88,8 @@ class Package:
             shell.variables.setdefault(variable, [UNKNOWN])
         text = script.encode(errors="replace").decode() + ' "$@"' * bool(arguments)
         key = self.path, name, shell.arguments
+        # A rules file may deny the script, however it comes to be run.
+        shell.trace.effects.append(Run(["npm", "run", name, *arguments], self.folder, True))
         follow(shell.trace, key, f"{self.path}:{self._line(name)}", lambda: run_text(shell, text))
 
     def _line(self, name: str) -> int:
