@@ -9,7 +9,7 @@ import pytest
 import rig
 from rig import http_error, mcp, say, shell
 
-pytestmark = pytest.mark.hosts(rig.STUB, rig.NEWEST)
+pytestmark = pytest.mark.hosts(rig.NEWEST)  # The stub Codex reports no token counts.
 
 ASK = mcp("advisor", "advisor")
 REVIEW = "Verdict: correction\n1. Handle the empty list."
@@ -131,7 +131,6 @@ def test_an_answer_without_a_verdict_is_a_failure_and_the_fallback_is_tried(code
     assert [entry["outcome"] for entry in log] == ["no_verdict", "no_verdict", "ok"]
 
 
-@pytest.mark.hosts(rig.NEWEST)
 @pytest.mark.parametrize(
     ("choice", "warning", "failure"),
     [
@@ -147,7 +146,6 @@ def test_set_doctor_and_a_review_name_the_cause(codex, ollama, choice, warning, 
     assert failure in codex.command("codex-advisor", "ping", check=False).stdout
 
 
-@pytest.mark.hosts(rig.NEWEST)
 def test_set_checks_a_model_and_its_effort_against_the_catalog(codex, ollama):
     def output(*choice):
         return codex.command("advisor-config", "set", *choice).stdout

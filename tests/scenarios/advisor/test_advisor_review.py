@@ -224,6 +224,7 @@ def test_turns_made_during_a_pause_are_never_sent(codex, configure):
     assert resumed.count("had paused the advisor here") == 1
 
 
+@pytest.mark.real_codex
 def test_reviews_of_one_thread_share_a_cache_key_and_see_new_files(codex, configure):
     configure(includeDiff=True)
     codex.write({"new.py": "print('never read by the executor')\n"})

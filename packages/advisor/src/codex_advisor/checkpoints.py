@@ -1,7 +1,7 @@
 """Hooks that tell the executor when to call the advisor.
 
 They never run a reviewer themselves. Each fires at most once a turn, and none fires when a call
-would only fail, so a turn can always go on. Only a `stop` verdict holds edits for longer.
+would only fail, so a turn can always continue. Only a `stop` verdict holds edits for longer.
 """
 
 from __future__ import annotations
@@ -56,7 +56,7 @@ def after_call(event: PostToolUse) -> Context | None:
     if turn is None or not turn.is_stuck or not _fire(event, "stuck"):
         return None
     return Context(
-        _instruction("blocked", "commands keep failing", "go on"),
+        _instruction("blocked", "commands keep failing", "continue"),
         notice=f"advisor: asking for a review of repeated failures. {_SWITCH}",
     )
 
@@ -83,7 +83,7 @@ def _is_stopped(event: Event) -> bool:
 def _hold() -> Deny:
     return Deny(
         "The advisor's verdict was stop, so edits, and commands that may write, wait for the user's"
-        " next message. Tell the user the findings, ask how to go on, and end your turn.",
+        " next message. Tell the user the findings, ask how to continue, and end your turn.",
         notice="advisor: the verdict was stop, so edits wait for your next message.",
     )
 
@@ -92,7 +92,7 @@ def _instruction(mode: str, reason: str, then: str) -> str:
     return (
         f"Advisor checkpoint: {reason}. Call the `advisor` tool (mcp__advisor__advisor) with"
         f' {{"mode": "{mode}"}}, weigh its advice, then {then}. If the tool fails or is missing,'
-        " go on without it."
+        " continue without it."
     )
 
 

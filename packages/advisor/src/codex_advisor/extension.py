@@ -167,7 +167,7 @@ def _check_reviewer(choice: Choice, config: Config) -> Iterator[Check]:
         yield Check(title, fix=str(failure), pending=failure.code is Code.CODEX_MISSING)
         return
     yield Check(title, detail="Tried on a local stand-in.")
-    title = f"Nothing is known against the model, effort or server of {choice}"
+    title = f"Reviewer {choice} passes the checks of its model, effort and server"
     if not problems and checks.is_unlisted(reviewer):
         yield Check(title, fix=checks.UNLISTED.format(reviewer.model), pending=True)
     else:

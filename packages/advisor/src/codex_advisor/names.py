@@ -13,6 +13,6 @@ FOLLOW_UP = (
     " accept. Follow them unless the session's evidence refutes them."
 )
 STOP_FOLLOW_UP = (
-    "Stop here. Give the user the verdict and the numbered findings, ask the user how to go on, and"
-    " end your turn. Change nothing until the user has answered."
+    "Stop here. Give the user the verdict and the numbered findings, ask the user how to continue,"
+    " and end your turn. Change nothing until the user has answered."
 )

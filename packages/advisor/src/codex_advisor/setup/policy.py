@@ -23,7 +23,7 @@ _GUIDELINES = (
     "Follow the advice unless your evidence refutes it. Settle a conflict with one more call.",
     "On `Verdict: stop`, ask the user before you change anything.",
     "Repeat the key advice in your next message to the user.",
-    "If the tool reports that it is unavailable, go on without it.",
+    "If the tool reports that it is unavailable, continue without it.",
 )
 
 

@@ -65,7 +65,8 @@ class Codex:
         command = [self.path or "codex", *arguments, *_overrides(_OFFLINE)]
         result = processes.run(command, timeout=_TIMEOUT, env=self._env)
         if result.returncode != 0:
-            lines = (result.stderr or result.stdout).strip().splitlines()
+            complaint = (result.stderr or result.stdout).partition("Stack backtrace:")[0]
+            lines = complaint.strip().splitlines()
             raise ProgramError(lines[-1] if lines else f"exit status {result.returncode}")
 
     def list_hooks(self, folder: Path) -> dict[str, Any]:
