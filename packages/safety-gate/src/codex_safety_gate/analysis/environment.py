@@ -35,8 +35,8 @@ def secret_in(shell: Shell, name: str) -> list[Effect]:
         return [Reveal(f"${name}")] if _is_secret(name, value) else []
     effects: list[Effect] = [FileEffect("read", Target(path)) for path in shell.sourced]
     if name.isupper() and _is_secret_name(name):
-        # The user's profile may set it for the model's shell.
-        effects.append(Reveal(f"${name}", is_certain=False))
+        # The user's profile may set it for the model's shell. A secret manager surely does.
+        effects.append(Reveal(f"${name}", is_certain=shell.environment is None))
     return effects
 
 

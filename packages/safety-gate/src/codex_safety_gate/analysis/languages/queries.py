@@ -119,7 +119,13 @@ def _sql_rule(shell: Shell, words: list[str]) -> str | None:
 def _is_limited(words: list[str]) -> bool:
     if "WHERE" not in words:
         return "LIMIT" in words or "JOIN" in words
-    return words[words.index("WHERE") + 1 :] not in (["1", "=", "1"], ["TRUE"], ["1"])
+    condition = words[words.index("WHERE") + 1 :]
+    if words[0] == "DELETE" and "SELECT" in condition and "LIMIT" not in condition:
+        return False  # Nobody has seen which rows the inner query picks.
+    if condition[1:] == ["IS", "NOT", "NULL"]:  # It spares only the rows with nothing to lose.
+        erased = f" {condition[0]} = NULL " in " ".join([*words, ""])
+        return not (erased or (words[0] == "DELETE" and condition[0] == "ID"))
+    return condition not in (["1", "=", "1"], ["TRUE"], ["1"])
 
 
 def judge_mongo(shell: Shell, script: str) -> None:

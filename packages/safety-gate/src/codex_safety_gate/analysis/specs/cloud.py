@@ -81,7 +81,7 @@ SPECS = [
         "gcloud az doctl hcloud linode-cli scw oci ibmcloud openstack civo vultr-cli exo aliyun",
         {
             "cloud-delete": [
-                f"... delete|destroy|terminate|purge !{_LOCAL_SETTINGS} !blob|object !list|show",
+                f"... delete|destroy|terminate|purge <{_LOCAL_SETTINGS} <blob|object <list|show",
                 "... delete-batch|bulk-delete",
                 "storage rm -r|-R|--recursive",
                 "compute|databases|kubernetes|k8s|apps ... rm",
@@ -104,7 +104,7 @@ SPECS = [
         },
         copies=["storage cp|mv|rsync", "compute scp"],
         queries=["sql connect", "spanner databases"],
-        denied=["gcloud sql instances delete shop", "az group delete -n shop --yes"],
+        denied=["gcloud redis instances delete cache", "az group delete -n shop --yes"],
         allowed=["gcloud config configurations delete old", "az vm list"],
     ),
     ProgramSpec(
@@ -128,7 +128,7 @@ SPECS = [
         {
             "cloud-delete": [
                 "destroy|delete|remove|rm",
-                f"... destroy|delete !{_LOCAL_SETTINGS} !key|object|secret|variables|env",
+                f"... destroy|delete <{_LOCAL_SETTINGS} <key|object|secret|variables|env",
                 "*:delete|database:remove|hosting:disable",
                 "project|projects|domains|volumes|machine rm|remove",
             ],
@@ -158,6 +158,7 @@ SPECS = [
                 "release delete|delete-asset",
             ],
             "delete-protected-branch": ["api ... DELETE */refs/heads/main|*/refs/heads/master"],
+            "force-push": ["api ... */git/refs/heads/* ... force=true", "repo sync * --force"],
             "publish": ["release create|upload"],
             "secret-read": ["auth status -t|--show-token"],
             "secret-output": [

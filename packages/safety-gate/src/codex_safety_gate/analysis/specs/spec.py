@@ -8,6 +8,7 @@ A pattern is a row of terms. A term may have alternatives (`rm|remove`) and star
     $        no further operand
     -f       this option, anywhere
     !term    no such option or operand, anywhere
+    <term    no such operand before the last word, where it would be a subcommand and not a name
 """
 
 from __future__ import annotations
@@ -98,17 +99,21 @@ class CommandLine:
         return self.match_terms(pattern.split())
 
     def match_terms(self, terms: list[str]) -> list[str] | None:
-        words = []
+        words, groups = [], []
         for term in filter(None, terms):
             if term[0] == "!":
                 if self._has(term[1:]):
                     return None
+            elif term[0] == "<":
+                groups.append(term[1:])
             elif term[0] != "-":
                 words.append(term)
             elif not self._has(term):
                 return None
         end = self._match_words(words, 0, 0)
-        return None if end is None else self.args[end:]
+        if end is None or any(_is_one_of(arg, term) for term in groups for arg in self.args[:end]):
+            return None
+        return self.args[end:]
 
     def first_match(self, patterns: Sequence[str]) -> list[str] | None:
         return next((rest for p in patterns if (rest := self.match(p)) is not None), None)
