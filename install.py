@@ -50,13 +50,14 @@ class Environment:
     def program(self, name: str) -> Path:
         return self.path / "Scripts" / f"{name}.exe" if WINDOWS else self.path / "bin" / name
 
-    def build(self) -> None:
+    def build(self, *, semantic: bool = False) -> None:
         print(f"Installing {self.name} in {self.path}", flush=True)
         if not self._has_pip():
             self._create()
         with tempfile.TemporaryDirectory() as scratch:
             source = copy_package(self.name, Path(scratch))
-            done = self._pip("install", "--constraint", str(CLONE / "constraints.txt"), str(source))
+            wanted = f"{source}[semantic]" if semantic else str(source)
+            done = self._pip("install", "--constraint", str(CLONE / "constraints.txt"), wanted)
         if done.returncode:
             print(done.stdout, file=sys.stderr)
             raise HooklineError(f"pip could not install {self.name}; its reasons are above.")
@@ -156,15 +157,16 @@ def locked() -> Iterator[None]:
 
 
 def install(name: str, flags: list[str]) -> None:
+    semantic = any(flag.partition("=")[0] == "--semantic" for flag in flags)
     if not LOOK_ONLY.isdisjoint(flags):
         with tempfile.TemporaryDirectory() as scratch:
             environment = Environment(name, scratch)
-            environment.build()
+            environment.build(semantic=semantic)
             environment.run("install", *flags)
         return
     environment = Environment(name, environments_folder())
     with locked():
-        environment.build()
+        environment.build(semantic=semantic)
         link_commands(environment)
     environment.run("install", *flags)
     environment.run("doctor", "--allow-pending")

@@ -13,6 +13,7 @@ import pytest
 
 from . import hosts
 from .browser import Browser, find_chromium
+from .checkout import ROOT
 from .codex import Codex
 from .npm import node_modules
 
@@ -64,6 +65,18 @@ def codex(codex_host, home):
 def npm():
     """`npm(package)` gives the node_modules folder that holds a package named in rig/npm.py."""
     return node_modules
+
+
+@pytest.fixture(scope="session")
+def sentence_model():
+    """A folder with the real all-MiniLM-L6-v2, downloaded once from huggingface.co."""
+    folder = ROOT / ".cache" / "all-MiniLM-L6-v2"
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        if not (folder / name).exists():
+            from huggingface_hub import hf_hub_download
+
+            hf_hub_download("Xenova/all-MiniLM-L6-v2", name, local_dir=folder)
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -153,6 +166,8 @@ def _missing(item):
     yield from (program for program in programs if not shutil.which(program))
     if "browser" in item.fixturenames and not find_chromium():
         yield "chromium"
+    if "sentence_model" in item.fixturenames and not find_spec("onnxruntime"):
+        yield "onnxruntime"
     if _host_of(item) == hosts.OLDEST and not find_spec("codex_cli_bin"):
         yield "openai-codex-cli-bin"
     if item.get_closest_marker("linux_only") and sys.platform != "linux":

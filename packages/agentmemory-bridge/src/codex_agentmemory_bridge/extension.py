@@ -27,6 +27,7 @@ class BridgeExtension(MemoryExtension):
 
     def install_options(self) -> list[click.Option]:
         return [
+            *super().install_options(),
             click.Option(["--url"], metavar="URL", help="Also keep memories on this server."),
             click.Option(
                 ["--upstream-mcp/--no-upstream-mcp"],
@@ -36,6 +37,7 @@ class BridgeExtension(MemoryExtension):
         ]
 
     def before_install(self, request: Request) -> None:
+        super().before_install(request)
         if (url := request.options.get("url")) and (problem := problem_with(url.strip())):
             raise HooklineError(problem)
         settings = SETTINGS.load()

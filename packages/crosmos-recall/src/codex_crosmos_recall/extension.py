@@ -22,9 +22,10 @@ class CrosmosExtension(MemoryExtension):
 
     def install_options(self) -> list[click.Option]:
         help = "Ask for an API key even if there is one already."
-        return [click.Option(["--new-key"], is_flag=True, help=help)]
+        return [*super().install_options(), click.Option(["--new-key"], is_flag=True, help=help)]
 
     def before_install(self, request: Request) -> None:
+        super().before_install(request)
         credentials, renew = Credentials(), request.options.get("new_key")
         if renew and not request.interactive:
             raise HooklineError(f"--new-key needs a terminal and no --yes; or set {VARIABLE}.")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,10 @@ from .model import now
 from .profile import Profile
 from .replica import status
 from .replica.backend import Replica
+from .search import embedding, semantic
 from .store import Store, open_for_reading, store_path
 from .store.projects import stored_id
+from .store.vectors import Vectors
 
 _EARLIER_SESSION = "00000000-0000-7000-8000-000000000001"
 _FACT = "The staging database listens on port 6543."
@@ -34,7 +37,46 @@ class MemoryExtension(Extension):
         profile: Profile = self.integration.resolve("profile:PROFILE")
         return profile
 
+    def install_options(self) -> list[click.Option]:
+        return [
+            click.Option(
+                ["--semantic"],
+                is_flag=False,
+                flag_value="",
+                metavar="[MODEL]",
+                help="Recall by meaning too. MODEL is a folder or a name on huggingface.co."
+                f"  [default: {embedding.DEFAULT_MODEL}]",
+            ),
+            click.Option(["--no-semantic"], is_flag=True, help="Delete the sentence model."),
+        ]
+
+    def before_install(self, request: Request) -> None:
+        if request.options.get("semantic") is None:
+            return
+        if request.options.get("no_semantic"):
+            raise HooklineError("Give --semantic or --no-semantic, not both.")
+        if not all(map(find_spec, (*semantic.PACKAGES, "huggingface_hub"))):
+            name = self.integration.name
+            raise HooklineError(
+                f"--semantic needs the package's `semantic` extra; run `install.py {name}"
+                f" --semantic`, or install the package as `codex-{name}[semantic]`."
+            )
+
+    def _install_model(self, request: Request) -> Iterable[str]:
+        if request.options.get("no_semantic"):
+            embedding.remove_model()
+            yield "Recall goes by words alone."
+        if (source := request.options.get("semantic")) is None:
+            return
+        if source or not semantic.installed_model():
+            yield f"Fetching the sentence model {source or embedding.DEFAULT_MODEL}."
+            embedding.install_model(source or embedding.DEFAULT_MODEL)
+        with Store() as store:
+            semantic.embed_later(store, self.profile, stored_id(store, find_project()))
+        yield "Recall goes by meaning too. Records are embedded in the background."
+
     def after_install(self, request: Request) -> Iterable[str]:
+        yield from self._install_model(request)
         if "hooks" not in request.parts:
             yield (
                 "Without hooks, no conversation is saved or recalled; "
@@ -128,4 +170,14 @@ def _sizes(store: Store, project: Project) -> dict[str, object]:
         "records": store.count(),
         "records_in_project": store.count(stored_id(store, project)),
         "store_bytes": store.size(),
+        "recall": _describe_recall(store, stored_id(store, project)),
     }
+
+
+def _describe_recall(store: Store, project: str) -> str:
+    if not (source := semantic.installed_model().get("source")):
+        return "by words"
+    if not (model := semantic.usable_model()):
+        return f"by words, since this package lacks the `semantic` extra to run {source}"
+    is_behind = not store.version("vectors") or Vectors(store, project, model).missing(1)
+    return f"by words and by meaning ({source})" + "; some records await it" * bool(is_behind)

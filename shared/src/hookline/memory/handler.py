@@ -19,6 +19,7 @@ from .capture.ingest import announce, announce_end, settle_undecided
 from .capture.reader import Capture
 from .model import EVERYWHERE, now, session_in
 from .store import FOLDER, Store, StoreBusy, pins, reverts
+from .search.semantic import embed_later
 from .store.context import KEPT, ModelContext
 from .store.projects import follow
 from .text import one_line
@@ -90,8 +91,14 @@ class EventHandler:
             text = context_for_prompt(
                 self.store, self.profile, self.options, self.backend, event, self.context
             )
+        elif isinstance(event, Stop) and event.transcript_path:
+            from .recall.freshness import note_file_versions
+
+            note_file_versions(self.store, session_in(event.project, event.session_id))
         elif isinstance(event, SessionEnd) and event.transcript_path:
             self._end_session()
+        if isinstance(event, SessionStart | Stop):
+            embed_later(self.store, self.profile, event.project.id)
         if self.backend:
             self.backend.deliver(self.store, event.name)
             # A tool call's hook may have answered already, and a warning is given only once.

@@ -66,6 +66,11 @@ def declare(
 
         catch_up(profile, *arguments)
 
+    def embed(project: str) -> None:
+        from .search.embedding import embed_project
+
+        embed_project(project)
+
     profile.integration = Integration(
         name=profile.name,
         hooks=_hooks(
@@ -75,7 +80,7 @@ def declare(
         tools=tools,
         env_vars=(*env_vars, *NETWORK_VARIABLES),
         shares=("memory",),
-        jobs={JOB: deliver, "catch-up": catch_up},
+        jobs={JOB: deliver, "catch-up": catch_up, "embed": embed},
         commands=COMMANDS,
         **declared,
     )

@@ -19,8 +19,8 @@ from .store.projects import follow
 from .store.sessions import list_sessions
 from .text import clean, counted, opening_fingerprint
 from .text.formatting import entry, escape_markup, excerpt, frame
+from .text.languages import excerpt_weights
 from .text.periods import ALWAYS, Span, between
-from .text.words import stems_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class ToolHandlers:
         query = both_ends(clean(self._arguments.get("query", ""))).strip()
         if not query and not self._span():
             raise HooklineError("The query is empty; give some words to search for, or `since`.")
-        weights = dict.fromkeys(stems_of(query)[-50:], 1.0)
+        weights = excerpt_weights(query)
         lines = []
         for record, whole in self._gather(query, self._arguments["limit"]):
             text = excerpt(whole, weights, min(size, room))

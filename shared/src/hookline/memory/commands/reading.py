@@ -20,7 +20,7 @@ from ..store.projects import stored_id
 from ..store.sessions import list_sessions
 from ..text import clean, counted, one_line
 from ..text.formatting import excerpt
-from ..text.words import stems_of
+from ..text.languages import excerpt_weights
 from ..timeline import default_page_path, timeline_page
 from . import FOLDER, current_profile, json_option, optional_project, project_option
 
@@ -33,7 +33,7 @@ _EXCERPT = 300
 @click.option("--limit", metavar="N", type=click.IntRange(1), default=10, show_default=True)
 @json_option
 def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) -> None:
-    """Search the project's memory on this machine, best first."""
+    """Search the project's memory on this machine, best first. An id shows that record whole."""
     text = clean(" ".join(query))
     with open_for_reading() as store:
         follow_reverts(store)
@@ -41,9 +41,11 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
     if as_json:
         _print_json([record.to_json() for record in records])
         return
-    weights = dict.fromkeys(stems_of(text)[-50:], 1.0)
+    weights = excerpt_weights(text)
     for record in records:
-        _print_record(record, excerpt(record.text, weights, _EXCERPT))
+        _print_record(
+            record, record.text if record.id == text else excerpt(record.text, weights, _EXCERPT)
+        )
     if not records:
         click.echo(f"Nothing matches in {project.id}.")
 

@@ -16,6 +16,7 @@ from ..capture.reader import reading_lock
 from ..importing import describe, progress_stream, read_history, report
 from ..model import Record
 from ..profile import Profile, refuse_if_excluded
+from ..search.semantic import embed_later
 from ..store import Store, store_path
 from ..store.projects import follow
 from ..store.repair import archive, restore, restore_claims, set_aside
@@ -130,6 +131,7 @@ def _import_file(file: BinaryIO, project: str | None) -> None:
             follow(store, target)
             _add_sessions(store, target, unassigned)
         added = _import_with_progress(store, profile, allowed)
+        embed_later(store, profile, (target or find_project()).id)
     click.echo(f"Imported {counted(added, 'record')}; {len(allowed) - added:,} already stored.")
     if left_out := len(records) - len(allowed):
         click.echo(f"Left out {counted(left_out, 'record')} of excluded projects.")

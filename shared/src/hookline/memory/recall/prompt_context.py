@@ -7,11 +7,13 @@ from itertools import zip_longest
 from ...core.rollout import typed_text
 from ..model import now, session_in
 from ..search.query import both_ends
+from ..search.semantic import Meaning, embed_later
 from ..store.context import log_injection
 from ..text import clean
 from ..text.formatting import entry, escape_markup, frame
 from ..text.periods import ALWAYS
 from .recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
+from .prompts import needs_no_memory
 from .selection import Memory, Recall
 
 TYPE_CHECKING = False
@@ -70,6 +72,10 @@ def recall_for_prompt(
     if options.recall_mode == "off" or limit == 0 or not event.prompt.strip():
         return ""
     prompt = both_ends(clean(typed_text(event.prompt))).strip()
+    # The mark outlasts a compaction. With two packages, each keeps its own.
+    follow_up = not event.session_marks.first(f"prompted {event.thread_id}")
+    if needs_no_memory(prompt, follow_up=follow_up):
+        return ""
     session = session_in(event.project, event.session_id)
     wait = None
     if backend and _should_ask_backend(prompt, options, event):
@@ -77,8 +83,20 @@ def recall_for_prompt(
 
     # What the other package injects for this same turn still counts towards the limit.
     turn = event.turn_id
-    recall = Recall(store, session.project, prompt, lambda r: context.has(r, before_turn=turn))
-    local = recall.local(limit)
+    with Meaning(store, session.project, prompt) as meaning:
+        recall = Recall(
+            store,
+            session.project,
+            prompt,
+            lambda record: context.has(record, before_turn=turn),
+            root=session.root,
+            meaning=meaning,
+        )
+        local = recall.local(limit)
+    if meaning.error:
+        event.warn(f"the sentence model failed, so recall goes by words. {meaning.error}")
+    elif meaning.is_behind:
+        embed_later(store, profile, session.project)
     remote = recall.remote(wait(), session.id, limit) if wait else []
     memories = [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
     profile.debug(session.id, f"recall: {len(local)} local and {len(remote)} remote memories")
@@ -136,4 +154,8 @@ def inject(
                 logged.append(told | {"fit": round(memory.fit, 2)})
         if logged:
             log_injection(store, package, session, turn, logged)
+    if any("…" in line for line in lines):
+        lines.append(
+            f"For all of a cut entry, give its id to memory_smart_search or `{package} search`."
+        )
     return frame(lines) if lines else ""

@@ -18,7 +18,9 @@ _DEPTH = 30
 
 
 def search(store: Store, project: str, text: str, limit: int) -> list[Record]:
-    """The project's best records for any text."""
+    """The project's best records for any text, or the one with that id."""
+    if record := store.get(project, text.strip()):
+        return [record]
     query = Query(store, project, text)
     hits = candidates(store, query, limit)
     return [hit.record for hit in Corrections(store, query, hits).applied(hits)[:limit]]

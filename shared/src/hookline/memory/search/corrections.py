@@ -8,7 +8,7 @@ from ..model import NOTE, TOOL, USER
 from ..store import rowids
 from ..text import is_question
 from ..text.english import EVERYDAY_WORDS, announces_change
-from ..text.words import is_common, stem
+from ..text.words import is_common
 from .query import content_words
 from .ranking import Hit
 
@@ -22,6 +22,7 @@ _CHECKED = 3
 _COMPARED = 15
 _LOOKUPS = 5
 _LONGEST = 1000
+_START = 5  # letters by which words are compared; stemming whole records would take too long
 _RETRACTIONS = (
     "actually",
     "correction",
@@ -95,10 +96,10 @@ class Corrections:
         return before != after and shared >= 2 and shared >= 0.5 * len(before)
 
     def _topic(self, record: Record) -> dict[str, str]:
-        """The record's significant words, by their stems."""
+        """The record's significant words, by their first letters."""
         if record.id not in self._topics:
             words = content_words(record.text[:_LONGEST])
-            significant = {stem(word): word for word in words if word not in EVERYDAY_WORDS}
+            significant = {word[:_START]: word for word in words if word not in EVERYDAY_WORDS}
             self._topics[record.id] = significant
         return self._topics[record.id]
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from math import log
 
 from ..store.index import Index
 from ..text.english import STOP_WORDS
+from ..text.languages import Language
 from ..text.words import CHANGE_MARK, names_in, split_words
 
 TYPE_CHECKING = False
@@ -16,10 +18,12 @@ if TYPE_CHECKING:
 # These bound the work for a query, whatever its length and the size of the project.
 _ENDS = 5000  # characters read at each end of a query
 _LOOKUPS = 200
+_PREFIX_LOOKUPS = 40
 _RARE = 100  # postings fetched at first, which is all of them for a rare word
 _TERMS = 24
 _MAX_POSTINGS = 20_000
 _COMPLETED = 3
+_MAX_REPEATS = 8
 _LONG = 24  # words, past which a text is more than one request
 
 
@@ -38,14 +42,21 @@ class Query:
     def __init__(self, store: Store, project: str, text: str) -> None:
         self.text = both_ends(text)
         self.names = names_in(self.text)
+        self.language = Language(self.text)
         self.project = project
+        self._repeats: Counter[str] = Counter()
+        self._expressions: dict[str, str] = {}
         self.index = Index(store, project)
         self.counts: dict[str, int] = {}
-        self.terms = self._find_terms() if self.index.records else []
+        self.terms = self._find_terms()
 
     @property
     def is_long(self) -> bool:
         return len(self.counts) > _LONG or len(self.text) > 20 * _LONG
+
+    def stress(self, word: str) -> float:
+        """What a long prompt repeats is its subject."""
+        return 1 + log(min(self._repeats[word] or 1, _MAX_REPEATS)) if self.is_long else 1
 
     def closing_terms(self) -> list[Term]:
         """The terms of the last request, each worth less than the one after it."""
@@ -61,39 +72,43 @@ class Query:
         return self.index.postings(f'"{CHANGE_MARK}" "{word}"', 10 * _RARE)
 
     def _find_terms(self) -> list[Term]:
-        found = {
-            word: self.index.postings(f'"{word}"', _RARE)
-            for word in _search_words(self.text, self.names)
-        }
+        words = self.language.content_words(self.text) or split_words(self.text)
+        self._repeats.update(words)
+        for place, word in enumerate(_search_words(words, self._repeats, self.names)):
+            prefix = self.language.prefix(word) if place < _PREFIX_LOOKUPS else ""
+            self._expressions[word] = f'("{word}" OR "{prefix}"*)' if prefix else f'"{word}"'
+        found = {word: self.index.postings(e, _RARE) for word, e in self._expressions.items()}
         self.counts = {word: len(postings) for word, postings in found.items()}
-        rarest = sorted((word for word in found if found[word]), key=self.counts.__getitem__)
+
+        def weight(word: str) -> float:
+            return idf(self.counts[word], self.index.records) * self.stress(word)
+
+        rarest = sorted((word for word in found if found[word]), key=weight, reverse=True)
         # The request itself stands at one end of a long prompt, in whatever words.
         at_the_ends = [word for word in list(found)[: _TERMS // 2] if found[word]]
         chosen = list(dict.fromkeys([*at_the_ends, *rarest]))[:_TERMS]
         common = [word for word in chosen if self.counts[word] == _RARE]
         share = min(_MAX_POSTINGS // (len(common) or 1), max(self.index.records // 20, 5 * _RARE))
         for word in common:
-            newest = found[word] = self.index.postings(f'"{word}"', share, "DESC")
+            newest = found[word] = self.index.postings(self._expressions[word], share, "DESC")
             self.counts[word] = (
                 len(newest) if len(newest) < share else self.index.estimate_count(newest)
             )
         self._add_older_postings({word: found[word] for word in chosen}, share)
-        return [
-            Term(word, found[word], idf(self.counts[word], self.index.records)) for word in chosen
-        ]
+        return [Term(word, found[word], weight(word)) for word in chosen]
 
     def _add_older_postings(self, found: dict[str, set[int]], share: int) -> None:
         """A common word has only its newest postings. Add those that hold more of the query."""
         cut = [word for word in found if len(found[word]) == share][:_COMPLETED]
         rarest = sorted(found.keys() - cut, key=lambda word: (len(found[word]), word))[:3]
-        either = " OR ".join(f'"{word}"' for word in rarest)
-        holding_all = (
-            self.index.postings(" ".join(f'"{w}"' for w in cut), _RARE) if cut[1:] else set()
-        )
+        either = " OR ".join(self._expressions[word] for word in rarest)
+        every = " AND ".join(self._expressions[word] for word in cut)
+        holding_all = self.index.postings(every, _RARE) if cut[1:] else set()
         for word in cut:
             found[word] |= holding_all
             if either:
-                found[word] |= self.index.postings(f'"{word}" AND ({either})', _RARE)
+                with_rare = f"{self._expressions[word]} AND ({either})"
+                found[word] |= self.index.postings(with_rare, _RARE)
 
 
 def idf(postings: int, total: int) -> float:
@@ -125,10 +140,11 @@ def content_words(text: str) -> list[str]:
     return [word for word in dict.fromkeys(split_words(text)) if word not in STOP_WORDS]
 
 
-def _search_words(text: str, names: set[str]) -> list[str]:
-    """The words to look up, from both ends inwards. Identifiers are the last to be left out."""
-    words = [word for word in split_words(text) if word not in STOP_WORDS] or split_words(text)
+def _search_words(words: list[str], repeats: Counter[str], names: set[str]) -> list[str]:
+    """The words to look up, from both ends inwards. Names and repeated words are left out last."""
     inwards = list(dict.fromkeys(w for pair in zip(words[::-1], words, strict=True) for w in pair))
     if len(inwards) > _LOOKUPS:
-        inwards[_LOOKUPS // 2 :] = sorted(inwards[_LOOKUPS // 2 :], key=lambda w: w not in names)
+        inwards[_LOOKUPS // 2 :] = sorted(
+            inwards[_LOOKUPS // 2 :], key=lambda word: -repeats[word] - 2 * (word in names)
+        )
     return inwards[:_LOOKUPS]

@@ -187,3 +187,26 @@ _OUTBOX_1 = (
 )
 
 OUTBOX_MIGRATIONS = (_OUTBOX_1,)
+
+# The files that an answer rests on, each with a checksum of its content at the time.
+_SOURCES_1 = (
+    """CREATE TABLE sources (
+        slot INTEGER NOT NULL REFERENCES records ON DELETE CASCADE,
+        path TEXT NOT NULL,
+        version TEXT NOT NULL,
+        PRIMARY KEY (slot, path)
+    ) WITHOUT ROWID""",
+)
+
+SOURCE_MIGRATIONS = (_SOURCES_1,)
+
+# A sentence model's vectors, as signed bytes. `model` is a checksum of the model's file.
+_VECTORS_1 = (
+    """CREATE TABLE vectors (
+        slot INTEGER PRIMARY KEY REFERENCES records ON DELETE CASCADE,
+        model TEXT NOT NULL,
+        vector BLOB NOT NULL
+    )""",
+)
+
+VECTOR_MIGRATIONS = (_VECTORS_1,)

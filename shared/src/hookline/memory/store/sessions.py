@@ -1,4 +1,4 @@
-"""A project's sessions, and the exchanges in them."""
+"""A project's sessions, summed up."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from . import Store
 
 _TITLE = 100
-_REMARKS = 30
 # Imported times may have any zone, so their text does not sort.
 _SECONDS = "((julianday(time) - 2440587.5) * 86400)"
 
@@ -59,40 +58,17 @@ def records_in(
 ) -> Iterator[Record]:
     """A session's records of one kind, in order, between two Unix times."""
     clause = f"slot BETWEEN ? AND ? AND {_SECONDS} BETWEEN ? - 1 AND ? + 1 ORDER BY slot"
-    found = store.select(clause, *_block(store, project, session, kind), since, until)
+    found = store.select(clause, *block_of(store, project, session, kind), since, until)
     return (record for _, record in found if since <= record.moment <= until)
 
 
-def exchange(store: Store, rowid: int, record: Record) -> list[Record]:
-    """A prompt with its final answer: either makes little sense without the other."""
-    is_aside = {"subagent", "choice"} & record.details.keys() or record.details.get(
-        "final"
-    ) is False
-    if is_aside or rowids.kind_of(rowid) != rowids.MESSAGES:
-        return [record]
-    if record.role == USER:
-        answer = _nearest(store, rowid + 1, rowid + _REMARKS, "ASC")
-        return [record, answer] if answer and answer.role == ASSISTANT else [record]
-    prompt = _nearest(store, rowid - _REMARKS, rowid - 1, "DESC")
-    return [prompt, record] if prompt and prompt.role == USER else [record]
-
-
-def _nearest(store: Store, first: int, last: int, order: str) -> Record | None:
-    clause = (
-        "slot BETWEEN ? AND ? AND json_extract(details, '$.final') IS NOT 0"
-        " AND json_extract(details, '$.choice') IS NULL"
-        f" AND json_extract(details, '$.subagent') IS NULL ORDER BY slot {order} LIMIT 1"
-    )
-    return next(iter(dict(store.select(clause, first, last)).values()), None)
-
-
 def _first(store: Store, project: str, session: str, role: str, order: str) -> Record | None:
-    block = _block(store, project, session, rowids.MESSAGES)
+    block = block_of(store, project, session, rowids.MESSAGES)
     clause = f"slot BETWEEN ? AND ? AND role = ? ORDER BY slot {order} LIMIT 1"
     return next(iter(dict(store.select(clause, *block, role)).values()), None)
 
 
-def _block(store: Store, project: str, session: str, kind: int) -> tuple[int, int]:
+def block_of(store: Store, project: str, session: str, kind: int) -> tuple[int, int]:
     query = "SELECT number FROM sessions WHERE project = ? AND id = ?"
     number = store.scalar(query, project, session)
     return rowids.block_range(store.project_number(project), kind, number)

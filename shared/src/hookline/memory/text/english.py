@@ -115,6 +115,51 @@ EVERYDAY_WORDS = frozenset(
     )
 )
 
+# The steps of any project's daily work. An order to take them says nothing about what is in it.
+ROUTINE_WORDS = frozenset(
+    _words(
+        """
+        amend branch changelog ci comment commit committed committing conflict diff draft feedback
+        fmt git github issue lint linter main master merge merging origin parent plan pr push rebase
+        rebasing remote rerun revert review squash stash subagent test undo upstream
+        """
+    )
+)
+# These are routine as the verb of an order. As nouns they may be a project's subject.
+ROUTINE_VERBS = frozenset(
+    _words(
+        """
+        address apply approve build checkout close deploy execute fetch finish force format
+        investigate link note open pull reply reset resolve respond restart resume retry rollback
+        ship stage stop summarise summarize sync tackle verify wait
+        """
+    )
+)
+
+# How people agree, hesitate and carry on.
+CONVERSATIONAL_WORDS = frozenset(
+    _words(
+        """
+        actually agree agreed ah alright also and anyway awesome but cheers cool exactly excellent
+        fair great haha hello hey hi hm hmm hmmm lets lgtm nah nice no nope oh ok okay oops perfect
+        argh btw crap damn eh ehh erm gah guess huh lol mean ooh ugh uh umm wow
+        pls plz sense so sorry sounds sure then thx um wait well y ya yea yeah yep yes yup
+        """
+    )
+)
+
+QUESTION_WORDS = ("how", "what", "which", "where", "when", "who", "why")
+
+# Words that point at something earlier in the thread.
+BACK_REFERENCES = frozenset(
+    _words(
+        """
+        above again also another both else here instead it more other others same still that them
+        these they this those too
+        """
+    )
+)
+
 # The stemmer cannot take these back to their base form.
 _IRREGULAR = """
     began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build came:come
@@ -148,6 +193,51 @@ _CHANGES = (
         "変更",
     ),
 )
+
+
+# How a user turns down the last answer, and how the model takes one back.
+_REJECTIONS = (
+    *("still fail", "still broken", "still not", "still happen", "still flaky", "still get"),
+    *("still see", "still crash", "still does", "still the same", "still wrong", "still there"),
+    *("still slow", "still red", "still hang", "still error", "still throw", "still time"),
+    *("didn't work", "did not work", "doesn't work", "does not work", "not working", "no luck"),
+    *("didn't help", "did not help", "didn't fix", "did not fix", "doesn't fix", "not fixed"),
+    *("revert", "undo th", "undo it", "undo your", "roll back", "roll it back", "roll that back"),
+    *("back it out", "put it back", "change it back", "take it out", "scratch that", "same error"),
+    *("that's wrong", "that is wrong", "that's not", "that is not", "that broke", "it broke"),
+    *("you broke", "made it worse", "you're wrong", "you are wrong", "fails again", "wrong fix"),
+    *("failing again", "failed again", "no change", "no difference", "same problem"),
+)
+_ADMISSIONS = (
+    *("real cause", "actual cause", "real problem", "actual problem", "real issue", "i was wrong"),
+    *("my mistake", "i reverted", "i've reverted", "i have reverted", "was a red herring"),
+    *("i was mistaken", "my earlier", "i misread", "i misunderstood", "was incorrect"),
+)
+
+
+# How a prompt points at earlier work.
+_PAST = (
+    *("we did", "we made", "we had", "we used", "we added", "we changed", "we decided", "did we"),
+    *("we agreed", "we discussed", "we removed", "we fixed", "we chose", "we talked", "have we"),
+    *("didn't we", "haven't we", "why do we", "i thought we", "last time", "last week", "recently"),
+    *("earlier", "previously", " ago", "yesterday", "remember", "remind me", "the other day"),
+)
+
+
+def refers_to_past(prompt: str) -> bool:
+    lowered = prompt.lower().replace("’", "'")
+    return any(phrase in lowered for phrase in _PAST)
+
+
+def rejects(prompt: str) -> bool:
+    opening = prompt[:200].lower().replace("’", "'")
+    refusals = ("no,", "no.", "nope", "wrong", "undo")
+    return opening.startswith(refusals) or any(phrase in opening for phrase in _REJECTIONS)
+
+
+def admits_error(answer: str) -> bool:
+    opening = answer[:400].lower().replace("’", "'")
+    return opening.startswith("reverted") or any(phrase in opening for phrase in _ADMISSIONS)
 
 
 def announces_change(text: str) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ...core.stemming import stem
 from ..model import TOOL
-from .english import BASE_FORMS, COMMON_WORDS, MONTHS, STOP_WORDS, announces_change
+from .english import BASE_FORMS, COMMON_WORDS, MONTHS, announces_change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,20 +22,6 @@ _HUMP = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.-]+"
 # Every task touches such files, so naming one says little.
 _PROJECT_FILES = (".toml", ".md", ".txt", ".lock", "package.json", "config.json")
 _LONGEST_WORD = 64
-_ENDINGS = (
-    "ations",
-    "ation",
-    "ating",
-    "ated",
-    "ates",
-    "ate",
-    "ions",
-    "ion",
-    "ing",
-    "ed",
-    "ly",
-    "s",
-)
 # Indexed with each record that announces a change. No text is split into this word.
 CHANGE_MARK = "§"
 
@@ -80,21 +67,15 @@ def indexed_words(record: Record) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-@lru_cache(maxsize=4096)
-def stem(word: str) -> str:
-    """A rough stem, for comparing texts that are not in the index."""
-    if len(word) < 4 or not word.isalpha():
-        return word
-    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending)
-            break
-    word = word.removesuffix("e")
-    return word[:-1] if len(word) > 3 and word[-1] in (word[-2], "y", "i") else word
+def fold(text: str) -> str:
+    """Without accents and other marks."""
+    if text.isascii():
+        return text
+    import unicodedata
 
-
-def stems_of(text: str) -> list[str]:
-    return [stem(word) for word in split_words(text, characters=True) if word not in STOP_WORDS]
+    decomposed = unicodedata.normalize("NFKD", text)
+    marks = {ord(c): None for c in set(decomposed) if unicodedata.category(c).startswith("M")}
+    return unicodedata.normalize("NFC", decomposed.translate(marks))
 
 
 def is_unspaced(word: str) -> bool:
@@ -115,17 +96,25 @@ def _pairs(run: str) -> list[str]:
 
 def _spaced(text: str) -> str:
     """Drop accents and other marks, and put spaces around each run of an unspaced script."""
-    import unicodedata
-
-    decomposed = unicodedata.normalize("NFKD", text)
-    marks = {ord(c): None for c in set(decomposed) if unicodedata.category(c).startswith("M")}
-    text = unicodedata.normalize("NFC", decomposed.translate(marks))
+    text = fold(text)
     # A pattern with these ranges would take longer to compile than a hook may run.
     fenced = {ord(c): " " if c in _PARTICLES else f"\0{c}\0" for c in set(text) if is_unspaced(c)}
     return text.translate(fenced).replace("\0\0", "").replace("\0", " ")
 
 
+@lru_cache(maxsize=4096)
 def is_common(word: str) -> bool:
-    root = stem(word)
-    forms = (word, word.removesuffix("s"), root, f"{root}e", f"{root}y", root + root[-1])
-    return not COMMON_WORDS.isdisjoint([*forms, f"{root}ate"])
+    """Whether it is a form of an ordinary word of English or of programming."""
+    if word in COMMON_WORDS:
+        return True
+    # Stemming is slow, and only a word that begins like a listed one can share its stem.
+    alike = (each for each in _common_by_start().get(word[:3], ()) if word.startswith(each[:-1]))
+    return any(stem(each) == stem(word) for each in alike)
+
+
+@lru_cache
+def _common_by_start() -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for word in COMMON_WORDS:
+        groups.setdefault(word[:3], []).append(word)
+    return groups
