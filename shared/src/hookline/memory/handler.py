@@ -18,8 +18,8 @@ from ..core.replies import Context
 from .capture.ingest import announce, announce_end, settle_undecided
 from .capture.reader import Capture
 from .model import EVERYWHERE, now, session_in
-from .store import FOLDER, Store, StoreBusy, pins, reverts
 from .search.semantic import embed_later
+from .store import FOLDER, Store, StoreBusy, pins, reverts
 from .store.context import KEPT, ModelContext
 from .store.projects import follow
 from .text import one_line

@@ -12,8 +12,8 @@ from ..store.context import log_injection
 from ..text import clean
 from ..text.formatting import entry, escape_markup, frame
 from ..text.periods import ALWAYS
-from .recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .prompts import needs_no_memory
+from .recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .selection import Memory, Recall
 
 TYPE_CHECKING = False

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..model import ASSISTANT, TOOL, USER
 from . import rowids
-from .sessions import block_of
 from .schema import SOURCE_MIGRATIONS
+from .sessions import block_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 _REACH = 200
 _MAX_CALLS = 100
 # A subagent's message and the user's answer to a question each stand alone.
-_MAIN_THREAD = "ifnull(json_extract(details, '$.subagent'), json_extract(details, '$.choice')) IS NULL"
+_MAIN_THREAD = (
+    "ifnull(json_extract(details, '$.subagent'), json_extract(details, '$.choice')) IS NULL"
+)
 
 
 def exchange_at(store: Store, rowid: int, record: Record) -> Exchange:

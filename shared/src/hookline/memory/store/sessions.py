@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..model import ASSISTANT, USER
+from ..model import USER
 from . import rowids
 
 TYPE_CHECKING = False
