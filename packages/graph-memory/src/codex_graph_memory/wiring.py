@@ -15,6 +15,9 @@ NAMED = "\x02"
 # Begins a route's path that is a regular expression.
 PATTERN = "^"
 
+# The outside type of what `Class.as_view()` gives. Its argument is the class.
+VIEW = "view of"
+
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 EMPTY = string()
 _BY_METHOD = tuple((method, method.lower()) for method in HTTP_METHODS)
@@ -93,6 +96,7 @@ class EntryPoint(NamedTuple):
     # For a method that a library's base class calls: the key of its class, and its line.
     owner: str = ""
     line: int = 0
+    in_data: bool = True  # whether a model's or an enum's base calls it too
 
 
 Fact = Router | Mount | Middleware | Route | Request | Registration | EntryPoint

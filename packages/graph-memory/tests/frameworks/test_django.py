@@ -59,7 +59,7 @@ def test_routes_have_their_whole_paths(project):
         "/shop/api/orders/{pk}/ Orders",
         "POST /shop/api/orders/{pk}/pay_now/ Orders.pay_now",
     }
-    assert ("Create", "Create.form_valid") in project.links("django:callback")
+    assert ("Create", "Create.form_valid") in project.links("library:callback")
     assert {("item", "django:route"), ("urlpatterns", "django:urls")} <= project.entry_points()
 
 

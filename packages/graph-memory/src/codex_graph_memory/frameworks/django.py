@@ -12,7 +12,7 @@ from ..facts import Facts, text
 from ..languages.calls import Argument, Call
 from ..languages.syntax import field, kind_of
 from ..languages.template import FILTER, LIBRARY, TAG, TEMPLATES
-from ..wiring import PATTERN, Mount, Route, Router
+from ..wiring import PATTERN, VIEW, Mount, Route, Router
 from .rules import PYTHON, enter, http_methods, new_router
 
 PYTHON.loads("django:migration", r"migrations/\w+\.py", "Migration")
@@ -24,11 +24,16 @@ PYTHON.loads(
 PYTHON.loads("django:urls", r"urls\.py", r"urlpatterns|app_name|handler\d+")
 PYTHON.loads("django:app", r"(apps|admin|manage|[aw]sgi)\.py", r"\w+Config|application")
 PYTHON.calls_back(
-    "django:callback",
+    "library:callback",
     r"""get post put patch delete head options dispatch setup get_\w+ form_(in)?valid test_func
-    render_to_response clean(_\w+)? full_clean save(_\w+)? handle add_arguments ready has_\w+
-    process_\w+ list create retrieve update partial_update destroy perform_\w+ validate(_\w+)?
-    to_\w+ filter_\w+ from_db(_value)? pre_save deconstruct natural_key authenticate Meta Media""",
+    render_to_response clean(_\w+)? save(_\w+)? handle add_arguments ready has_\w+ process_\w+
+    list create retrieve update partial_update destroy perform_\w+ validate(_\w+)? to_\w+
+    filter_\w+ from_db_value pre_save deconstruct authenticate Media""",
+    in_data=False,
+)
+PYTHON.calls_back(
+    "library:callback",
+    "save delete clean full_clean get_absolute_url get_queryset (get_by_)?natural_key from_db Meta",
 )
 
 _APP_NAME = re.compile(rb"""^app_name\s*=\s*["']([\w-]+)""", re.MULTILINE)
@@ -129,7 +134,7 @@ def _app_name(facts: Facts, root: Node) -> None:
 
 @PYTHON.call("as_view")
 def _as_view(call: Call) -> Expr:
-    return call.receiver
+    return ex.builtin(VIEW, call.receiver)
 
 
 @PYTHON.call(

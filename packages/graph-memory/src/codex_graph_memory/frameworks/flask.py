@@ -6,7 +6,9 @@ import re
 
 from .. import expressions as ex
 from ..expressions import UNKNOWN, Expr
+from ..facts import text
 from ..languages.calls import SET_ITEM, Argument, Call
+from ..languages.syntax import field, parts
 from ..languages.template import FILTER, TAG, TEMPLATES
 from ..wiring import Middleware, Mount, Route
 from .rules import PYTHON, enter, http_methods, new_router
@@ -61,6 +63,21 @@ def _url_rule(call: Call) -> None:
         _add_routes(call, call.receiver, [call.argument(0, "rule")], view.value, name, "")
 
 
+@PYTHON.call("as_view", when="flask")
+def _view_for_helper(call: Call) -> None:
+    """A project's own wrapper of `add_url_rule` is given a blueprint, paths and a view."""
+    name, node = call.argument(0), call.node.parent
+    listed = node.parent if node and node.type == "keyword_argument" else node
+    if not name.literal or listed is None or listed.type != "argument_list":
+        return
+    if not text(field(listed.parent, "function")).endswith("add_url_rule"):
+        given = [name.within(field(each, "value") or each) for each in parts(listed)]
+        for path in (each for argument in given for each in argument.items):
+            if path.literal.startswith("/"):
+                route = Route(given[0].value, "", path.string, call.receiver, call.line, "flask")
+                call.facts.wiring.append(route._replace(name=name.literal))
+
+
 @PYTHON.call("add_resource")
 def _resource(call: Call) -> None:
     view = call.argument(0)
@@ -89,7 +106,8 @@ def _add_routes(
 def _hook(call: Call) -> None:
     how = "fastapi:middleware" if call.name == "middleware" else "flask:middleware"
     enter(call, how)
-    call.facts.wiring.append(Middleware(call.receiver, call.source.expr, 0, how))
+    if not call.facts.is_test:  # where each test adds its own to a new application
+        call.facts.wiring.append(Middleware(call.receiver, call.source.expr, 0, how))
 
 
 @PYTHON.decorator("template_filter app_template_filter template_global app_template_global")

@@ -12,7 +12,7 @@ from .. import expressions as ex
 from ..expressions import Expr
 from ..facts import CLASS_KINDS, Facts, Symbol
 from ..languages.calls import Argument, Call, CallRule
-from ..wiring import EMPTY, EntryPoint, Router
+from ..wiring import EMPTY, HTTP_METHODS, EntryPoint, Router
 
 DecoratorRule = Callable[[Call], object]
 FileRule = Callable[[Facts, Node], None]
@@ -54,10 +54,11 @@ class Selection(NamedTuple):
                 facts.wiring += [EntryPoint(each.key, how, package) for each in (facts.file, *top)]
 
     def _add_callback(self, facts: Facts, symbol: Symbol, owner: Symbol) -> None:
-        for how, names, in_tests in self.table.callbacks:
+        for how, names, in_tests, in_data in self.table.callbacks:
             if (in_tests or not facts.is_test) and names.fullmatch(symbol.name):
-                facts.wiring.append(EntryPoint(symbol.key, how, "", owner.key, symbol.line))
-                return
+                facts.wiring.append(
+                    EntryPoint(symbol.key, how, "", owner.key, symbol.line, in_data)
+                )
 
 
 # As a decorator's name: any that has no rule of its own.
@@ -69,7 +70,7 @@ class Rules:
 
     def __init__(self) -> None:
         self.loaded: list[_Loaded] = []
-        self.callbacks: list[tuple[str, re.Pattern[str], bool]] = []
+        self.callbacks: list[tuple[str, re.Pattern[str], bool, bool]] = []
         self._calls: list[tuple[str, str, CallRule]] = []
         self._decorators: list[tuple[str, str, DecoratorRule]] = []
         self._files: list[tuple[str, str, FileRule]] = []
@@ -94,9 +95,11 @@ class Rules:
             _Loaded(how, re.compile(f"(?:^|/)(?:{path})$"), re.compile(names), package)
         )
 
-    def calls_back(self, how: str, names: str, in_tests: bool = False) -> None:
+    def calls_back(
+        self, how: str, names: str, in_tests: bool = False, in_data: bool = True
+    ) -> None:
         """A base class of the framework calls the methods whose names match."""
-        self.callbacks.append((how, re.compile("|".join(names.split())), in_tests))
+        self.callbacks.append((how, re.compile("|".join(names.split())), in_tests, in_data))
 
     def marks(self, how: str, names: str, when: str = "") -> None:
         """The framework calls what has one of these decorators."""
@@ -148,9 +151,7 @@ def new_router(
 def http_methods(argument: Argument, default: str) -> list[str]:
     """From `["GET", "POST"]` or `{RequestMethod.GET}`."""
     names = [(item.literal or item.written.rpartition(".")[2]).upper() for item in argument.items]
-    if not names:
-        return [default]
-    return names if argument.is_list or "." in argument.written else [""]
+    return [name if name in HTTP_METHODS else "" for name in names] or [default]
 
 
 def last_name(expr: Expr) -> str:

@@ -14,7 +14,7 @@ from .uses import Arguments, Link, Name, Outcome, Target, Unresolved, definition
 from .values import Instance, Missing, Namespace, Outside, Space, Type, options
 
 # Bases from libraries that call none of a subclass's methods but those that a framework lists.
-_PASSIVE_BASES = (
+_DATA_BASES = (
     *("Model", "Base", "Settings", "User", "Enum", "Flag", "Choices", "Manager", "QuerySet"),
     *("Exception", "Error", "Warning", "NamedTuple", "TypedDict", "Component"),
 )
@@ -116,17 +116,19 @@ class FileEdges:
             if not overridden and name[:1] != "_" and self._is_driven_by_library(parent):
                 self.entry_points.add((symbol_id(self._file_id, key), "library:override"))
 
-    def outside_bases(self, key: str) -> list[str]:
-        """The names of a class's ancestors that are not in the project."""
-        line = classes.lineage(self.ev, Instance(self.path, key))
-        return [each.value.name for each in line if isinstance(each.value, Outside)]
+    def has_library_base(self, key: str, counts_data: bool) -> bool:
+        return any(
+            isinstance(base := ancestor.value, Outside)
+            and (counts_data or not base.name.endswith(_DATA_BASES))
+            for ancestor in classes.lineage(self.ev, Instance(self.path, key))
+        )
 
     def _is_driven_by_library(self, key: str) -> bool:
         if self._is_test or not key or not self._tables.language(self.path).capitals_are_classes:
             return False
         if self._tables.definition(self.path, key).kind != "class":
             return False
-        return any(not name.endswith(_PASSIVE_BASES) for name in self.outside_bases(key))
+        return self.has_library_base(key, counts_data=False)
 
     def _overridden(self, key: str, name: str, parent: str) -> Iterator[Target]:
         """The method of that name nearest in each of the class's lines of descent."""

@@ -54,6 +54,7 @@ class Outcome(NamedTuple):
     mismatch: tuple[Target, str] | None = None
 
 
+_MODULE_ATTRIBUTES = ("__file__", "__name__", "__path__", "__dict__", "__doc__", "__module__")
 _POSSIBLE = Unresolved("receiver")
 
 
@@ -73,7 +74,7 @@ def definitions_in(value: Value) -> list[Target]:
 
 
 def missing(found: Missing) -> list[Unresolved]:
-    if found.name[:1] in ("", ":"):
+    if found.name[:1] in ("", ":") or found.name in _MODULE_ATTRIBUTES:
         return []
     owner = None if found.path is None or is_prelude(found.path) else (found.path, found.key)
     return [Unresolved("missing", found.name.rpartition(" ")[2], owner)]

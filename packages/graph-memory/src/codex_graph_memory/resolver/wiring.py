@@ -19,6 +19,7 @@ from .values import (
     Function,
     Instance,
     Namespace,
+    Outside,
     Slot,
     String,
     Type,
@@ -117,7 +118,7 @@ class FileWiring:
 
     def _add_entry_point(self, fact: EntryPoint) -> None:
         if fact.owner:
-            if not self._edges.outside_bases(fact.owner):
+            if not self._edges.has_library_base(fact.owner, fact.in_data):
                 return
             self._edges.add_link(
                 fact.owner, fact.line, Link("references", (self._path, fact.key), fact.how)
@@ -159,6 +160,8 @@ class FileWiring:
             if isinstance(option, Slot):
                 held = self._ev.tables.definition(option.path, option.key).value
                 found += self._handlers(option.path, held, depth + 1) or [option]
+            elif isinstance(option, Outside) and option.name == wiring.VIEW:
+                return list(options(option.arguments[0]))  # even a library's, to end the search
             elif isinstance(instance := upper_bound(option), Instance):
                 found.append(Type(instance))
             else:

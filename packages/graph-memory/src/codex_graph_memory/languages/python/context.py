@@ -19,6 +19,7 @@ class Attributes:
         self.owner = owner
         self.names = facts.members.setdefault(owner.key, {})
         self.is_enum = False
+        self.methods: dict[str, Symbol] = {}
         self._declared: set[str] = set()
 
     def define(self, name: str, definition: Expr) -> None:

@@ -125,6 +125,7 @@ def _name(cx: Context, symbol: Symbol) -> None:
         cx.export(symbol.name, symbol.expr)
     elif cx.is_class and cx.attributes:
         cx.attributes.define(symbol.name, symbol.expr)
+        cx.attributes.methods[symbol.name] = symbol
         _add_protocol(cx.attributes, symbol)
 
 
@@ -290,6 +291,7 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
         variadic |= stars > 0
     symbol = body.scope.symbol
     is_plain = decorators <= _PLAIN_DECORATORS and symbol.parameters is None
+    is_plain &= symbol.name != "__new__"
     needs_instance = has_receiver and "classmethod" not in decorators
     symbol.parameters = _parameters(listing, needs_instance) if is_plain else ()
     returned = _as_returned(decorators, annotation(header, returns))

@@ -615,6 +615,8 @@ def _assign_name(cx: Context, node: Node, held: Expr) -> None:
             variable.value = ex.bounded(ex.union([variable.value, held]))
     elif cx.is_class and cx.attributes:
         _add_field(cx, node)
+        if method := cx.attributes.methods.get(name):  # `f = staticmethod(f)`
+            method.parameters = ()
         is_member = cx.attributes.is_enum and not name.startswith("_")
         cx.attributes.assign(name, ex.instance(cx.attributes.owner.expr) if is_member else held)
     cx.bind_bounded(name, held if declared is None else ex.assigned(declared, held))
