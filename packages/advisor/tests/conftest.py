@@ -45,7 +45,8 @@ class Log:
     def restart(self):
         self.path.write_text("")
         self._calls = 0
-        self.add("session_meta", id=THREAD, cwd=str(self.project), model_provider="acme")
+        header = {"id": THREAD, "model_provider": "acme", "history_mode": "paginated"}
+        self.add("session_meta", cwd=str(self.project), **header)
         self.start_turn("turn-1")
 
     def add(self, line_type, **payload):

@@ -89,7 +89,7 @@ def test_the_reviewer_never_gets_them(codex):
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps({"modelKey": "scripted/gpt-6-astra", "includeDiff": True}))
     codex.install("advisor")
-    codex.model.outsider = say("Verdict: proceed")
+    codex.model.outsider = say("Verdict: plan")
     codex.run(
         shell(f"cut -d= -f2 .env; echo login {ALL} | tee work.txt"),
         mcp("advisor", "advisor", {"mode": "completion"}),
