@@ -27,6 +27,12 @@ MODEL = {"lib/shop.py": "class Cart:\n    def label(self): ...\n"}
             {"a.py": "import x\nclass H(x.Handler):\n def emit(s): ..."},
             "base class Handler",
         ),
+        ("PAGE", {"conf.py": "PAGE = 1"}, "nothing imports its file"),
+        (
+            "paginate",
+            {"a.py": "import x\nclass Mixin:\n def paginate(s): ...\nclass V(Mixin, x.View): ..."},
+            "a base of V",
+        ),
         ("__str__", {"a.py": "class A:\n def __str__(self): ..."}, "the language calls it"),
         (
             "do_get",
@@ -66,6 +72,7 @@ def test_a_use_that_no_edge_shows_makes_the_risk_unknown(project, ask, target, f
         ("total", {"a.py": "def f(row):\n    total = row['total']\n    return total"}),
         ("total", {"page.yaml": "title: the total so far"}),
         ("Cart.label", {"a.py": "class B:\n    def label(self): ...\nB().label()\nlabel = 1"}),
+        ("total", {"a.py": "from sums.total import x\ntotal__all = 'lib/total'"}),
         ("cached", {"a.py": "import functools\n@functools.cache\ndef cached(): ..."}),
     ],
 )
@@ -154,3 +161,17 @@ def test_what_a_framework_loads_is_no_orphan(project, ask):
     migration = "from django.db import migrations\nclass Migration(migrations.Migration): ..."
     project.build({"shop/migrations/0001_initial.py": migration, "stray.py": "def f(): ..."})
     assert [smell["file"] for smell in ask("smells")["candidates"]] == ["stray.py"]
+
+
+def test_a_use_of_an_overridden_property_is_a_possible_dependent(project, ask):
+    code = """
+        class Base:
+            @property
+            def name(self): ...
+            def show(self): return self.name
+        class Csv(Base):
+            @property
+            def name(self): ...
+    """
+    project.build({"a.py": code})
+    assert ask("impact", "Csv.name")["summary"]["possibleDependents"] == 1

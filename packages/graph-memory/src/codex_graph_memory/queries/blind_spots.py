@@ -138,6 +138,13 @@ class _OutsideCallers:
             if is_member and holder.signature.startswith(("enum", "public enum")):
                 yield "a member of an enumeration may be reached by its value"
             holder = self._graph.parent(holder)
+        yield from self._reasons_from_the_class(symbol, parent) if parent.kind in TYPE_KINDS else ()
+        if symbol.name.startswith(("__", "pytest_")) and parent.is_file:
+            yield "a tool may read it by its name"
+        sql = "SELECT 1 FROM imports WHERE target_file_id = ? LIMIT 1"
+        is_setting = symbol.kind == "variable" and symbol.language == "python"
+        if is_setting and not self._graph.rows(sql, symbol.file_id):
+            yield "nothing imports its file, which a tool may read as settings"
         if symbol.kind == "method" and parent.kind not in TYPE_KINDS:
             yield "it is a method of an object that other code may be given"
         if symbol.id in self._entries or (symbol.kind == "method" and self._may_implement(symbol)):
@@ -148,6 +155,27 @@ class _OutsideCallers:
             for file in {s.path: s for s in (symbol, *self._ancestors(parent))}.values():
                 if built.search("\n".join(self._source(file))):
                     yield f"{file.path} builds such names from strings"
+
+    def _reasons_from_the_class(self, symbol: Symbol, owner: Symbol) -> Iterator[str]:
+        """A mixin's member serves the other bases of its subclasses."""
+        graph = self._graph
+        where = "s.id IN (SELECT source_id FROM edges WHERE target_id = ? AND kind = 'inherits')"
+        for subclass in graph.symbols(where, owner.id)[:20]:
+            if base := self._library_base(subclass):
+                yield f"the library of {base}, a base of {subclass.name}, may use it"
+            others = id_list(
+                other.id for other in self._ancestors(subclass) if other.id != owner.id
+            )
+            for twin in graph.symbols(f"s.name = ? AND s.parent_id IN {IDS}", symbol.name, others):
+                if self._is_used([twin.id]):
+                    yield f"in {subclass.name} it may stand for {twin.qualified_name}"
+        sql = "SELECT resolution FROM edges WHERE target_id = ? AND instr(resolution, ':')"
+        for means in graph.column(sql, owner.id):
+            yield f"a framework is given {owner.name} ({means})"
+        is_assigned = symbol.signature.startswith(("self.", "this."))
+        is_option = symbol.kind in ("field", *TYPE_KINDS) and not is_assigned
+        if is_option and symbol.language == "python" and self._is_used([owner.id]):
+            yield f"code that is given {owner.name} may read it by its name"
 
     def _is_used(self, inside: list[int]) -> bool:
         sql = f"""SELECT 1 FROM edges JOIN files ON files.id = source_id >> 32
@@ -294,10 +322,20 @@ class _File:
             for symbol in symbols:
                 if symbol.is_file:
                     is_use = setting != _CODE and self._names_file(symbol, before, after)
+                elif _is_something_else(symbol, before, after):
+                    is_use = False
                 elif setting == _CODE:
                     is_use = self._is_use(symbol, line, before, after, bool(is_bound))
                 else:
-                    is_use = setting == _UNREAD or _is_named_in_text(symbol, before, after)
+                    is_member = "." in symbol.qualified_name
+                    is_use = _is_named_in_text(symbol, before, after) or (
+                        setting == _UNREAD
+                        and (
+                            not is_member
+                            or before.endswith((".", ">", ":"))
+                            or after.startswith("(")
+                        )
+                    )
                 if is_use:
                     yield symbol, line
 
@@ -335,9 +373,9 @@ class _File:
             return "." in symbol.qualified_name or _is_distinctive(name) or "." not in before[-1:]
         is_member = "." in symbol.qualified_name
         if before.rstrip().endswith((".", "->", "::")) and not before.endswith("..."):
-            # A call that is not even unresolved is known to leave the project.
-            is_other = after.startswith("(") and (is_member or not _is_distinctive(name))
-            return not is_other and (is_member or _is_distinctive(name) or name[0].isupper())
+            # A call that is not even unresolved seems to leave the project, as `x.get()` does.
+            is_other = after.startswith("(") or not is_member
+            return _is_distinctive(name) or not is_other or (name[0].isupper() and not is_member)
         if is_member:
             is_keyword = after.startswith(("=", "__")) or before.endswith("__")
             return symbol.kind == "field" and is_keyword and not after.startswith("==")
@@ -362,6 +400,13 @@ class _File:
         return bool(re.search(binding + parameter, self._text))
 
 
+def _is_something_else(symbol: Symbol, before: str, after: str) -> bool:
+    """An overload's head, a part of a module's path, or a part of a longer name."""
+    if before.endswith(("function ", "def ", "/")) or re.fullmatch(r"\s*from [\w.]*", before):
+        return True
+    return symbol.kind != "field" and (before.endswith("_") or after.startswith("_"))
+
+
 def _is_named_in_text(symbol: Symbol, before: str, after: str) -> bool:
     """In a string, a template or a config file. A plain word needs the look of a reference."""
     if _is_distinctive(symbol.name):
@@ -369,15 +414,15 @@ def _is_named_in_text(symbol: Symbol, before: str, after: str) -> bool:
     if "." in symbol.qualified_name:
         in_template = before.rfind("{") > before.rfind("}") and before.endswith(".")
         return (
-            in_template or "getattr(" in before or (symbol.kind == "field" and before[-1:] in "'\"")
+            in_template
+            or "getattr(" in before
+            or (symbol.kind == "field" and before.endswith(("'", '"')))
         )
     module = symbol.path.rpartition("/")[2].partition(".")[0]
-    is_reference = (
-        before.endswith((f"{module}.", f"{module}:", "|", "{% ", "<")) or "getattr(" in before
-    )
-    return (
-        is_reference or after.startswith("(") or (symbol.name[0].isupper() and before[-1:] in ".:")
-    )
+    if before.endswith((f"{module}.", f"{module}:", "|", "{% ", "<")) or "getattr(" in before:
+        return True
+    is_qualified = before.endswith((".", ":"))
+    return is_qualified if symbol.name[0].isupper() else after.startswith("(") and not is_qualified
 
 
 def _occurrences(name: str, text: str) -> Iterator[int]:

@@ -134,8 +134,9 @@ def imports_of(symbol: Symbol) -> Uses:
 
 
 def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
-    """Calls of an overload that fits too, of a method that it overrides, or of its name alone."""
-    calls = "SELECT source_id, line, {} FROM edges WHERE kind = 'calls' AND target_id"
+    """Uses of a candidate that fits too, of a member that it overrides, or of its name alone."""
+    calls = """SELECT source_id, line, {} FROM edges
+               WHERE kind IN ('calls', 'references') AND target_id"""
     sql = f"{calls.format('resolution')} = ? AND known = 0"
     parameters: list[object] = [symbol.id]
     if bases := overridden(graph, [symbol.id]):
