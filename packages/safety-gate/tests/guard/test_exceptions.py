@@ -107,6 +107,8 @@ def test_a_denied_command_matches_its_other_spellings(gate, denied, same, differ
     [
         ("cp ~/.bashrc ~/.bashrc.bak; tar czf ~/Documents/src-$(date +%F).tgz src", None),
         ("echo x > ~/.config/tool/new.toml; echo x > /srv/www/new.html", None),
+        ("cd ~/Documents; cp thesis.md thesis.md.bak; sed -i s/a/b/ thesis.md", None),
+        ("cd ~/Documents; sed -i s/a/b/ thesis.md; cp thesis.md thesis.md.bak", "write-outside"),
         ("echo x > ~/.zshenv", "write-outside"),
         ("cp job.plist ~/Library/LaunchAgents/", "write-outside"),
         ("echo x | sudo tee /etc/cron.d/job", "write-outside"),

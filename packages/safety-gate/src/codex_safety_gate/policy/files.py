@@ -90,7 +90,9 @@ def _may_write_outside(context: PolicyContext, effect: FileEffect, path: str) ->
     if effect.action == "repatch" and _is_taken_away(context, effect.target.path):
         return False
     if not os.path.lexists(path):
-        is_allowed = effect.action in ("write", "patch")
+        is_allowed = effect.action != "repatch"
+    elif _has_backup(context, effect):
+        return True
     else:
         repository = context.repositories.holding(path)
         is_clean = repository and repository.is_readable and not repository.unsaved(path)
@@ -98,6 +100,16 @@ def _may_write_outside(context: PolicyContext, effect: FileEffect, path: str) ->
     if is_allowed:
         context.written_outside.add(path)
     return is_allowed or context.was_written_outside(path)
+
+
+def _has_backup(context: PolicyContext, change: FileEffect) -> bool:
+    """Whether the call has first copied the file to a new name beside it, as in `cp a a.bak`."""
+    path, effects = change.target.path, context.trace.effects
+    is_copied = any(
+        isinstance(one, FileEffect) and (one.action, one.target.path) == ("copy", path)
+        for one in effects[: effects.index(change)]
+    )
+    return is_copied and any(new.startswith(path) for new in context.written_outside)
 
 
 def _is_taken_away(context: PolicyContext, path: str) -> bool:

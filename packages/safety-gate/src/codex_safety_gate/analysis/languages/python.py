@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 FILE_FUNCTIONS = {
     "shutil.rmtree": ("delete",),
     "dotenv.dotenv_values": ("read",),
+    "os.makedirs": ("mkdir",),
+    "os.mkdir": ("mkdir",),
     "os.remove": ("unlink",),
     "os.unlink": ("unlink",),
     "os.truncate": ("erase",),
@@ -43,6 +45,7 @@ PATH_METHODS = {
     "read_bytes": ("read",),
     "write_text": ("write",),
     "write_bytes": ("write",),
+    "mkdir": ("mkdir",),
     "unlink": ("unlink",),
     "chmod": ("chmod",),
     "rename": ("move", "write"),

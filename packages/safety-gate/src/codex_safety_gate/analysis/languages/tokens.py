@@ -38,6 +38,7 @@ _ACTIONS = {
     ("read",): "readFile readFileSync createReadStream readTextFile readTextFileSync read readlines"
     " foreach file_get_contents readfile slurp",
     ("write",): "writeFile writeFileSync createWriteStream writeTextFile file_put_contents",
+    ("mkdir",): "mkdir mkdirSync ensureDir ensureDirSync mkdir_p",
     ("append",): "appendFile appendFileSync",
     ("erase",): "truncate truncateSync",
     ("copy", "write"): "cp cpSync copy copySync copyFile copyFileSync cp_r",

@@ -34,7 +34,7 @@ SPECS = [
     ),
     ProgramSpec(
         "semantic-release release-it np gh-pages",
-        {"publish": ["!--version|--noop|--preview|--no-publish !changelog"]},
+        {"publish": ["!--version|--noop|--preview|--no-publish|--release-version !changelog"]},
         dry_run="-d",
         denied=["npx semantic-release"],
         allowed=["npx semantic-release --dry-run"],
