@@ -23,7 +23,7 @@ def judge_reveal(context: PolicyContext, effect: Reveal) -> Iterator[Finding]:
         yield Finding(effect.rule, f"{effect.subject} ({held})" if held else effect.subject)
     elif effect.is_certain and not _takes_secret(context, effect.sink, outside=True):
         finding = context.finding("secret-commit", effect.sink)
-        finding.hint = f"It would get {effect.subject}."
+        finding.hint = f"It would get {effect.subject}. Use a variable, or a file that git ignores."
         yield finding
 
 
