@@ -28,7 +28,7 @@ QUESTION = "Is the Stripe webhook safe if the same event is delivered two times?
 
 
 class Checkout:
-    def __init__(self, source: Path, home: Path) -> None:
+    def __init__(self, source: Path, home: Path, stored: str) -> None:
         self.home, self.project = home, home / "project"
         for package in source.glob("packages/*/src/codex_*"):
             ignore = shutil.ignore_patterns("__pycache__")
@@ -40,7 +40,7 @@ class Checkout:
         for command in ("init -q", "add --all", "commit -q -m Start"):
             git(self.project, *command.split())
         (self.project / "README.md").write_text("Unsaved work.\n")
-        self.run("agentmemory_bridge", "import", "-", stdin=records())
+        self.run("agentmemory_bridge", "import", "-", stdin=stored)
 
     def run(self, name: str, *arguments: str, stdin: str = "") -> str:
         entry = self.home / f"code/codex_{name}/_hookline/core/entry.py"
@@ -102,7 +102,7 @@ def main() -> None:
     rounds = int(sys.argv[3]) if len(sys.argv) > 3 else 7
     print_machine()
     with scratch() as folder:
-        both = [Checkout(Path(sys.argv[n]).resolve(), folder / str(n)) for n in (1, 2)]
+        both = [Checkout(Path(sys.argv[n]).resolve(), folder / str(n), records()) for n in (1, 2)]
         rows = []
         for title, (measure, repeats) in CASES.items():
             pairs = [[measure(each) for each in both] for _ in range(1 + rounds * repeats)][1:]

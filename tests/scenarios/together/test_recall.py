@@ -42,7 +42,7 @@ def test_the_sentence_model_finds_a_paraphrase_and_can_fail(codex, sentence_mode
         return json.loads(codex.command("crosmos-recall", "status", "--json").stdout)["recall"]
 
     def ask(prompt):
-        return told(codex.run(prompt=prompt, args=["--ephemeral"]))
+        return codex.run(prompt=prompt, args=["--ephemeral"]).text
 
     codex.install("crosmos-recall", "--mcp")
     codex.run(say("Understood."), prompt=FACT)

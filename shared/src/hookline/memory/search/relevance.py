@@ -41,7 +41,7 @@ _LATER_GROWTH = 0.2
 _LONG_PROMPT = 600
 _LONG_TEXT = 55  # distinct words
 
-WEIGHTS = {
+_WEIGHTS = {
     "shared": 3.3,
     "asked": -0.95,
     "covered": 3.9,
@@ -63,8 +63,6 @@ _WE = r"(?i)\b(?:we|our)\b"
 _RARE_NAME = 0.5
 _LEAST_EVIDENCE = 0.55
 _NEARLY_ALL = 0.7
-# With a sentence model, the words' score is weighed with the cosine.
-MEANING_WEIGHTS = {"words": 1.0, "similarity": 0.0, "bias": 0.0}
 # A sentence has to show more than a whole prompt, or any "Keep it simple." would recall something.
 _SENTENCE_PENALTY = 2.0
 _SCORE_FOR_ONE_FIT = 5
@@ -113,17 +111,18 @@ class Relevance:
 
     def fit(self, texts: list[str], place: int = 0, similarity: float | None = None) -> float:
         """From 0 up; 1 and more is relevant. The first text is the subject of the others."""
-        measures = self.measures(texts, place)
-        whole, *sentences = (sum(WEIGHTS[key] * each[key] for key in WEIGHTS) for each in measures)
+        measures = self._measures(texts, place)
+        whole, *sentences = (
+            sum(_WEIGHTS[key] * each[key] for key in _WEIGHTS) for each in measures
+        )
         score = max([whole, *(each - _SENTENCE_PENALTY for each in sentences)]) + self._bonus
         if similarity is not None:
-            score = MEANING_WEIGHTS["words"] * score + MEANING_WEIGHTS["bias"]
-            score += MEANING_WEIGHTS["similarity"] * similarity
+            score = _with_meaning(score, similarity, self._size)
         if score < 0 and measures[0]["name"] >= _RARE_NAME:
             score = 1 / (1 - score) / _SCORE_FOR_ONE_FIT  # A rare identifier is enough by itself.
         return max(1 + score / _SCORE_FOR_ONE_FIT, 0)
 
-    def measures(self, texts: list[str], place: int) -> list[dict[str, float]]:
+    def _measures(self, texts: list[str], place: int) -> list[dict[str, float]]:
         """For the whole prompt, then for each sentence. `place` is the text's in the ranking."""
         subject, *rest = (_content_words(text) for text in texts)
         words = subject + [word for part in rest for word in ("", *part)]
@@ -205,6 +204,12 @@ class Relevance:
         """The inverse document frequency, from 0 to 1."""
         share = self._query.counts[word] / self._records
         return max(-log(share) / log(self._records), _LEAST_RARITY)
+
+
+def _with_meaning(score: float, similarity: float, size: float) -> float:
+    """Words and the model's cosine vouch for each other. A high cosine is enough by itself."""
+    together = 0.68 * max(score, -8) + 7.5 * similarity - 0.36 * size - 2.3
+    return max(together, 7.5 * (similarity - 0.5 - 0.05 * size))
 
 
 def _is_open_question(text: str) -> bool:
