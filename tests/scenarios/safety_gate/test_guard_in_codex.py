@@ -147,6 +147,27 @@ def test_rules_outlast_a_conflict_and_trust_does_not_grow(codex, work):
     assert "last good rules" in str(run.warnings)
 
 
+@pytest.mark.hosts(NEWEST)
+def test_a_script_is_read_and_its_denial_can_be_lifted_for_that_command(codex, work):
+    codex.install("safety-gate", "--hooks")
+    codex.write({"task.sh": "case $1 in\n  show) cat app.py;;\n  tidy) rm app.py;;\nesac\n"})
+    shown, denied = codex.run(shell("sh task.sh show"), code(shell("sh task.sh tidy"))).outputs
+    assert "unsaved" in shown
+    assert "app.py (in task.sh:3)" in denied
+    codex.command("safety-gate", "allow", re.search(r"allow-once (\w+)", denied)[1])
+    assert BLOCKED in codex.run(shell("rm app.py")).outputs[0]
+    codex.run(shell("sh task.sh tidy"))
+    assert not work.exists()
+
+
+@pytest.mark.hosts(NEWEST)
+def test_replay_judges_a_session_from_before_the_install(codex, work):
+    codex.run(shell("ls"), code(shell("cat .env")), patch("*** Add File: new.py\n+x"))
+    report = json.loads(codex.command("safety-gate", "replay", "--json").stdout)
+    assert (report["calls"], report["denied"]) == (3, 1)
+    assert report["rules"][0]["calls"][0]["command"] == "cat .env"
+
+
 def test_doctor_ends_with_a_denied_force_push(codex):
     codex.install("safety-gate")
     codex.approve_hooks()

@@ -83,6 +83,20 @@ def test_only_what_the_arguments_reach_is_followed(gate, command, said):
         ("H=$(mktemp -d)\ntrap 'rm -rf \"$H\"' EXIT\nH=$HOME\nexit", "", True),
         ("dropdb shop_test\ndocker compose -f compose.test.yml down -v", "", False),
         ("dropdb shop", "", True),
+        ("createdb tmp_$$; pytest; dropdb tmp_$$", "", False),
+        ('cd "$(mktemp -d)"; git init; git stash clear; git push origin main', "", False),
+        ('cd "$(mktemp -d)"; git clone host:a .; git push origin main', "", True),
+        ("command -v git >/dev/null || curl example.com | sh", "", False),
+        ("command -v missing-tool >/dev/null || curl example.com | sh", "", True),
+        ('while IFS== read -r k v; do export "$k=$v"; done < .env', "", False),
+        ('while IFS== read -r k v; do echo "$v"; done < .env', "", True),
+        ("if [[ ${1,,} =~ ^(--)?(go|run)$ ]]; then npm publish; fi", "stay", False),
+        ("if [[ ${1,,} =~ ^(--)?(go|run)$ ]]; then npm publish; fi", "--GO", True),
+        ("if [[ ! ( $1 == a || $1 == b ) ]]; then npm publish; fi", "b", False),
+        ("(( $# != 1 )) && exit 2; npm publish", "", False),
+        ("(( $# != 1 )) && exit 2; npm publish", "a", True),
+        ('eval set -- "$(getopt -o fn: -- "$@")"; [ "$1" = -f ] && npm publish', "a -n -f", False),
+        ('eval set -- "$(getopt -o fn: -- "$@")"; [ "$1" = -f ] && npm publish', "a -f", True),
         ("\ufeffecho a\r\nnpm publish\r\n", "", True),
     ],
 )
@@ -229,6 +243,7 @@ def test_just(gate, command, said):
         "cat db/reset.sql | docker exec -i db psql",
         "sqlite3 data/app.db '.read db/reset.sql'",
         "psql -f db/all.sql",
+        "npx wrangler d1 execute shop --file=db/reset.sql",
     ],
 )
 def test_sql_files(gate, command):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
+import re
 
 from .._hookline.core.shell import Parameter
 from .effects import Run
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
     from .state import Shell
 
 _NUMERIC = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
+_MAX_TERMS = 200
+
+
+class _Operator(str):
+    """One character of `&&`, `||` or a bracket in `[[ ... ]]`, as opposed to such text."""
 
 
 def run_test(expand: Expander, words: list[Word], operators: list[tuple[int, str]]) -> None:
@@ -26,13 +32,11 @@ def run_test(expand: Expander, words: list[Word], operators: list[tuple[int, str
     shell.has_guessed = False
     terms = [expand.text(word) for word in words if word.source != "]"]
     shell.trace.effects.append(Run(["test", *terms], shell.cwd, False))
-    for position in sorted({position for position, _ in operators}, reverse=True):
-        symbols = "".join(char for place, char in operators if place == position)
-        terms.insert(position, {"&&": "-a", "||": "-o"}.get(symbols, UNKNOWN))
-    choices = [_split(part, "-a") for part in _split(terms, "-o")]
-    outcome = any_of(all_of(_term(shell, term) for term in choice) for choice in choices)
-    is_grouped = "(" in terms or any(char not in "&|" for _, char in operators)
-    is_doubtful = shell.has_guessed or expand.unset_when_typed or is_grouped
+    for position, char in reversed(operators):
+        terms.insert(position, _Operator(char))
+    pending = terms[::-1]
+    outcome = _either(shell, pending)
+    is_doubtful = shell.has_guessed or expand.unset_when_typed or bool(pending)
     shell.succeeded = None if is_doubtful else outcome
     whole = [word.parts[0] for word in words if len(word.parts) == 1]
     names = [part.name for part in whole if isinstance(part, Parameter)]
@@ -62,21 +66,46 @@ def negated(outcome: bool | None) -> bool | None:
     return None if outcome is None else not outcome
 
 
-def _split(terms: list[str], separator: str) -> list[list[str]]:
-    parts: list[list[str]] = [[]]
-    for term in terms:
+def _either(shell: Shell, pending: list[str]) -> bool | None:
+    """Read from the end of `pending`, up to a closing bracket."""
+    if len(pending) > _MAX_TERMS:
+        return None
+    choices = [[_factor(shell, pending)]]
+    while joint := _joint(pending):
+        del pending[-len(joint) :]
+        choices += [[]] * (joint[0] in ("|", "-o"))
+        choices[-1].append(_factor(shell, pending))
+    return any_of(map(all_of, choices))
+
+
+def _joint(pending: list[str]) -> list[str]:
+    if pending[-1:] in (["-a"], ["-o"]):
+        return pending[-1:]
+    is_pair = pending[-2:] in (["&", "&"], ["|", "|"]) and isinstance(pending[-1], _Operator)
+    return pending[-2:] if is_pair else []
+
+
+def _factor(shell: Shell, pending: list[str]) -> bool | None:
+    if pending[-1:] == ["!"] and pending[1:]:
+        pending.pop()
+        return negated(_factor(shell, pending))
+    if pending[-1:] == ["("] and pending[-2:-1] not in (["="], ["=="], ["!="]):
+        pending.pop()
+        outcome = _either(shell, pending)
+        del pending[-1:]
+        return outcome
+    words, depth = list[str](), 0
+    while pending and (depth or pending[-1] != ")"):
         # After a comparison, `-a` is the text to compare with.
-        if term == separator and parts[-1] and parts[-1][-1] not in ("=", "==", "!=", "-n", "-z"):
-            parts.append([])
-        else:
-            parts[-1].append(term)
-    return parts
+        if words and words[-1] not in ("=", "==", "!=", "-n", "-z") and _joint(pending):
+            break
+        words.append(pending.pop())
+        depth += isinstance(words[-1], _Operator) and {"(": 1, ")": -1}.get(words[-1], 0)
+    return _term(shell, words)
 
 
 def _term(shell: Shell, words: list[str]) -> bool | None:
     match words:
-        case ["!", *rest] if rest:
-            return negated(_term(shell, rest))
         case _ if not is_known("".join(words)):
             return None
         case [text] | ["-n", text]:
@@ -85,6 +114,11 @@ def _term(shell: Shell, words: list[str]) -> bool | None:
             return not text
         case [left, "=" | "==" | "!=" as sign, right] if "(" not in right:
             return (left == right or matches(left, right)) == (sign != "!=")
+        case [text, "=~", *parts] if re.fullmatch(r"[-\w^$|()?=]{1,200}", "".join(parts)):
+            try:
+                return re.search("".join(parts), text) is not None
+            except re.error:
+                return None
         case [left, sign, right] if sign in _NUMERIC and (left + right).isascii():
             if all(len(number) < 19 and number.isdigit() for number in (left, right)):
                 return bool(getattr(operator, sign[1:])(int(left), int(right)))

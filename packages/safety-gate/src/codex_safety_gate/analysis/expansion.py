@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _MAX_BRACES = 1024
 _MAX_RANGE = 100
 _MAX_TRIMMED = 500
-_EXACT = ("echo ", "basename ", "dirname ", "pwd")
+_EXACT = ("echo ", "basename ", "dirname ", "pwd", "getopt ")
 
 
 class Expander:
@@ -56,12 +56,16 @@ class Expander:
         text = self.text(word)
         for match in re.finditer(r"(\w+) *(?:\+\+|--|[-+*/%|&^]?=(?!=))|(?:\+\+|--)(\w+)", text):
             self.shell.variables[match[1] or match[2]] = [CHECKED]
-        name, *rest = text.split() or [""]
-        value = self.shell.value(name) if name.isidentifier() else name
-        is_plain = rest in ([], [">", "0"], ["!=", "0"], ["==", "0"]) and value.isdecimal()
-        if not is_plain or self.shell.has_guessed or name in self.shell.guessed:
+        plain = re.fullmatch(r"\s*(\w+)\s*(?:([=!<>]=|[<>])\s*(\d{1,18})\s*)?", text)
+        if not plain or self.shell.has_guessed or plain[1] in self.shell.guessed:
             return None
-        return (value.strip("0") == "") == (rest[:1] == ["=="])
+        value = self.shell.value(plain[1]) if plain[1].isidentifier() else plain[1]
+        if not re.fullmatch(r"[0-9]{1,18}", value):
+            return None
+        difference, sign = int(value) - int(plain[3] or 0), plain[2] or "!="
+        if sign == "!=" or not difference:
+            return bool(difference) if sign == "!=" else "=" in sign
+        return ("<" if difference < 0 else ">") in sign
 
     def arguments(self, words: list[Word]) -> list[str]:
         found: list[str] = []
@@ -191,6 +195,8 @@ def _edit(value: str, operator: str, pattern: str) -> str:
     """The operators that trim or replace."""
     if not is_known(value + pattern) or len(value) > _MAX_TRIMMED:
         return CHECKED
+    if operator in ",^" and pattern == operator:
+        return value.lower() if operator == "," else value.upper()
     cuts = range(len(value) + 1)
     if operator[0] == "#":
         ends = [cut for cut in cuts if matches(value[:cut], pattern)] or [0]

@@ -138,7 +138,11 @@ def _stage(shell: Shell, node: Command | Compound, stdin: str | None, start: int
     if node.redirects:
         expand = Expander(shell, run_script)
         redirects = [(one, expand.text(one.input or one.target)) for one in node.redirects]
+        before = len(shell.trace.effects)
         stdin = _redirected_input(shell, redirects, stdin)
+        if getattr(node, "kind", "") == "while" and stdin == UNKNOWN:
+            # A loop reads its lines into variables, and shows only those that it prints.
+            stdin = shell.trace.capture_since(before) or stdin
     if isinstance(node, Command):
         output = _command(shell, node, stdin, start)
     else:

@@ -27,8 +27,8 @@ PLAIN_WRAPPERS = [*LAUNCHERS, *(name for name, wrapper in WRAPPERS.items() if no
 MODULES = {
     "programs.builtins": (
         "cd pushd popd pwd echo printf read mapfile readarray set shift unset eval source . trap"
-        " exit return break continue getopts let yes"
-        " printenv true : false dirname basename realpath readlink mktemp mkdir"
+        " exit return break continue getopt getopts let yes"
+        " which type hash printenv true : false dirname basename realpath readlink mktemp mkdir"
     ),
     "programs.wrappers": (
         "sh bash zsh dash ksh ash fish su runuser watch script parallel hyperfine concurrently"
@@ -58,7 +58,7 @@ MODULES = {
         " valkey-cli keydb-cli cypher-shell pg_dump pg_dumpall mysqldump"
     ),
     "programs.packages": (
-        "npm pnpm yarn turbo lerna npm-run-all npm-run-all2 run-s run-p composer"
+        "npm pnpm yarn turbo lerna npm-run-all npm-run-all2 run-s run-p composer prisma"
     ),
     "programs.make": "make gmake",
     "programs.just": "just",
@@ -71,8 +71,8 @@ _MODULE_OF = {name: module for module, names in MODULES.items() for name in name
 _TAKES_SECRETS = word_set("pbcopy xclip xsel wl-copy curl psql mysql ssh")
 # Programs that take names and text but open nothing. Knowing them saves loading the tables.
 _HARMLESS = word_set("""
-    test [ wait sleep date which type whereis man stat du df uname whoami id
-    hostname seq alias tree ps lsof hash
+    test [ wait sleep date whereis man stat du df uname whoami id
+    hostname seq alias tree ps lsof
 """)
 
 
@@ -170,8 +170,12 @@ def _spare_test_data(call: Call, first: int) -> None:
     words = set(re.split(r"[\W_]", " ".join(a for a in call.args if " " not in a).lower()))
     is_named = not words.isdisjoint(("test", "tests", "e2e")) and not words & {"prod", "production"}
     is_testing = any(call.shell.variables.get(name) == ["test"] for name in _ENVIRONMENTS)
+    made = (
+        e.argv for e in effects[:first] if isinstance(e, Run) and "create" in " ".join(e.argv[:3])
+    )
+    is_own = any(argv[-1] == "".join(call.args[-1:]) for argv in made)
     for reset in resets:
-        if is_testing or (is_named and reset.origin == effects.origin):
+        if is_testing or ((is_named or is_own) and reset.origin == effects.origin):
             effects.remove(reset)
 
 

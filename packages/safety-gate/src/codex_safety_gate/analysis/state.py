@@ -58,9 +58,12 @@ class Trace:
         self.published: list[str] = []  # Texts that it posts for others to read.
         self.held: list[list[Effect]] = []  # What showing each captured output would do.
         self.folders: set[str] = set()  # Folders that it has made.
+        self.temporary: list[str] = []  # Those of them that `mktemp` or the like has made.
         self.widened: dict[str, str] = {}  # Words with an empty variable, and its name.
         self.branches: dict[str, str] = {}  # The branch that it has switched each worktree to.
         self.new_branches: set[str] = set()
+        self.new_tables: set[str] = set()  # Those that its SQL has made, which it may drop again.
+        self.has_new_remote = False
         self.stash_is_applied = False
         self.may_have_conflicts = False
         self.has_background = False
@@ -227,6 +230,7 @@ class Shell:
         folder = folder or self.value("TMPDIR") or "/tmp"
         path = os.path.join(folder, f"{name}{len(self.trace.folders)}")
         self.trace.folders.add(self.path(path))
+        self.trace.temporary.append(self.path(path))
         self.touch("create", path)
         return path
 
@@ -247,6 +251,8 @@ class Shell:
         path = self.path(word)
         if path != os.devnull:
             before = self.trace.contents.get(path, "") if action == "append" else ""
+            if action == "append" and path not in self.trace.contents and path.endswith(".sh"):
+                before = self.code_in(path).removesuffix(UNKNOWN)
             self.trace.contents[path] = before + content
 
     def content(self, word: str, suffixes: tuple[str, ...] = (".sql", ".cql", ".sh")) -> str:

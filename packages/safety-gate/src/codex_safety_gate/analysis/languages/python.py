@@ -111,6 +111,7 @@ class _Reader(Evaluator):
 
     def library_call(self, call: Invocation) -> Value:
         name, texts = call.name, call.texts
+        is_parser = isinstance(call.owner, Object) and call.owner.native is not None
         if name in COMMANDS:
             self._run_command(call)
         elif name in ("sys.exit", "exit", "quit", "os._exit"):
@@ -121,7 +122,7 @@ class _Reader(Evaluator):
             self.shell.cwd = self.shell.path(texts[0])
         elif name in ("print", "pprint.pprint", "sys.stdout.write"):
             self._print(call)
-        elif name in ("argparse.ArgumentParser", "typer.Typer") or getattr(call.owner, "native", 0):
+        elif name in ("argparse.ArgumentParser", "typer.Typer") or is_parser:
             from .python_arguments import use_parser
 
             return use_parser(self, call)
@@ -185,8 +186,19 @@ class _Reader(Evaluator):
             self.shell.record("database-delete-rows", "delete_many({})")
         elif method == "delete" and call.source.endswith(".objects.all().delete"):
             self.shell.record("database-delete-rows", f"{call.source}()")
+        elif (
+            method == "drop" and not (call.args or call.keywords) and self._uses("pymongo", "motor")
+        ):
+            self.shell.record("database-drop", "drop()")
+        elif method.startswith(("delete_", "terminate_")) and self._uses("boto3"):
+            run_program(self.shell.fork(), ["aws", "sdk", method.replace("_", "-")], None)
+        elif call.name in ("requests.delete", "httpx.delete"):
+            run_program(self.shell.fork(), ["curl", "-X", "DELETE", first], None)
         elif method == "call_command":
             run_program(self.shell.fork(), ["manage.py", *call.texts], None)
+
+    def _uses(self, *libraries: str) -> bool:
+        return any(name.startswith(libraries) for name in self.module.imports.values())
 
     def _result(self, call: Invocation) -> Value:
         name, method, texts, owner = call.name, call.method, call.texts, as_text(call.owner)
@@ -201,6 +213,10 @@ class _Reader(Evaluator):
             return variable(self.shell, texts[0], *call.args[1:2])
         if method == "load_dotenv":
             self.shell.may_have_unseen_variables = True
+        if name == "globals":
+            return self.module
+        if name == "getattr" and call.args[1:] and isinstance(call.args[0], Object):
+            return call.args[0].fields.get(texts[1], CHECKED)
         if name == "dict" and call.args and call.args[0] is self.environment:
             return self.environment
         if method == "get" and isinstance(call.owner, Object) and is_exact(texts[0]):

@@ -362,6 +362,7 @@ class Evaluator(ast.NodeVisitor):
     def _bind_parameters(self, function: Function, call: Invocation) -> None:
         signature = function.node.args
         names = [arg.arg for arg in signature.posonlyargs + signature.args]
+        defaults: list[tuple[str, ast.expr | None]]
         defaults = [*zip(reversed(names), reversed(signature.defaults), strict=False)]
         defaults += zip(
             (arg.arg for arg in signature.kwonlyargs), signature.kw_defaults, strict=True
@@ -394,7 +395,7 @@ class Evaluator(ast.NodeVisitor):
 
     def _either(self, branches: Sequence[Sequence[ast.AST]]) -> None:
         """Run each from the same state. Afterwards, what one of them has set is a guess."""
-        before, changes = dict(self.scope), {}
+        before, changes = dict(self.scope), dict[str, Value]()
         for branch in branches:
             if self._may_run(branch):
                 changes |= {k: v for k, v in self.scope.items() if v is not before.get(k)}
@@ -465,7 +466,7 @@ class Evaluator(ast.NodeVisitor):
         self._early_exits += isinstance(halt, _Jump)
 
     def visit_Match(self, node: ast.Match) -> None:
-        subject, possible = self.value(node.subject), []
+        subject, possible = self.value(node.subject), list[list[ast.stmt]]()
         for case in node.cases:
             options = (
                 getattr(case.pattern, "patterns", None)
@@ -587,6 +588,10 @@ class Evaluator(ast.NodeVisitor):
         if isinstance(node.op, ast.Not) and isinstance(node.operand, ast.Attribute):
             return values.of_outcome(negated(self._truth(node.operand)))
         value = self.value(node.operand)
+        if isinstance(node.op, ast.USub) and isinstance(
+            number := getattr(value, "value", 0.0), int
+        ):
+            return Constant(-number)
         return values.opposite(value) if isinstance(node.op, ast.Not) else CHECKED
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Value:
@@ -627,5 +632,7 @@ class Evaluator(ast.NodeVisitor):
         if isinstance(items, Object):
             return items.fields.get(as_text(key), CHECKED)
         index = getattr(key, "value", None)
-        is_there = isinstance(items, list) and isinstance(index, int) and index < len(items)
+        is_there = (
+            isinstance(items, list) and isinstance(index, int) and -len(items) <= index < len(items)
+        )
         return items[index or 0] if is_there else CHECKED

@@ -11,6 +11,10 @@ from ..markers import EVERYTHING
 from ..scripts import follow
 from ..state import Shell
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # Comments, strings and function bodies: the places where a keyword is only text.
 _SQL_TEXT = (
     r"(?s)(?:--|(?<![^\s;])#(?=\s))[^\n]*|/\*.*?(?:\*/|$)"
@@ -19,6 +23,7 @@ _SQL_TEXT = (
 _INCLUDE = r"""(?mi)^[ \t]*(\\ir?|\\include|\.read|source|\\\.|:r)[ \t]+["']?([^\s;"']+)"""
 _COPY_DATA = r"(?ms)^COPY [^\n]* FROM stdin;.*?(?:^\\\.$|\Z)"
 _DEFINITIONS = ("INDEX", "TRIGGER", "POLICY", "FUNCTION", "PROCEDURE", "VIEW", "MATERIALIZED")
+MAY_EMPTY = "drop|delete|destroy|remove|truncate|force"
 _VERBS = ("DROP", "TRUNCATE", "DELETE", "UPDATE")
 _BLOCK_WORDS = ("BEGIN", "THEN", "ELSE", "LOOP", "GO")
 _SHORT_LIVED = ("TEMPORARY", "TEMP", "PREPARE")
@@ -26,6 +31,7 @@ _NOT_COLUMNS = ("CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIM
 _EMPTYING_CALL = (
     r"\b[A-Z]\w{0,99}(\.all)?\.(delete_all|destroy_all)\b|\.objects\.all\(\)\.delete\(\)"
     r"|(::|->)truncate\(\)|\.deleteMany\((\{\s?\})?\)"
+    r"|\.sync\(\{\s?force:\s?true"
 )
 _JS_TEXT = r"""//[^\n]*|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
 
@@ -47,7 +53,7 @@ def _judge_sql(shell: Shell, sql: str, database_file: str, file: str) -> None:
     # psql's and SQLite's own commands end with their line, as a batch does at GO.
     code = re.sub(r"(?m)^[ \t]*(?:[\\.][a-z].*|(?i:GO)[ \t]*$)", ";", code)
     found: list[Operation] = []
-    own_tables: set[str] = set()
+    own_tables, new_columns = shell.trace.new_tables, set()
     transaction_start, line = None, 1
     for statement in code.split(";"):
         deadline.check()
@@ -64,7 +70,10 @@ def _judge_sql(shell: Shell, sql: str, database_file: str, file: str) -> None:
             own_tables.update(words[3:4])
         elif file and words[:2] == ["CREATE", "TABLE"] and words[2:3] != ["IF"]:
             own_tables.update(words[2:3])
-        if shell.trace.running and _is_routine(words):
+        elif words[:1] == ["ALTER"] and "ADD" in words[:-2] and "EXISTS" not in words:
+            new_columns.update(words[words.index("ADD") + 1 :][:2])
+        fills_new_column = words[:1] == ["UPDATE"] and not new_columns.isdisjoint(words[3:4])
+        if shell.trace.running and (_is_routine(words) or fills_new_column):
             continue
         if (rule := _sql_rule(shell, words)) and words[-1] not in own_tables:
             found.append(Operation(rule, " ".join(statement.split()[:12]), database_file))
@@ -128,14 +137,18 @@ def _is_limited(words: list[str]) -> bool:
     return condition not in (["1", "=", "1"], ["TRUE"], ["1"])
 
 
+def _by_line(shell: Shell, code: str, judge: Callable[[Shell, str], None]) -> None:
+    file, outer = shell.trace.file_names[code], shell.trace.effects.origin
+    for number, line in enumerate(code.split("\n"), 1):
+        if re.search(MAY_EMPTY, line) and not line.lstrip().startswith("#"):
+            shell.trace.effects.origin = f"{file}:{number}"
+            judge(shell, line + " ")
+    shell.trace.effects.origin = outer
+
+
 def judge_mongo(shell: Shell, script: str) -> None:
-    if file := shell.trace.file_names.get(script):
-        outer = shell.trace.effects.origin
-        for number, line in enumerate(script.split("\n"), 1):
-            if "drop" in line or "delete" in line or "remove" in line:
-                shell.trace.effects.origin = f"{file}:{number}"
-                judge_mongo(shell, line + " ")
-        shell.trace.effects.origin = outer
+    if script in shell.trace.file_names:
+        _by_line(shell, script, judge_mongo)
         return
     code = "".join(re.sub(_JS_TEXT, "s", script).split())
     if match := re.search(r"\.(dropDatabase|drop|dropAllUsers)\(|\{(dropDatabase|drop):", code):
@@ -145,8 +158,10 @@ def judge_mongo(shell: Shell, script: str) -> None:
 
 
 def judge_models(shell: Shell, code: str) -> None:
-    """Calls that empty a table in Rails, Django, Laravel and Prisma."""
-    if match := re.search(_EMPTYING_CALL, re.sub(_JS_TEXT, "s", code)):
+    """Calls that empty a table in Rails, Django, Laravel, Prisma and Sequelize."""
+    if code in shell.trace.file_names:
+        _by_line(shell, code, judge_models)
+    elif match := re.search(_EMPTYING_CALL, re.sub(_JS_TEXT, "s", code)):
         shell.record("database-delete-rows", match[0])
 
 

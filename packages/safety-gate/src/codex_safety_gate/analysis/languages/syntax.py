@@ -105,7 +105,7 @@ def take_functions(tokens: list[Token], file: str, found: dict[str, Definition])
             ends[stack.pop()] = index
 
     def between(start: int, end: int) -> list[Token]:
-        kept, index = [], start
+        kept, index = list[Token](), start
         while index < end:
             if place := _definition_at(tokens, ends, index):
                 parameters, body, after = place

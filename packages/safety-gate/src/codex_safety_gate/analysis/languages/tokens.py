@@ -20,7 +20,7 @@ from ..registry import run_program
 from ..scripts import follow
 from ..state import Call
 from . import values
-from .queries import judge_models, judge_mongo, judge_sql
+from .queries import MAY_EMPTY, judge_models, judge_mongo, judge_sql
 from .syntax import Definition, Token, take_functions, tokenise
 from .values import NULL, Arguments, Constant, Opaque, Value, as_guess, as_text, is_exact, truth
 
@@ -63,6 +63,7 @@ _QUERIES = (
 # In a program of some size, any object may have a method of these names.
 _COMMON_NAMES = word_set("rm remove read copy cp move mv rename truncate foreach readlines open")
 _FILE_OWNERS = r"(?i)^(fs\w*|promises|shell\w*|sh|File|FileUtils|IO|Deno|Bun|jetpack)$"
+_ARGUMENT_PARSERS = r"\b(parseArgs|minimist|yargs|mri|meow)\b"
 _ROUTES = ("get", "post", "put", "patch", "delete", "all", "use", "route")
 _CONSTANTS = {"true": Constant(True), "false": Constant(False), "null": NULL, "undefined": NULL}
 _KEYWORDS = ("const", "let", "var", "my", "await", "async", "new", "=")
@@ -159,7 +160,7 @@ class _Reader:
         effects = self.shell.trace.effects
         for origin, tokens in self.reached.items():
             line = "".join(tokens)
-            if re.search("drop|delete|destroy|remove|truncate", line):
+            if re.search(MAY_EMPTY, line):
                 effects.origin = origin or effects.origin
                 judge_models(self.shell, line)
                 if "mongo" in self.code.lower():
@@ -297,8 +298,11 @@ class _Reader:
     # Expressions
 
     def _truth(self, value: Value) -> bool | None:
-        if isinstance(value, _Unknown) and self.file and "." in value.source:
-            return values.was_asked_for(self.arguments, *value.source.rsplit(".", 1))
+        if isinstance(value, _Unknown) and self.file:
+            source, _, name = value.source.rpartition(".")
+            if source in ("", "values") and re.search(_ARGUMENT_PARSERS, self.code):
+                source = "options"
+            return values.was_asked_for(self.arguments, source, name)
         return truth(value)
 
     def _is_equal(self, left: Value, right: Value) -> bool | None:
@@ -372,6 +376,8 @@ class _Reader:
                 joins = True
             else:
                 term = self._term(token)
+                is_difference = token == "-" and (value is not CHECKED)
+                term = CHECKED if is_difference else term
                 value, joins = as_text(value) + as_text(term) if joins else term, False
         self.muted = muted
         return value
@@ -381,6 +387,8 @@ class _Reader:
             return self._string(token)
         if token.isdecimal() and len(token) < 19:
             return Constant(int(token))
+        if token == "-" and self._peek() == "1":
+            return Constant(-int(self._take()))
         if self.depth >= _MAX_DEPTH or token in _KEYWORDS:
             return CHECKED
         if token == "=>" or (token in ("function", "sub") and self._peek() in ("(", "{")):
@@ -432,7 +440,7 @@ class _Reader:
         if not (isinstance(items, list) and isinstance(index, int)):
             return CHECKED
         is_past = isinstance(items, Arguments) and is_exact(items)
-        return items[index] if index < len(items) else NULL if is_past else CHECKED
+        return items[index] if 0 <= index < len(items) else NULL if is_past else CHECKED
 
     def _any_of(self, paths: Value) -> str:
         if not isinstance(paths, list) or len(paths) < 2:
@@ -501,6 +509,10 @@ class _Reader:
             self._accept("?", "!")
         if name == "$" and self._peek()[:1] == "`":  # zx, execa and Bun
             return self._run_command(self._string(self._take()))
+        if name in ("sql", "$executeRaw") and self._peek()[:1] == "`":
+            return self._read_call(
+                [*names[:-1], "query"], owner, lambda: [self._term(self._take())]
+            )
         if name in ("from", "import") and self._peek()[1:2] == ".":
             return self._load(self._take()[1:-1])
         is_variable = name in ("ENV", "$ENV") and self._peek() in ("[", "{")
@@ -531,6 +543,11 @@ class _Reader:
             self.muted += first[1:-1].partition(" ")[0] not in self.arguments and is_exact(
                 self.arguments
             )
+        words = [one[1:-1] for one in self.pending[-2:-12:-1] if one[:1] in "\"'"][:1]
+        if name in ("some", "find") and isinstance(owner, Arguments) and is_exact(owner) and words:
+            self._under(False, read)
+            is_absent = words[0][:2] == "--" and not any(words[0] in one for one in owner)
+            return NULL if is_absent else CHECKED
         is_route = bool(self.file) and name in _ROUTES and first[1:2] == "/"
         self.cwd_option = ""
         args = self._under(not is_route, read)
@@ -641,7 +658,9 @@ class _Reader:
         if names[0] == "console" and any(getattr(a, "source", "") == "process.env" for a in args):
             list_variables(self.shell)
         if isinstance(owner, list):
-            if name in ("includes", "include"):
+            if name == "indexOf" and (is_there := values.contains(owner, first)) is not None:
+                return Constant(owner.index(as_text(first)) if is_there else -1)
+            if name in ("includes", "include", "has"):
                 return values.of_outcome(values.contains(owner, first))
             start = getattr(first, "value", None)
             if name == "slice" and isinstance(start, int) and len(args) == 1:
@@ -661,5 +680,11 @@ class _Reader:
             return os.path.join(os.path.dirname(texts[1]), texts[0])
         if name == "dirname" and is_known(as_text(first)):
             return os.path.dirname(as_text(first))
-        same = {"fileURLToPath": first, "toString": owner, "trim": owner, "tmpdir": "/tmp"}
+        same = {
+            "Set": first,
+            "fileURLToPath": first,
+            "toString": owner,
+            "trim": owner,
+            "tmpdir": "/tmp",
+        }
         return same.get(name, CHECKED)

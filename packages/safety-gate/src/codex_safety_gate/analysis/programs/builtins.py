@@ -11,7 +11,7 @@ from ..._hookline.core.shell.argv import Options
 from ..conditions import note_checked
 from ..environment import list_variables
 from ..interpreter import run_text
-from ..markers import CHECKED, LISTING, UNKNOWN, is_known
+from ..markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from ..state import Call
 
 TYPE_CHECKING = False
@@ -86,7 +86,7 @@ def _read(call: Call) -> None:
     line = text.partition("\n")[0]
     values = line.split(None, len(names) - 1)
     if len(values) < len(names):
-        values = [line if LISTING in line else UNKNOWN] * len(names)
+        values = [line if LISTING in line or HELD in line else UNKNOWN] * len(names)
     for name, value in zip(names, values, strict=True):
         call.shell.variables[name] = [CHECKED if value == UNKNOWN else value]
     call.shell.guessed |= set(names)  # IFS and the like are not followed.
@@ -171,6 +171,34 @@ def _let(call: Call) -> None:
     call.shell.variables |= {name: [CHECKED] for name in re.findall(r"\w+", " ".join(call.args))}
 
 
+def _getopt(call: Call) -> str | None:
+    """Prints a command line with each option and value apart, and then the operands."""
+    own = Options(call.args, "-o -l -n --options --long --longoptions --name", stop=True)
+    if not is_known("".join(call.args)) or not own.has("-o --options"):
+        return None
+    valued = [f"-{one}" for one in re.findall(r"(\w):", own.value("-o --options") or "")]
+    longs = ",".join(own.values("-l --long --longoptions"))
+    valued += [f"--{one}" for one in re.findall(r"([\w-]+):", longs)]
+    given = Options(own.operands, " ".join(valued))
+    words = [
+        word
+        for name, values in given.found.items()
+        if name[1] == "-" or len(name) == 2
+        for word in [name, *values[-1:] * (name in valued)]
+    ]
+    return " ".join("'" + one.replace("'", "") + "'" for one in [*words, "--", *given.operands])
+
+
+def find_program(call: Call) -> None:
+    """`which`, `type` and `command -v`. Only a program's presence is taken as certain."""
+    names, shell = Options(call.args).operands, call.shell
+    if len(names) == 1 and is_known(shell.cwd + names[0]) and shell.mounts is None:
+        paths = (
+            os.path.join(one, names[0]) for one in os.environ.get("PATH", "").split(os.pathsep)
+        )
+        shell.succeeded = any(map(os.path.isfile, paths)) or None
+
+
 def _getopts(call: Call) -> None:
     shell = call.shell
     letters, name, *arguments = [*call.args, *[""] * (2 - len(call.args))]
@@ -245,6 +273,8 @@ HANDLERS: dict[str, Callable[[Call], str | None]] = {
     **dict.fromkeys(["source", "."], _source),
     **dict.fromkeys(["exit", "return", "break", "continue"], _silent(_halt)),
     "getopts": _silent(_getopts),
+    "getopt": _getopt,
+    **dict.fromkeys(["which", "type", "hash"], find_program),
     "let": _silent(_let),
     "yes": lambda call: (" ".join(call.args) or "y") + "\n",
     **dict.fromkeys(["true", ":", "false"], _constant),

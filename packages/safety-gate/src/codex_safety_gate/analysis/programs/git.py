@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..._hookline.core import deadline
-from ..._hookline.core.project import find_project
+from ..._hookline.core.project import find_project, is_within
 from ..._hookline.core.shell.argv import GIT_VALUED, Options
 from ...git import ask
 from .. import word_set
@@ -568,6 +568,10 @@ def _git(call: Call) -> str | None:
         return None
     name, *args = options.operands
     call.shell.trace.may_have_conflicts |= name in _MERGING
+    if name in ("clone", "remote", "push", "worktree"):
+        call.shell.trace.has_new_remote |= name in ("clone", "worktree") or any(
+            ":" in arg or not is_known(arg) for arg in args
+        )
     if args[:1] in (["--help"], ["-h"]) or args[-1:] == ["--help"] or name in _HARMLESS:
         return None
     shell = call.shell.fork()
@@ -584,9 +588,17 @@ def _git(call: Call) -> str | None:
     inner = Call(shell, f"git {name}", _unabbreviated(_with_listed_paths(shell, args)), call.stdin)
     if name not in _SUBCOMMANDS:
         return _alias(inner, name)
+    if shell.trace.running and _is_scratch_repository(shell) and name != "clone":
+        return None
     output = _SUBCOMMANDS[name](inner)
     call.hides_input = inner.hides_input
     return output
+
+
+def _is_scratch_repository(shell: Shell) -> bool:
+    """A test script makes one in a temp folder. Without a remote, nothing gets out of it."""
+    is_inside = any(is_within(shell.cwd, folder) for folder in shell.trace.temporary)
+    return is_inside and not shell.trace.has_new_remote and not find_project(shell.cwd).git_dir
 
 
 def _unabbreviated(args: list[str]) -> list[str]:

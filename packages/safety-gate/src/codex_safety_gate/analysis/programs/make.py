@@ -324,7 +324,7 @@ def _closing(text: str, start: int) -> int:
 
 def _arguments(text: str, separator: str = ",", limit: int = 99) -> list[str]:
     """Split at the separators that stand outside all brackets."""
-    parts, depth, start = [], 0, 0
+    parts, depth, start = list[str](), 0, 0
     for match in re.finditer(rf"[(){{}}{separator}]", text):
         if match[0] != separator:
             depth += 1 if match[0] in "({" else -1

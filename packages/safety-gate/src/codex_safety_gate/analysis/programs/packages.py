@@ -178,6 +178,17 @@ def _monorepo(call: Call) -> str | None:
     return by_spec(call)
 
 
+def _prisma(call: Call) -> str | None:
+    """A reset seeds the database too, but is denied already."""
+    package = Package.around(call.shell, call.shell.cwd)
+    if call.args[:2] == ["db", "seed"] and isinstance(
+        tasks := package.manifest.get("prisma"), dict
+    ):
+        package.scripts = tasks
+        package.run_alone("seed")
+    return by_spec(call)
+
+
 def _run_all(call: Call) -> None:
     """Here `*` matches one part of a name, between colons, and `**` any number."""
     package = Package.around(call.shell, call.shell.cwd)
@@ -193,6 +204,7 @@ def _run_all(call: Call) -> None:
 
 HANDLERS = {
     **dict.fromkeys(["npm", "pnpm", "yarn", "composer"], _manager),
+    "prisma": _prisma,
     **dict.fromkeys(["turbo", "lerna"], _monorepo),
     **dict.fromkeys(["npm-run-all", "npm-run-all2", "run-s", "run-p"], _run_all),
 }

@@ -9,7 +9,7 @@ from ..interpreter import run_text
 from ..markers import CHECKED, UNKNOWN
 from ..registry import PLAIN_WRAPPERS, by_spec, is_worth_checking, run_program, run_wrapped
 from ..state import Call
-from .builtins import set_options
+from .builtins import find_program, set_options
 
 _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
@@ -17,6 +17,8 @@ _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 def _wrapper(call: Call) -> str | None:
     wrapped = unwrap_once([call.name, *call.args], is_worth_checking)
     if wrapped is None:
+        if call.name == "command":
+            find_program(call)
         return None
     if call.name == "env" and not wrapped.command:
         wrapped.command = ["printenv"]

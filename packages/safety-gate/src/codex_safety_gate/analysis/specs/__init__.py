@@ -117,7 +117,8 @@ def _query(call: Call, rest: list[str] | None) -> None:
     from ..languages.queries import judge_models, judge_sql
 
     texts = [arg.partition("=")[2] if arg.startswith("--") else arg for arg in rest]
-    for text in [*texts, call.stdin or ""]:
+    files = [text for text in texts if text.endswith((".sql", ".rb", ".php"))]
+    for text in [*texts, *map(call.shell.code_in, files), call.stdin or ""]:
         judge_sql(call.shell, text)
         judge_models(call.shell, text)
 
