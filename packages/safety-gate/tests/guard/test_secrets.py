@@ -136,6 +136,10 @@ def test_an_ignored_file_that_gets_a_secret_is_a_secret_file_from_then_on(gate):
         assert gate.rule(command) is None
 
 
+def test_check_names_the_secret_file(gate):
+    assert "a secret: .env\n" in gate.cli("check", "cat .env").output
+
+
 def test_version_1_of_the_list_of_secret_files_is_read(gate):
     path = gate.write(gate.home / "exported.txt", "a token")
     entry = json.dumps({"format": 1, "project": "", "path": str(path)})

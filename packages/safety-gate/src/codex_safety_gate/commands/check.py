@@ -86,10 +86,12 @@ def _codex_name(tool: str, arguments: str) -> str:
 def _report(verdict: Verdict, root: str) -> dict[str, Any]:
     finding, trace = verdict.finding, verdict.context.trace
     described = (_describe(verdict.context, effect) for effect in trace.effects[:1000])
+    if finding:  # Not the whole sentence, in which a file's name may follow "a secret:".
+        finding.subject = redact(finding.subject)
     return {
         "verdict": "deny" if finding else "allow",
         "rule": finding and finding.rule,
-        "explanation": [redact(line) for line in denials.explain(finding, root)] if finding else [],
+        "explanation": denials.explain(finding, root) if finding else [],
         "effects": [redact(readable(line)) for line in dict.fromkeys(filter(None, described))],
         "switched_off": sorted({waived.rule for waived in verdict.waived}),
         "notes": list(dict.fromkeys(trace.notes)),
