@@ -271,6 +271,18 @@ class Facts:
         """
         self.uses.append((how, source.key, line, name, target, None, None))
 
+    def grouped_uses(self) -> list[tuple[Any, ...]]:
+        """Each distinct use once, ending with the symbols and the lines in which it stands."""
+        groups: dict[tuple[object, ...], tuple[Any, ...]] = {}
+        for kind, source, line, name, expr, arguments, shape in self.uses:
+            group = groups.get(key := (id(expr), kind, name, id(arguments), shape))
+            if group is None:
+                groups[key] = (kind, name, expr, arguments, shape, [source], [line])
+            else:
+                group[5].append(source)
+                group[6].append(line)
+        return list(groups.values())
+
     def symbol_at(self, line: int) -> Symbol:
         """The innermost definition around a line, once the walk has ended."""
         if not self._by_line:

@@ -50,6 +50,25 @@ JAVA = {
     "b.java": "package b;\n        import c.F;\n        class G extends F { F g() {} }",
     "c.java": "package c;\n        class F { G f() {} }\n        class G { F g() {} }",
 }
+# A route's URL, its requests, a relation and a registry each span several files.
+APPLICATION = {
+    "a.py": """from fastapi import FastAPI, Depends; import b, c; from pkg.b import f
+        app = FastAPI(); app.include_router(b.f, prefix=c.g, dependencies=[Depends(f)])
+        app.include_router(b.g, prefix="/b")
+        def g(x: c.F): x.f.g(); x.f.f.first().f; f(1); render(x, "a.html", {"f": x})""",
+    "b.py": """from fastapi import APIRouter; from pkg.b import g as add
+        f = APIRouter(prefix="/a"); g = APIRouter()
+        @f.get("/c/{id}")\ndef a(): ...
+        @add\n@g.get("/c")\ndef b(): ...""",
+    "c.py": """from django.db import models
+        f = "/a"; g = "/b"
+        class F(models.Model):\n f = models.ForeignKey("G", related_name="f")
+        class G(models.Model):\n def g(self): ...""",
+    "pkg/b.py": "F = []\n        def f(): ...\n        def g(a): F.append(a)",
+    "test_a.py": """import c
+        def test_f(client): client.get(f"{c.g}/a/c/1"); client.get("/b/c"); url_for("a")""",
+    "templates/a.html": "{{ f.f.g }}\n        {% url 'b' %}",
+}
 TWINS = ["abc", "fg", "FG"]
 STEMS = ["a", "b", "c", "pkg/b", "pkg/c", "src/c", "c/__init__", "c/index"]
 
@@ -59,9 +78,13 @@ FILE = "(SELECT path FROM files WHERE id = t.{0})"
 TABLES = {
     "files": "path, language, lines, is_test, has_errors",
     "symbols": f"{SYMBOL.format('id')}, {SYMBOL.format('parent_id')}, end_line, signature",
-    "edges": f"{SYMBOL.format('source_id')}, {SYMBOL.format('target_id')}, kind, line, resolution",
+    "edges": f"{SYMBOL.format('source_id')}, {SYMBOL.format('target_id')}, kind, line, resolution"
+    ", known",
     "imports": f"{FILE.format('file_id')}, {FILE.format('target_file_id')}, line, module, name",
     "unresolved": f"{SYMBOL.format('source_id')}, {SYMBOL.format('owner_id')}, name, line, reason",
+    "mismatches": f"{SYMBOL.format('source_id')}, {SYMBOL.format('target_id')}, line, problem",
+    "routes": f"{SYMBOL.format('handler_id')}, {FILE.format('file_id')}, method, path, name, line",
+    "entry_points": f"{SYMBOL.format('symbol_id')}, reason",
 }
 
 
@@ -145,7 +168,9 @@ ACTIONS = ["swap_name", "restore"] * 4 + ["replace_statement"] * 2
 ACTIONS += ["rename", "delete", "ignore", "switch_branch"]
 
 
-@pytest.mark.parametrize("files", [PYTHON, TYPESCRIPT, JAVA], ids=["python", "typescript", "java"])
+@pytest.mark.parametrize(
+    "files", [PYTHON, TYPESCRIPT, JAVA, APPLICATION], ids=["python", "typescript", "java", "app"]
+)
 @settings(max_examples=settings().max_examples // 10, deadline=None)
 @given(random=st.randoms(use_true_random=True))
 def test_an_updated_index_equals_a_rebuilt_one(files, random):
@@ -160,6 +185,15 @@ def test_an_updated_index_equals_a_rebuilt_one(files, random):
             assert index.update().faults == []
             assert graph(index) == expected, action
             assert not index.is_stale()
+
+
+def test_the_application_has_each_kind_of_link(project):
+    Editor(project.root, APPLICATION, None)
+    project.build()
+    found = {how for (how,) in project.rows("SELECT resolution FROM edges")}
+    assert found >= {"fastapi:request", "fastapi:depends", "fastapi:link", "python:registry"}
+    assert found >= {"orm:relation", "template:name", "template:variable"}
+    assert project.rows("SELECT problem FROM mismatches") == [("takes 0 arguments, given 1",)]
 
 
 LIBRARY = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -113,10 +114,10 @@ def _query(call: Call) -> None:
 
 @PYTHON.file(when="django rest_framework")
 def _models(facts: Facts, root: Node) -> None:
+    is_in_models = re.search(r"models?(/|\.py$)", facts.path) is not None
     for symbol in classes_in(facts):
         members = facts.members.get(symbol.key, {})
         bases = [last_name(base) for base in symbol.bases]
-        is_in_models = re.search(r"models?(/|\.py$)", facts.path) is not None
         if any(name.endswith(("Manager", "QuerySet")) for name in bases):
             symbol.type_parameters[:] = [ex.variable("Model")]
             symbol.bases.append(orm("Rows", ex.variable("Model")))
@@ -149,7 +150,9 @@ def _manager(value: Expr, model: Expr) -> Expr | None:
 
 def _link_listed_fields(facts: Facts, meta: Symbol, model: Expr) -> None:
     """A form's or serializer's `fields`."""
-    for listed in facts.symbols:
+    for listed in takewhile(
+        lambda s: s.line <= meta.end_line, facts.symbols[facts.symbols.index(meta) :]
+    ):
         if listed.parent is meta and listed.name in ("fields", "exclude", "read_only_fields"):
             lines = facts.source.split(b"\n", listed.end_line)[listed.line - 1 : listed.end_line]
             for line, written in enumerate(lines, listed.line):

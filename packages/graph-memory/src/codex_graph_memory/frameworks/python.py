@@ -53,7 +53,7 @@ def _strings(facts: Facts, root: Node) -> None:
             options = [_within(ex.module(package), rest), ex.member(ex.space(TASKS), dotted)]
             options += [model_named(dotted)] if rest[0].isupper() else []
             facts.add_link(symbol, line, ex.first(*options), "python:string")
-    if _MAIN.search(facts.source):
+    if b"__main__" in facts.source and _MAIN.search(facts.source):
         facts.wiring.append(EntryPoint("", "python:main"))
 
 

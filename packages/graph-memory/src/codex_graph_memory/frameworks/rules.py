@@ -53,6 +53,10 @@ class Selection(NamedTuple):
                 ]
                 facts.wiring += [EntryPoint(each.key, how, package) for each in (facts.file, *top)]
 
+        for symbol in (*facts.symbols, *facts.hidden.values()):
+            if symbol.decorators or symbol.scope:  # these refer back, and would outlive the file
+                symbol.decorators, symbol.scope = (), None
+
     def _add_callback(self, facts: Facts, symbol: Symbol, owner: Symbol) -> None:
         for how, names, in_tests, in_data in self.table.callbacks:
             if (in_tests or not facts.is_test) and names.fullmatch(symbol.name):
@@ -106,7 +110,7 @@ class Rules:
         self.decorator(names, when)(lambda decorator: enter(decorator, how))
 
     def select(self, source: bytes) -> Selection:
-        found = frozenset(word for word in self._words if word in source)
+        found = frozenset([word for word in self._words if word in source])
         if found not in self._selections:
             calls, decorators = _by_name(self._calls, found), _by_name(self._decorators, found)
             files = _by_name(self._files, found).get(ANY, [])

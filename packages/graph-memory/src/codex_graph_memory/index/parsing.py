@@ -125,7 +125,7 @@ def _body(facts: Facts) -> bytes:
             facts.file.end_line,
             facts.has_errors,
             symbols,
-            facts.uses,
+            facts.grouped_uses(),
             facts.imports,
             facts.wiring.plain(),
         )

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._hookline.core.sqlite import connect_read_only
-from ..facts import is_test
+from ..facts import is_test, key_hash
 from ..languages import language_name
 from ..resolver import interface
-from ..resolver.edges import FileEdges, symbol_id
+from ..resolver.edges import FileEdges
 from ..resolver.tables import Tables
 from ..resolver.wiring import FileWiring
 from .parsing import Parsed, parse
@@ -37,7 +37,8 @@ def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool)
     file_id = tables.file_ids[path]
     (body,) = db.execute("SELECT data FROM bodies WHERE file_id = ?", (file_id,)).fetchone()
     lines, has_errors, symbols, uses, imports, wiring = interface.unpack(body)
-    found = FileEdges(tables, path)
+    ids = {key: file_id << 32 | key_hash(key) for key, _, _ in symbols}
+    found = FileEdges(tables, path, ids)
     wired = FileWiring(found)
     faults = []
     if with_edges:
@@ -48,22 +49,17 @@ def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool)
     rows: dict[str, list[Row]] = {
         "files": [(file_id, path, language_name(path), lines, is_test(path), is_partial)],
         "symbols": sorted(
-            (symbol_id(file_id, key), file_id, _parent_id(file_id, parent), *row)
-            for key, parent, row in symbols
+            (ids[key], file_id, ids.get(parent), *row) for key, parent, row in symbols
         ),
-        "edges": sorted((*key, *how) for key, how in found.edges.items()),
+        "edges": sorted(found.edges.values()),
         "imports": list(found.imports),
         "unresolved": sorted((*key, owner) for key, owner in found.unresolved.items()),
         "mismatches": sorted((*key, problem) for key, problem in found.mismatches.items()),
         "entry_points": sorted(found.entry_points),
         "wiring": [(file_id, interface.pack((wired.rows,)))] if wired.rows else [],
-        "lookups": [(file_id, array("I", interface.hashes(tables.lookups)).tobytes())],
+        "lookups": [(file_id, array("I", tables.lookup_hashes()).tobytes())],
     }
     return Resolved(file_id, rows, [f"{path}: {fault}" for fault in faults])
-
-
-def _parent_id(file_id: int, key: str | None) -> int | None:
-    return None if key is None else symbol_id(file_id, key)
 
 
 def _each(add: Callable[..., None], facts: list[Row]) -> list[str]:
@@ -108,7 +104,7 @@ def main() -> None:
     """Answer batches of tasks until the parent closes the pipe, or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Nearly all that we allocate is freed by its count, so frequent collections find nothing.
-    gc.set_threshold(100_000, 10, 100)
+    gc.disable()
     worker = Worker(*sys.argv[1:])
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         stage, tasks = pickle.load(sys.stdin.buffer)
@@ -119,3 +115,5 @@ def main() -> None:
             answer = error
         pickle.dump(answer, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        if stage == "parse":  # a walk may leave cycles; what a resolver keeps is its caches
+            gc.collect(0)

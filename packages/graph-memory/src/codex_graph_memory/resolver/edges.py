@@ -26,15 +26,15 @@ def symbol_id(file_id: int, key: str) -> int:
 
 
 class FileEdges:
-    def __init__(self, tables: Tables, path: str) -> None:
+    def __init__(self, tables: Tables, path: str, own_ids: dict[str, int]) -> None:
         tables.start(path)
         self.ev = Evaluator(tables, path)
         self.path = path
         self._tables = tables
         self._is_test = is_test(path)
         self._file_id = tables.file_ids[path]
-        self._outcomes: dict[tuple[object, ...], Outcome] = {}
-        self.edges: dict[tuple[int, str, int, int], tuple[str, bool]] = {}
+        self._own_ids = own_ids
+        self.edges: dict[tuple[int, str, int, int], tuple[int, str, int, int, str, bool]] = {}
         self.imports: set[tuple[int, int, str, str | None, int | None]] = set()
         self.unresolved: dict[tuple[int, str, int, str], int | None] = {}
         self.mismatches: dict[tuple[int, int, int], str] = {}
@@ -46,36 +46,37 @@ class FileEdges:
     def add_use(
         self,
         kind: str,
-        source: str,
-        line: int,
         name: str,
         expr: Expr,
         arguments: Arguments,
         shape: Shape | None,
+        sources: list[str],
+        lines: list[int],
     ) -> None:
-        key = (kind, id(expr), id(arguments), shape, name)
-        outcome = self._outcomes.get(key)
-        if outcome is None:
-            outcome = self._outcomes[key] = self._resolve(kind, name, expr, arguments, shape)
-        links, unresolved, mismatch = outcome
+        """One use, in all the places where the file has it."""
+        links, unresolved, mismatch = self._resolve(kind, name, expr, arguments, shape)
+        if not (links or unresolved):
+            return
+        ids = self._own_ids
+        places = list(zip(map(ids.__getitem__, sources), lines, strict=True))
         for link in links:
-            self.add_link(source, line, link)
+            self._add_edges(places, link)
         for each in unresolved:
-            self._add_unresolved(source, line, name, each)
+            self._add_unresolved(places, name, each)
         if mismatch:
-            place = symbol_id(self._file_id, source), line, self.id_of(mismatch[0])
-            self.mismatches[place] = mismatch[1]
+            self.mismatches |= {(*at, self.id_of(mismatch[0])): mismatch[1] for at in places}
 
     def add_link(self, source: str, line: int, link: Link) -> None:
+        self._add_edges([(self._own_ids[source], line)], link)
+
+    def _add_edges(self, places: list[tuple[int, int]], link: Link) -> None:
         kind, (path, target), resolution, known = link
-        source_id, target_id = (
-            symbol_id(self._file_id, source),
-            symbol_id(self._tables.file_ids[path], target),
-        )
-        earlier = self.edges.get(key := (source_id, kind, target_id, line))
-        # A framework says more about a use than the language does.
-        if earlier is None or (known and not (earlier[1] and ":" in earlier[0])):
-            self.edges[key] = resolution, known
+        edges, target_id = self.edges, symbol_id(self._tables.file_ids[path], target)
+        for source_id, line in places:
+            earlier = edges.get(key := (source_id, kind, target_id, line))
+            # A framework says more about a use than the language does.
+            if earlier is None or (known and not (earlier[5] and ":" in earlier[4])):
+                edges[key] = (source_id, kind, target_id, line, resolution, known)
 
     def add_import(
         self, line: int, written: str, module: Expr, name: str | None, value: Expr | None
@@ -87,7 +88,7 @@ class FileEdges:
             self.add_link("", line, Link("imports", target, "import"))
         if isinstance(imported, Missing) and imported.path is not None:
             for each in uses.missing(imported):
-                self._add_unresolved("", line, "", each)
+                self._add_unresolved([(self._own_ids[""], line)], "", each)
         if isinstance(imported, (Namespace, Space)):
             paths = self._files_of(imported)
         elif isinstance(source, Namespace):
@@ -114,7 +115,7 @@ class FileEdges:
             for target in overridden:
                 self.add_link(key, line, Link("overrides", target, "inheritance"))
             if not overridden and name[:1] != "_" and self._is_driven_by_library(parent):
-                self.entry_points.add((symbol_id(self._file_id, key), "library:override"))
+                self.entry_points.add((self._own_ids[key], "library:override"))
 
     def has_library_base(self, key: str, counts_data: bool) -> bool:
         return any(
@@ -163,10 +164,11 @@ class FileEdges:
             return used.reference(kind == "writes")
         return used.framework_link(kind, is_possible=bool(name))
 
-    def _add_unresolved(self, source: str, line: int, written: str, use: Unresolved) -> None:
+    def _add_unresolved(self, places: list[tuple[int, int]], written: str, use: Unresolved) -> None:
         is_ours = use.owner is not None and use.owner[0] in self._tables.file_ids
-        key = symbol_id(self._file_id, source), use.name or written, line, use.reason
-        self.unresolved[key] = self.id_of(use.owner) if use.owner and is_ours else None
+        owner_id = self.id_of(use.owner) if use.owner and is_ours else None
+        for source_id, line in places:
+            self.unresolved[source_id, use.name or written, line, use.reason] = owner_id
 
     def _files_of(self, source: Namespace | Space) -> list[str]:
         if isinstance(source, Space):

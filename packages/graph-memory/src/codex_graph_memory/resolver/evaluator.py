@@ -67,6 +67,7 @@ class Evaluator:
         self.tables = tables
         self._user = user
         self._cache: dict[Hashable, Any] = {}
+        self._members: dict[int, tuple[Value, Value]] = {}
         self._kept: list[object] = []
         self._depth = 0
 
@@ -109,6 +110,17 @@ class Evaluator:
     def locate(self, path: str, expr: Expr) -> Value:
         """Like `value`, but stops at a variable, property or alias instead of reading it."""
         return _FORMS[expr[0]](self, path, expr)
+
+    def member_of(self, path: str, expr: Expr) -> tuple[Value, Value]:
+        """The owner and the member that a `member` expression names."""
+        found = self._members.get(id(expr))
+        if found is None:
+            owner = self.value(path, expr[1])
+            found = owner, member(self, owner, expr[2], path)
+            if not self._depth:  # or else a cycle may have cut it short
+                self._kept.append(expr)
+                self._members[id(expr)] = found
+        return found
 
     def read(self, found: Value) -> Value:
         if isinstance(found, Slot):
@@ -153,8 +165,14 @@ class Evaluator:
         return Function(path, expr[1], ((whole[0][1:], whole[1] - 1, *whole[2:]),), {})
 
     def _module(self, path: str, expr: Expr) -> Value:
-        found = self.tables.module(path, expr[1])
-        return self.module(found) if isinstance(found, str) else self.locate(path, found)
+        key = ("module", path, expr[1])
+        found: Value | None = self._cache.get(key)
+        if found is None:
+            place = self.tables.module(path, expr[1])
+            if not isinstance(place, str):
+                return self.locate(path, place)
+            found = self._cache[key] = self.module(place)
+        return found
 
     def _this(self, path: str, expr: Expr) -> Value:
         return Variable(SELF, classes.generic_instance(self, path, expr[1]))
@@ -255,13 +273,13 @@ def member(ev: Evaluator, owner: Value, name: str, user: str | None = None) -> V
     """`owner.name`, as the file at `user` sees it."""
     if owner is UNKNOWN or owner is NOTHING:
         return owner
+    if type(owner) is Variable and type(owner.bound) is Instance:
+        return in_class(ev, owner.bound, owner, name)
+    if type(owner) is Namespace:
+        return ev.memoized_shared(owner.path, _ABSENT, _in_namespace, owner.key, name)
+    if type(owner) is Instance:
+        return in_class(ev, owner, owner, name)
     match owner:
-        case Variable(bound=Instance() as bound):
-            return in_class(ev, bound, owner, name)
-        case Namespace():
-            return ev.memoized_shared(owner.path, _ABSENT, _in_namespace, owner.key, name)
-        case Instance():
-            return in_class(ev, owner, owner, name)
         case Variable():
             return member(ev, owner.bound, name, user)
         case Outside():
@@ -408,6 +426,7 @@ def in_class(
     """The nearest member called `name` in a class and its ancestors, with its overloads."""
     fallback: Value | None = None
     overloads: list[Value] = []
+    static = static and ev.tables.language(of.path).statics_apart
     for ancestor in classes.lineage(ev, of)[skip:]:
         base = ancestor.value
         if ancestor.names is None:
@@ -421,9 +440,7 @@ def in_class(
         if ancestor.plain_key and not static and name not in ancestor.names:
             ev.tables.lookups.add((ancestor.plain_key, name))  # by far the commonest case
             continue
-        found = _own(ev, ancestor, STATIC + name) if static else None
-        if not found and not (static and ev.tables.language(of.path).statics_apart):
-            found = _own(ev, ancestor, name)
+        found = _own(ev, ancestor, STATIC + name if static else name)
         if not found:
             if ancestor.is_builtin:
                 fallback = fallback or Outside(name)
@@ -445,6 +462,8 @@ def _as_seen_from(
     ev: Evaluator, of: Instance, receiver: Value, found: Value, inherited: Bindings | None = None
 ) -> Value:
     """Fill in a member's type variables: first from the class's bases, then from the receiver."""
+    if type(found) is Outside and not found.arguments:
+        return found
     own = classes.bindings_of(ev, of)
     if inherited:
         own |= {name: substitute(value, own) for name, value in inherited.items()}
@@ -1037,7 +1056,7 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "top": lambda ev, path, e: top(ev, path, e[1]),
     "prelude": lambda ev, path, e: from_prelude(ev, path, e[1]) or Outside(e[1]),
     "space": lambda ev, path, e: Space(ev.tables.language(path).family, e[1]),
-    "member": lambda ev, path, e: member(ev, ev.value(path, e[1]), e[2], path),
+    "member": lambda ev, path, e: ev.member_of(path, e)[1],
     "call": lambda ev, path, e: ev._by_identity(path, e, result_of_call),
     "expected": lambda ev, path, e: ev._by_identity(path, e, expected_argument),
     "parameter": lambda ev, path, e: parameter_type(ev, ev.value(path, e[1]), e[2]),

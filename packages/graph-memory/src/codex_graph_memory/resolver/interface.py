@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..expressions import Expr, Parameters, Signature
+from ..expressions import UNKNOWN, Expr, Parameters, Signature
 from ..facts import OPENS, Facts
 
 # A lookup that finds nothing leaves out the file's path. That redoes a file too many now and
@@ -44,11 +44,14 @@ class Interface(NamedTuple):
 
 
 EMPTY = Interface({}, {}, {})
+_FIELD = ("field", (), (), (), None, UNKNOWN, None)  # its value is among its class's members
 
 
 def interface_of(facts: Facts) -> Interface:
     definitions = {
-        s.key: (
+        s.key: _FIELD
+        if s.kind == "field"
+        else (
             s.kind,
             tuple(s.signatures),
             tuple(s.bases),

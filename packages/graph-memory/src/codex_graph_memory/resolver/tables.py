@@ -30,17 +30,22 @@ class Tables:
             db.execute("SELECT path, id FROM sources WHERE state IN ('indexed', 'config')")
         )
         self.lookups: set[Lookup] = set()
+        self._hashes: set[int] = set()  # of the lookups behind cached answers
         self._current = ""
         self._recent = lru_cache(_CACHED_FILES)(self._load)
         self._in_use: dict[str, Interface] = {}
         self._answer = lru_cache(_CACHED_MODULES)(self._work_out)
+        self._published = lru_cache(_CACHED_MODULES)(self._read_published)
         self.language = lru_cache(_CACHED_MODULES)(languages.language_of)
 
     def start(self, path: str) -> None:
         """Begin the lookups of one file. Those in the file itself need no note."""
         self._current = path
         self._in_use = {}
-        self.lookups = set()
+        self.lookups, self._hashes = set(), set()
+
+    def lookup_hashes(self) -> set[int]:
+        return self._hashes | interface.hashes(self.lookups)
 
     def interface(self, path: str) -> Interface:
         found = self._in_use.get(path)
@@ -79,6 +84,9 @@ class Tables:
 
     def published(self, family: str, space: str, name: str) -> list[tuple[str, Expr]]:
         self.lookups.add((interface.SPACE + space, name))
+        return self._published(family, space, name)
+
+    def _read_published(self, family: str, space: str, name: str) -> list[tuple[str, Expr]]:
         rows = self._db.execute(
             "SELECT path, value FROM shared JOIN sources ON id = file_id"
             " WHERE space = ? AND name = ? ORDER BY path",
@@ -99,8 +107,8 @@ class Tables:
 
     def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
         answer: T
-        answer, lookups = self._answer(work, *arguments)
-        self.lookups |= lookups
+        answer, hashes = self._answer(work, *arguments)
+        self._hashes |= hashes
         return answer
 
     def has_file(self, path: str) -> bool:
@@ -132,13 +140,13 @@ class Tables:
             paths.setdefault(path.rpartition("/")[2], []).append(path)
         return paths
 
-    def _work_out(self, work: Callable[..., Any], *arguments: Hashable) -> tuple[Any, set[Lookup]]:
-        outer = self.lookups, self._current
-        self.lookups, self._current = set(), ""
+    def _work_out(self, work: Callable[..., Any], *arguments: Hashable) -> tuple[Any, set[int]]:
+        outer = self.lookups, self._hashes, self._current
+        self.lookups, self._hashes, self._current = set(), set(), ""
         try:
-            return work(self, *arguments), self.lookups
+            return work(self, *arguments), self.lookup_hashes()
         finally:
-            self.lookups, self._current = outer
+            self.lookups, self._hashes, self._current = outer
 
     def _load(self, path: str) -> Interface:
         if is_prelude(path):

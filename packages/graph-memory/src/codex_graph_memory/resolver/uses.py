@@ -18,6 +18,7 @@ from .values import (
     Instance,
     Missing,
     Namespace,
+    Outside,
     Slot,
     Space,
     Super,
@@ -56,6 +57,7 @@ class Outcome(NamedTuple):
 
 _MODULE_ATTRIBUTES = ("__file__", "__name__", "__path__", "__dict__", "__doc__", "__module__")
 _POSSIBLE = Unresolved("receiver")
+_NO_OUTCOME, _ONLY_POSSIBLE = Outcome([]), Outcome([], [_POSSIBLE])
 
 
 def definition_of(value: Value) -> Target | None:
@@ -85,17 +87,20 @@ class Name:
 
     __slots__ = ("ev", "expr", "located", "name", "owner", "path")
 
+    owner: Value | None
+
     def __init__(self, ev: Evaluator, path: str, expr: Expr) -> None:
         self.ev, self.path, self.expr = ev, path, expr
         if expr[0] == "member":
-            self.owner: Value | None = ev.value(path, expr[1])
             self.name: str = expr[2]
-            self.located = member(ev, self.owner, self.name, path)
+            self.owner, self.located = ev.member_of(path, expr)
         else:
             self.owner, self.name, self.located = None, "", ev.locate(path, expr)
 
     def reference(self, is_write: bool = False) -> Outcome:
         located = self.located
+        if type(located) is Namespace or self.owner is UNKNOWN:
+            return _NO_OUTCOME
         fields = self._fields()
         links = [self._link("references", each) for each in definitions_in(located) + fields]
         if links or is_write:
@@ -109,6 +114,8 @@ class Name:
 
     def framework_link(self, how: str, is_possible: bool) -> Outcome:
         """Of several definitions with one name, none is known to be the one that is meant."""
+        if not is_possible and (self.owner is UNKNOWN or type(self.located) is Missing):
+            return _NO_OUTCOME
         ev, found = self.ev, options(self.located)
         named = definitions_in(self.located)
         named += [
@@ -121,6 +128,8 @@ class Name:
 
     def call(self, arguments: Arguments, shape: Shape | None) -> Outcome:
         ev, expr, located = self.ev, self.expr, self.located
+        if self.owner is UNKNOWN:
+            return _ONLY_POSSIBLE
         fields = [self._link("references", each) for each in self._fields()]
         if not is_found(located):
             return Outcome(fields, self._failures())
@@ -174,6 +183,8 @@ class Name:
 
     def _link(self, kind: str, target: Target) -> Link:
         ev, path, owner = self.ev, self.path, self.owner
+        if type(owner) is Namespace:
+            return Link(kind, target, "import")
         expr = self.expr[1] if self.expr[0] == "generic" else self.expr
         while expr[0] == "first":
             found = (each for each in expr[1] if is_found(ev.locate(path, each)))
@@ -264,6 +275,8 @@ class Name:
 
 def protocol(ev: Evaluator, path: str, receiver: Expr, methods: str) -> Outcome:
     found = ev.value(path, receiver)
+    if found is UNKNOWN or isinstance(found, Outside):
+        return _NO_OUTCOME
     targets = [
         target
         for option in map(upper_bound, options(found))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -293,14 +294,15 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
     is_plain = decorators <= _PLAIN_DECORATORS and symbol.parameters is None
     is_plain &= symbol.name != "__new__"
     needs_instance = has_receiver and "classmethod" not in decorators
-    symbol.parameters = _parameters(listing, needs_instance) if is_plain else ()
+    symbol.parameters = _parameters(tuple(listing), needs_instance) if is_plain else ()
     returned = _as_returned(decorators, annotation(header, returns))
     return ex.signature(
         parameters, returned, required=required, variadic=variadic, type_parameters=type_parameters
     )
 
 
-def _parameters(listing: list[tuple[str, bool]], needs_instance: bool) -> Parameters:
+@lru_cache(1024)  # equal ones are then stored once
+def _parameters(listing: tuple[tuple[str, bool], ...], needs_instance: bool) -> Parameters:
     """From each parameter as it is written, and whether it has a default."""
     by_keyword: list[str] = []
     positional, required_keywords = [], []
@@ -410,18 +412,15 @@ def extract(facts: Facts, root: Node) -> None:
 def block(cx: Context, node: Node | None) -> bool:
     reaches_end = True
     for child in node.named_children if node else ():
-        reader = _READERS.get(child.type)
-        if reader is None:
+        kind = child.type
+        if kind == "expression_statement":  # most are
+            for expression in child.named_children:
+                values.value(cx, expression)
+        elif (reader := _READERS.get(kind)) is None:
             values.value(cx, child)
         elif not reader(cx, child):
             reaches_end = False
     return reaches_end
-
-
-def _expression(cx: Context, node: Node) -> bool:
-    for child in node.named_children:
-        values.value(cx, child)
-    return True
 
 
 def _return(cx: Context, node: Node) -> bool:
@@ -584,7 +583,6 @@ _READERS: dict[str, Callable[[Context, Node], bool]] = {
     "decorated_definition": definition,
     "import_statement": plain_import,
     "import_from_statement": from_import,
-    "expression_statement": _expression,
     "return_statement": _return,
     "raise_statement": _leave,
     "continue_statement": _leave,

@@ -51,7 +51,7 @@ _ONLY_LITERALS = re.compile(
 )
 _ONLY_PLAIN_LITERALS = re.compile(_ONLY_LITERALS.pattern.replace(rb"|\w++=", b""))
 # With a slash or a query, and no space outside braces.
-_URL = re.compile(rb"(?:\{[^{}]*+\}|[^\s/?])*+[/?](?:\{[^{}]*+\}|\S)*+")
+_URL = re.compile(rb"(?:[^\s/?{]++|\{[^{}]*+\})*+[/?](?:[^\s{]++|\{[^{}]*+\})*+")
 _MAX_URL = 300
 _SAMPLED_ITEMS = 4
 
@@ -305,7 +305,7 @@ def call(cx: Context, node: Node, decorators: list[Call] | None = None) -> Expr:
         arguments, shape = [ex.OUTSIDE] * given.named_child_count, (given.named_child_count, ())
     else:
         nodes = given.named_children if given.type == "argument_list" else [given]
-        arguments, shape, walked = _arguments(cx, callee, nodes)
+        arguments, shape, walked = _arguments(cx, callee, nodes, is_ruled)
     if name and name != "__class__":
         record_call(cx, function, callee, name, shape)
     if name in _BUILTIN_PROTOCOLS and arguments and callee[0] == "top":
@@ -331,7 +331,7 @@ def record_call(
 
 
 def _arguments(
-    cx: Context, callee: Expr, nodes: list[Node]
+    cx: Context, callee: Expr, nodes: list[Node], is_ruled: bool
 ) -> tuple[list[Expr], Shape | None, list[tuple[str, Node | None, Expr]]]:
     """The values that choose an overload, the shape, and each keyword with its node and value."""
     arguments: list[Expr] = []
@@ -340,9 +340,12 @@ def _arguments(
     for node in nodes:
         kind = node.type
         if kind == "keyword_argument":
-            keywords.append(text(node.child(0)))
-            given = node.child_by_field_name("value")
-            walked.append((keywords[-1], given, value(cx, given)))
+            written = cx.facts.source[node.start_byte : node.end_byte]
+            keyword, _, rest = written.partition(b"=")
+            keywords.append(keyword.decode().rstrip("\\\n\t "))
+            if is_ruled or not _ONLY_PLAIN_LITERALS.fullmatch(rest):
+                given = node.child_by_field_name("value")
+                walked.append((keywords[-1], given, value(cx, given)))
             arguments.append(ex.OUTSIDE)
         elif kind != "comment" and kind != "line_continuation":
             is_unpacked |= kind in _UNPACKING
@@ -527,6 +530,8 @@ def _is_variable(cx: Context, name: str) -> bool:
 
 def _add_field(cx: Context, target: Node) -> bool:
     """Whether `target` is where a field is first seen. What a test keeps in `self` is none."""
+    if cx.attributes is None:
+        return False
     if target.type == "identifier":
         name, attributes = target, cx.attributes if cx.is_class else None
     else:
