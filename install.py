@@ -34,6 +34,9 @@ from hookline.core import dirs  # noqa: E402
 from hookline.core.errors import HooklineError  # noqa: E402
 
 WINDOWS = os.name == "nt"
+INSTALL = ("install", "--constraint", str(CLONE / "constraints.txt"))
+# Requirements that have no wheel for some platforms, and that their integration can do without.
+OPTIONAL = "tree-sitter"
 LOOK_ONLY = {"--dry-run", "--help", "-h"}
 NAMES = sorted(path.parent.name for path in CLONE.glob("packages/*/pyproject.toml"))
 
@@ -44,8 +47,10 @@ class Environment:
     def __init__(self, name: str, parent: str) -> None:
         self.name = name
         self.path = Path(parent, name)
-        project = (CLONE / "packages" / name / "pyproject.toml").read_text(encoding="utf-8")
-        self.commands = [self.program(key) for key in tomllib.loads(project)["project"]["scripts"]]
+        manifest = (CLONE / "packages" / name / "pyproject.toml").read_text(encoding="utf-8")
+        project = tomllib.loads(manifest)["project"]
+        self.commands = [self.program(key) for key in project["scripts"]]
+        self.requirements: list[str] = project["dependencies"]
 
     def program(self, name: str) -> Path:
         return self.path / "Scripts" / f"{name}.exe" if WINDOWS else self.path / "bin" / name
@@ -57,10 +62,22 @@ class Environment:
         with tempfile.TemporaryDirectory() as scratch:
             source = copy_package(self.name, Path(scratch))
             wanted = f"{source}[semantic]" if semantic else str(source)
-            done = self._pip("install", "--constraint", str(CLONE / "constraints.txt"), wanted)
+            done = self._pip(*INSTALL, wanted)
+            if done.returncode and any(each.startswith(OPTIONAL) for each in self.requirements):
+                done = self._build_in_part(source)
         if done.returncode:
             print(done.stdout, file=sys.stderr)
             raise HooklineError(f"pip could not install {self.name}; its reasons are above.")
+
+    def _build_in_part(self, source: Path) -> subprocess.CompletedProcess[str]:
+        optional = [each for each in self.requirements if each.startswith(OPTIONAL)]
+        done = self._pip(*INSTALL, *(each for each in self.requirements if each not in optional))
+        if done.returncode:
+            return done
+        for requirement in optional:
+            if self._pip(*INSTALL, "--no-deps", requirement).returncode:
+                print(f"Left out {requirement}: pip could neither fetch nor build it.", flush=True)
+        return self._pip(*INSTALL, "--no-deps", "--force-reinstall", str(source))
 
     def repair(self) -> None:
         if not (self._has_pip() and self.commands[0].exists()):

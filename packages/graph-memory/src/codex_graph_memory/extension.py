@@ -18,6 +18,7 @@ from .backends.ix import commands as ix_commands
 from .backends.ix.client import Ix
 from .freshness import auto_index_limit
 from .index import Index, NotIndexed, find_root
+from .languages import describe_missing_grammars
 from .settings import SETTINGS
 
 _IX_SERVER_STAYS = "Ix's own MCP server is left as it is; `codex mcp remove ix-memory` removes it."
@@ -77,6 +78,7 @@ class GraphExtension(Extension):
         if self._leaves_ix:
             yield _IX_SERVER_STAYS
         if not _is_ix(request):
+            yield from filter(None, [describe_missing_grammars()])
             return
         ix = Ix(request.options["ix_path"], str(request.scope.repo or Path.home()))
         if "mcp" in request.parts:
@@ -109,6 +111,8 @@ class GraphExtension(Extension):
         if backends.chosen(project) == "ix":
             title = "Ix as the backend (the samples below use the embedded engine)"
             yield Check(title, fix=ix_commands.fault(project) or "", pending=True)
+        else:
+            yield Check("A grammar for each language", describe_missing_grammars(), pending=True)
 
     def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
         return _doctor_samples(self.integration, project, env)

@@ -10,20 +10,23 @@ from . import frameworks, languages
 from .facts import Facts
 
 
-def parse(path: str, source: bytes) -> tree_sitter.Node:
-    return _parser(path.rpartition(".")[2]).parse(source).root_node
+def parse(suffix: str, source: bytes) -> tree_sitter.Node:
+    return _parser(suffix).parse(source).root_node
 
 
 def extract(path: str, source: bytes) -> Facts:
     """The facts in UTF-8 `source`."""
-    language, facts = languages.language_of(path), Facts(path, source)
+    suffix = languages.suffix_of(path, source)
+    language, facts = languages.language_for(suffix), Facts(path, source)
     if language.grammar is None:
         facts.later(language.extract, facts, None)
         facts.run_deferred()
         return facts
-    root = parse(path, source)
+    root = parse(suffix, source)
     if root.has_error and language.preprocess:
-        root = min(root, parse(path, language.preprocess(source)), key=_bytes_in_error)
+        root = min(root, parse(suffix, language.preprocess(source)), key=_bytes_in_error)
+    if root.has_error and language.other_suffix:
+        root = min(root, parse(language.other_suffix, source), key=_bytes_in_error)
     facts.has_errors = root.has_error
     rules = frameworks.rules_for(language.family, facts)
     facts.call_rules = rules.calls
@@ -46,7 +49,6 @@ def _bytes_in_error(root: tree_sitter.Node) -> int:
 
 @cache
 def _parser(suffix: str) -> tree_sitter.Parser:
-    path = f"file.{suffix}"
-    grammar = languages.language_of(path).grammar
+    grammar = languages.language_for(suffix).grammar
     assert grammar is not None
-    return tree_sitter.Parser(tree_sitter.Language(grammar(path)))
+    return tree_sitter.Parser(tree_sitter.Language(grammar(f"file.{suffix}")))

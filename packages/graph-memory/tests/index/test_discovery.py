@@ -41,11 +41,96 @@ def test_a_plain_folder_honours_gitignore_and_follows_its_changes(project):
     assert indexed(project) == {"a.py"}
 
 
-def test_dependencies_and_nested_repositories_are_left_out(project):
+def test_dependencies_are_left_out(project):
     git(project.root, "init", "-q")
-    others = ["node_modules/x/a.js", "env/pyvenv.cfg", "env/bin/a.py", "sub/.git", "sub/a.py"]
+    others = ["node_modules/x/a.js", "env/pyvenv.cfg", "env/bin/a.py"]
     project.build(dict.fromkeys(["a.py", *others], ""))
     assert indexed(project) == {"a.py"}
+
+
+def commit(root):
+    git(root, "add", ".")
+    git(root, "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a")
+
+
+def test_submodules_and_nested_clones_follow_their_own_rules(project, tmp_path):
+    library = tmp_path / "library"
+    git(tmp_path, "init", "-q", library)
+    (library / "money_gen.py").write_text("def total(): ...")
+    commit(library)
+    git(project.root, "init", "-q")
+    git(project.root, "-c", "protocol.file.allow=always", "submodule", "add", library, "sub")
+    for clone in ("clone", "ignored"):
+        git(project.root, "clone", "-q", library, clone)
+    project.build(
+        {
+            "app.py": "from sub.money_gen import total\ntotal()",
+            ".gitignore": "*_gen.py\nignored/",
+            "clone/.git/info/exclude": "local.py",
+            "clone/local.py": "",
+        }
+    )
+    assert indexed(project) == {"app.py", "sub/money_gen.py", "clone/money_gen.py"}
+    assert project.callees("app.py") == {"sub/money_gen.py:total"}
+
+
+def test_another_worktree_of_the_repository_is_left_out(project):
+    git(project.root, "init", "-q")
+    project.write({"a.py": ""})
+    commit(project.root)
+    git(project.root, "worktree", "add", "-q", "trees/fix")
+    project.build()
+    assert indexed(project) == {"a.py"}
+
+
+def test_a_tracked_file_counts_in_spite_of_an_ignore_rule(project):
+    git(project.root, "init", "-q")
+    project.build({".gitignore": "lib/", "a.py": "", "lib/deep/b.py": "", "lib/deep/c.py": ""})
+    git(project.root, "add", "a.py")
+    assert not project.index.is_stale()
+    git(project.root, "add", "--force", "lib/deep/b.py")
+    assert project.index.is_stale()
+    project.build()
+    assert indexed(project) == {"a.py", "lib/deep/b.py"}
+    git(project.root, "rm", "--cached", "-q", "lib/deep/b.py")
+    project.build()
+    assert indexed(project) == {"a.py"}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "old/\n!build/api/\n!*_pb2.py\n",
+        "  ./old \r\n!build\\api\\\r\n!*_pb2.py".encode("utf-16"),
+    ],
+)
+def test_the_user_excludes_and_includes_paths(project, rules):
+    names = ["a.py", "a_pb2.py", "old/a.py", "build/a.py", "build/api/deep/a.py"]
+    project.build(dict.fromkeys(names, "") | {".gitignore": "build/\n*_pb2.py"})
+    assert indexed(project) == {"a.py", "old/a.py"}
+    project.build({".graphignore": rules})
+    assert indexed(project) == {"a.py", "a_pb2.py", "build/api/deep/a.py"}
+
+
+def test_an_import_follows_links_within_the_project(project):
+    project.write(
+        {
+            "app/main.py": "from .core.patch import parse\nparse()",
+            "one/patch.py": "def parse(): ...",
+            "two/patch.py": "def parse(): ...",
+        }
+    )
+    link = project.root / "app/core"
+    link.symlink_to("../current")
+    for target in ("one", project.root / "two"):
+        (project.root / "current").unlink(missing_ok=True)
+        (project.root / "current").symlink_to(target)
+        assert project.build().skipped == {}
+        assert project.callees("app/main.py") == {f"{str(target)[-3:]}/patch.py:parse"}
+    assert len(indexed(project)) == 3
+    link.unlink()
+    project.build()
+    assert project.edges() == set()
 
 
 def test_a_folder_within_a_repository(project):

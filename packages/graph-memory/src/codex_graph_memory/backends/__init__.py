@@ -87,11 +87,11 @@ def chosen(project: Project) -> str:
 def may_hold_code(name: str, path: str) -> bool:
     """Whether a path may be a source file, a file that steers the index, or a folder."""
     base = os.path.basename(path)
-    if language_name(base) or is_config(base) or base == ".gitignore":
+    if language_name(base) or is_config(base) or base in (".gitignore", ".graphignore"):
         return True
     if name == "ix" and base.lower().endswith(_IX_SUFFIXES):
         return True
-    return os.path.isdir(path) or not ("." in base or os.path.exists(path))
+    return os.path.isdir(path) or "." not in base
 
 
 def _is_same(folder: str, other: str) -> bool:

@@ -13,6 +13,7 @@ import click
 from ..backends.embedded.refresh import wait_for_edit
 from ..freshness import auto_index_limit
 from ..index import Busy, Index, NotIndexed, ReadOnly, TooLarge, find_root
+from ..languages import describe_missing_grammars
 from ..queries.graph import Graph
 from ..queries.summaries import unread
 from ..render import unread_notice
@@ -75,6 +76,8 @@ def _summary(built: Index, report: Report) -> str:
         lines.append(f"With syntax errors, indexed as far as they go: {report.with_errors:,}.")
     if skipped := [f"{n:,} {why}" for why, n in report.skipped.items() if why != "unsupported"]:
         lines.append(f"Skipped: {', '.join(skipped)}.")
+    if "no grammar" in report.skipped:
+        lines.append(describe_missing_grammars())
     lines += [f"Could not index {fault}" for fault in report.faults]
     return "\n".join([*lines, *_gaps(built)])
 

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from tree_sitter import Node
+
+from ..facts import Facts
 from ..languages.calls import Call, unquoted
+from ..languages.typescript import aliases
 from .rules import JAVASCRIPT, named_callback
 
 JAVASCRIPT.loads(
@@ -13,6 +17,12 @@ JAVASCRIPT.loads(
 JAVASCRIPT.loads("storybook:story", r"[^/]*\.stories\.[jt]sx?", r"default|[A-Z]\w*")
 
 _MAX_TITLE = 120
+
+
+@JAVASCRIPT.file()
+def _config(facts: Facts, root: Node) -> None:
+    if aliases.CONFIG.search(facts.path):
+        aliases.publish_aliases(facts, root)
 
 
 @JAVASCRIPT.call("it test specify only concurrent failing")

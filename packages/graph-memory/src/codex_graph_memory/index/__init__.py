@@ -9,6 +9,7 @@ from .. import __version__
 from .._hookline.core import dirs, jobs, sqlite
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.files import Busy as Busy
+from ..languages import describe_missing_grammars
 from . import stamps
 
 TYPE_CHECKING = False
@@ -129,7 +130,12 @@ class Index:
 
         Waits up to `wait` seconds for another writer, without limit if negative, then raises Busy.
         """
-        from .update import update
+        try:
+            from .update import update
+        except ModuleNotFoundError as error:
+            if error.name != "tree_sitter":
+                raise
+            raise NotIndexed(describe_missing_grammars()) from None
 
         return update(self, rebuild, progress, wait, max_files)
 

@@ -18,12 +18,10 @@ class Changes:
 def find_changes(db: sqlite3.Connection, root: str, max_files: int | None) -> Changes:
     """Compare the disk with the index, and record the state of the folders."""
     prefix = os.path.join(root, "")
-    known = {
-        row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest, state FROM sources")
-    }
+    known = {row[0]: row[1:] for row in db.execute("SELECT path, stamp, digest FROM sources")}
     touched = {path for path, row in known.items() if stamps.stamp(prefix + path) != row[0]}
     paths = set(known)
-    if any(known[path][2] == "ignore" for path in touched) or not _restamp_folders(db, prefix):
+    if any(map(stamps.holds_rules, touched)) or not _restamp_folders(db, prefix):
         paths = _walk(db, root, max_files)
     to_read = [(path, known[path][1]) for path in touched & paths]
     to_read += [(path, b"") for path in paths - known.keys()]
@@ -34,10 +32,11 @@ def _restamp_folders(db: sqlite3.Connection, prefix: str) -> bool:
     """False if the folders are not known, or if one has gained or lost an entry that matters."""
     folders = db.execute("SELECT path, stamp, listing FROM folders").fetchall()
     for path, stored, listing in folders:
-        if stamps.stamp(prefix + path) == stored:
+        stamped = stamps.stamped_path(prefix + path)
+        if stamps.stamp(stamped) == stored:
             continue
-        taken = stamps.stamp_to_store(prefix + path)
-        if stamps.checksum(stamps.list_folder(prefix + path)) != listing:
+        taken = stamps.stamp_to_store(stamped)
+        if stamps.checksum_of(prefix + path) != listing:
             return False
         db.execute("UPDATE folders SET stamp = ? WHERE path = ?", (taken, path))
     return bool(folders)

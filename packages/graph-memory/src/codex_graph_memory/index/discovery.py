@@ -1,14 +1,18 @@
-"""Walking a project as git would: ignored files, nested repositories and links are left out."""
+"""Walking a project for the files that git would list, and those that the user adds or takes."""
 
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
 from .._hookline.core import git
+from ..resolver.interface import folders_above
 from . import TooLarge, stamps
 
 
@@ -26,31 +30,82 @@ class Tree:
     folders: dict[str, tuple[str, int]] = field(default_factory=dict)
 
 
+class _Repository:
+    """The project's own, a submodule or a nested clone. `start` is where the walk enters it."""
+
+    def __init__(self, tree: Tree, root: str, start: str, git_dir: str) -> None:
+        self._tree, self._root, self._start = tree, root, start
+        self.common_dir = git.read_pointer(git_dir, "commondir") or git_dir
+        self.exclude = Path(self.common_dir, "info", "exclude")
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        """The files that git tracks in spite of an ignore rule, and the folders above them."""
+        entry = self._start + stamps.GIT
+        full = os.path.join(self._root, entry)
+        taken = stamps.stamp_to_store(stamps.stamped_path(full))
+        names = stamps.tracked_but_ignored(os.path.dirname(full))
+        self._tree.folders[_storable(entry)] = (taken, stamps.checksum([names]))
+        paths = {self._start + name for name in names}
+        return paths.union(*map(folders_above, paths))
+
+
+class _Place(NamedTuple):
+    """What is in force in a folder."""
+
+    repository: _Repository | None
+    git_rules: tuple[_Rules, ...]
+    own_rules: tuple[_Rules, ...] = ()
+    # The folders on the way to what the user has included.
+    ways_in: frozenset[str] = frozenset()
+    is_ignored: bool = False  # by git, so that only what is tracked or included counts
+
+    def ignores(self, path: str) -> bool:
+        return self.is_ignored or bool(_verdict(self.git_rules, path))
+
+    def keeps(self, path: str) -> bool:
+        """A folder's path ends in a slash."""
+        if path[:-1] in self.ways_in:
+            return True
+        if (is_excluded := _verdict(self.own_rules, path)) is not None:
+            return not is_excluded
+        if not self.ignores(path):
+            return True
+        return self.repository is not None and path.rstrip("/") in self.repository.tracked
+
+
 def walk(root: str, max_files: int | None) -> Tree:
     tree = Tree()
-    top = _repository_top(Path(root))
-    outer: list[_Rules] = []
-    for path, prefix in _outer_ignore_files(Path(root), top):
-        tree.files.add(Path(os.path.relpath(path, root)).as_posix())
-        outer.append(_Rules(_read_rules(path), "", prefix))
-    if _ignored(outer, ""):  # the user asked for this folder, so it is a project of its own
-        top, outer = None, []
-    waiting = [("", outer)]
+    count = 0
+    waiting = [("", _outermost(tree, root))]
     while waiting:
-        folder, rules = waiting.pop()
-        full = os.path.join(root, folder)
+        folder, place = waiting.pop()
+        full, start = os.path.join(root, folder), folder and folder + "/"
         taken = stamps.stamp_to_store(full)
         listing = files, folders, marks = stamps.list_folder(full)
         tree.folders[_storable(folder)] = (taken, stamps.checksum(listing))
-        if folder and (stamps.VIRTUALENV_MARK in marks or (top and ".git" in marks)):
+        if folder and stamps.VIRTUALENV_MARK in marks:
             continue
-        start = folder and folder + "/"
+        if folder and stamps.GIT in marks:
+            nested = _Repository(tree, root, start, git.find_git_dir(full) or full)
+            if place.repository and place.repository.common_dir == nested.common_dir:
+                continue  # another worktree, which would define everything twice
+            rules = _Rules(_watched_rules(tree, root, nested.exclude), start)
+            place = place._replace(repository=nested, git_rules=(rules,), is_ignored=False)
         if stamps.IGNORE_FILE in files:
-            tree.files.add(_storable(start + stamps.IGNORE_FILE))
-            rules = [*rules, _Rules(_read_rules(Path(full, stamps.IGNORE_FILE)), start)]
-        tree.files.update(_storable(start + n) for n in files if not _ignored(rules, start + n))
-        waiting += [(start + n, rules) for n in folders if not _ignored(rules, f"{start}{n}/")]
-        if max_files is not None and len(tree.files) > max_files:
+            rules = _Rules(_watched_rules(tree, root, Path(full, stamps.IGNORE_FILE)), start)
+            place = place._replace(git_rules=(*place.git_rules, rules))
+        if stamps.OWN_IGNORE_FILE in files:
+            rules = _Rules(_watched_rules(tree, root, Path(full, stamps.OWN_IGNORE_FILE)), start)
+            ways_in = place.ways_in | _ways_in(rules)
+            place = place._replace(own_rules=(*place.own_rules, rules), ways_in=ways_in)
+        kept = [name for name in files if place.keeps(start + name)]
+        tree.files.update(_storable(start + name) for name in kept)
+        for path in (start + name for name in folders):
+            if place.keeps(path + "/"):
+                waiting.append((path, place._replace(is_ignored=place.ignores(path + "/"))))
+        count += sum("." in name for name in kept)
+        if max_files is not None and count > max_files:
             raise TooLarge(
                 f"{root} has more than {max_files:,} source files: "
                 "run `graph-memory index` there to index it all the same."
@@ -59,26 +114,55 @@ def walk(root: str, max_files: int | None) -> Tree:
     return tree
 
 
+def _outermost(tree: Tree, root: str) -> _Place:
+    """The repository that `root` is in, and the ignore files that govern it from outside."""
+    top = _repository_top(Path(root))
+    if top is None:
+        return _Place(None, ())
+    repository = _Repository(tree, root, "", git.find_git_dir(str(top)) or root)
+    above = [folder for folder in reversed(Path(root).parents) if folder.is_relative_to(top)]
+    found = [(repository.exclude, top), *((each / stamps.IGNORE_FILE, each) for each in above)]
+    ways = [(path, Path(root).relative_to(folder).as_posix()) for path, folder in found]
+    rules = tuple(
+        _Rules(_watched_rules(tree, root, path), "", "" if way == "." else way + "/")
+        for path, way in ways
+    )
+    # If git ignores the folder that the user asked for, it is a project of its own.
+    return _Place(None, ()) if _verdict(rules, "") else _Place(repository, rules)
+
+
 def _storable(path: str) -> str:
     """SQLite cannot hold a name that is not Unicode. No file has the stand-in, so it is skipped."""
     return path if path.isascii() else os.fsencode(path).decode(errors="replace")
 
 
-def _ignored(rules: list[_Rules], path: str) -> bool:
+def _verdict(rules: tuple[_Rules, ...], path: str) -> bool | None:
+    """True if the rules ignore a path, False if they take it back, None if none matches."""
     for rule in reversed(rules):
         if not rule.spec.patterns:
             continue
         verdict = rule.spec.check_file(rule.prefix + path[len(rule.folder) :]).include
         if verdict is not None:
             return verdict
-    return False
+    return None
 
 
-def _read_rules(path: Path) -> GitIgnoreSpec:
+def _ways_in(rules: _Rules) -> set[str]:
+    """Unlike git, `!build/generated/*.py` needs no rule that takes `build` back."""
+    written = [str(getattr(each, "pattern", "")).strip() for each in rules.spec.patterns]
+    plain = [re.split(r"[*?\[]", line[1:])[0].lstrip("/") for line in written if line[:1] == "!"]
+    return {folder for start in plain for folder in folders_above(rules.folder + start)}
+
+
+def _watched_rules(tree: Tree, root: str, path: Path) -> GitIgnoreSpec:
+    tree.files.add(_storable(Path(os.path.relpath(path, root)).as_posix()))
     try:
-        lines = path.read_text("utf-8-sig", errors="replace").splitlines() if path.is_file() else []
+        data = stamps.without_utf16(path.read_bytes()) if path.is_file() else b""
     except OSError:
-        lines = []
+        data = b""
+    lines = data.decode("utf-8-sig", errors="replace").splitlines()
+    if path.name == stamps.OWN_IGNORE_FILE:
+        lines = [re.sub(r"^(!?)\./", r"\1/", re.sub(r"\\(?=\w|$)", "/", s.strip())) for s in lines]
     return GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
 
 
@@ -98,24 +182,3 @@ def _repository_top(root: Path) -> Path | None:
         if stamps.is_worktree(str(folder)):
             return folder
     return None
-
-
-def _outer_ignore_files(root: Path, top: Path | None) -> list[tuple[Path, str]]:
-    """The ignore files that govern `root` from outside it, weakest first."""
-    if top is None:
-        return []
-    found = [(_git_folder(top) / "info" / "exclude", top)]
-    found += [
-        (folder / stamps.IGNORE_FILE, folder)
-        for folder in reversed(root.parents)
-        if folder.is_relative_to(top)
-    ]
-    ways = [(path, root.relative_to(folder).as_posix()) for path, folder in found]
-    return [(path, "" if way == "." else way + "/") for path, way in ways]
-
-
-def _git_folder(top: Path) -> Path:
-    """The folder that all of a repository's worktrees share."""
-    is_linked = (top / ".git").is_file()
-    common = git.ask(str(top), "rev-parse", "--git-common-dir") if is_linked else None
-    return top / (common or ".git").strip()

@@ -29,7 +29,7 @@ class FactStore:
         file_id = self._clear(path, parsed.state, parsed.interface)
         row = (file_id, path, parsed.stamp, parsed.digest, parsed.state)
         file_id = db.execute("REPLACE INTO sources VALUES (?, ?, ?, ?, ?)", row).lastrowid
-        if parsed.state == "config":
+        if parsed.state in ("config", "linked"):
             db.execute("INSERT INTO configs VALUES (?, ?)", (file_id, parsed.config))
         elif parsed.state == "indexed":
             db.execute("INSERT INTO interfaces VALUES (?, ?)", (file_id, parsed.interface))
@@ -69,6 +69,8 @@ class FactStore:
                 lookups += [(interface.FILE, path), (interface.BASE_NAME, name)]
             if "config" in (old_state, state):
                 lookups.append((interface.CONFIG, path))
+            if "linked" in (old_state, state):
+                lookups.append((interface.LINKS,))
             self._note(lookups)
         if file_id is not None:
             for table in _FACT_TABLES:

@@ -7,14 +7,17 @@ import marshal
 import os
 import stat
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..extraction import extract
 from ..facts import Facts
-from ..languages import is_config, is_unsupported, language_name, language_of
+from ..languages import is_config, is_unsupported, language_for, language_name, suffix_of
+from ..languages.base import Unreadable
 from ..resolver import interface
 from . import stamps
 
 MAX_FILE_BYTES = 2_000_000
+_MAX_NOTEBOOK_BYTES = 50_000_000  # most of which are its outputs
 _MINIFIED_LINE = 500
 
 
@@ -22,7 +25,7 @@ _MINIFIED_LINE = 500
 class Parsed:
     path: str
     stamp: str
-    # indexed, config, ignore (a file of ignore rules), unchanged, or the reason for skipping it
+    # indexed, config, ignore (it holds no code), linked, unchanged, or the reason for skipping it
     state: str
     digest: bytes = b""
     config: str | None = None
@@ -36,23 +39,31 @@ def parse(root: str, path: str, known_digest: bytes) -> Parsed:
     full = os.path.join(root, path)
     taken = stamps.stamp_to_store(full)
     name = path.rpartition("/")[2]
+    data = _read(full)
+    if data == "link" and (target := _target_of(root, path)) not in (None, path):
+        return Parsed(path, taken, "linked", config=target)
     if is_unsupported(name):
         return Parsed(path, taken, "unsupported")
-    is_rules = language_name(name) is None and not is_config(name)
-    data = _read(full)
+    is_named_as_code = language_name(name) is not None or is_config(name)
     if isinstance(data, str):
-        return Parsed(path, taken, "ignore" if is_rules else data)
+        return Parsed(path, taken, data if is_named_as_code else "ignore")
     parsed = Parsed(path, taken, "unchanged", stamps.digest(data))
     if parsed.digest == known_digest:
         return parsed
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
-    if is_rules:
-        parsed.state = "ignore"
-    elif is_config(name):
-        parsed.state, parsed.config = "config", data.decode("utf-8-sig", errors="replace")
+    data = stamps.without_utf16(data).removeprefix(codecs.BOM_UTF8)
+    if is_config(name):
+        parsed.state, parsed.config = "config", data.decode(errors="replace")
+    elif is_named_as_code or ("." not in name and suffix_of(name, data)):
+        try:
+            _parse_source(parsed, data)
+        except Unreadable as reason:
+            parsed.state = str(reason)
+        except ModuleNotFoundError as error:
+            if not (error.name or "").startswith("tree_sitter_"):
+                raise
+            parsed.state = "no grammar"
     else:
-        _parse_source(parsed, data)
+        parsed.state = "ignore"
     return parsed
 
 
@@ -64,7 +75,7 @@ def _read(path: str) -> bytes | str:
             return "link"
         if not stat.S_ISREG(status.st_mode):
             return "unreadable"
-        if status.st_size > MAX_FILE_BYTES:
+        if status.st_size > (_MAX_NOTEBOOK_BYTES if path.endswith(".ipynb") else MAX_FILE_BYTES):
             return "huge"
         with open(path, "rb", buffering=0) as file:
             return file.read()
@@ -72,27 +83,34 @@ def _read(path: str) -> bytes | str:
         return "unreadable"
 
 
+def _target_of(root: str, path: str) -> str | None:
+    """What a link names within the project. Only one step, since the next link may change."""
+    full = os.path.join(root, path)
+    try:
+        target = Path(os.path.normpath(os.path.join(os.path.dirname(full), os.readlink(full))))
+        inside = "/".join(target.relative_to(root).parts)
+        return inside.encode().decode()
+    except (OSError, ValueError):  # it is outside, or its name is not Unicode
+        return None
+
+
 def _parse_source(parsed: Parsed, data: bytes) -> None:
     if b"\0" in data[:8000]:
-        parsed.state = "binary"
-        return
-    text = language_of(parsed.path).decode(data)
+        raise Unreadable("binary")
+    language = language_for(suffix_of(parsed.path, data))
+    text = language.decode(data)
     source = text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace")
     if _is_minified(parsed.path, source):
-        parsed.state = "minified"
-        return
+        raise Unreadable("minified")
     if language_name(parsed.path) == "template" and not _is_template(parsed.path, source):
-        parsed.state = "unsupported"
-        return
+        raise Unreadable("unsupported")
     facts = extract(parsed.path, source)
     try:
         parsed.interface, parsed.body = interface.pack(interface.interface_of(facts)), _body(facts)
     except ValueError:  # an expression nested deeper than marshal allows
-        parsed.state = "unparsable"
-        return
-    family = language_of(parsed.path).family
+        raise Unreadable("unparsable") from None
     parsed.shared = [
-        (f"{family} {space}", name, marshal.dumps(values, 4))
+        (f"{language.family} {space}", name, marshal.dumps(values, 4))
         for (space, name), values in facts.shared.items()
     ]
     parsed.state, parsed.faults = "indexed", facts.faults

@@ -108,10 +108,12 @@ CREATE TABLE sources (
     path TEXT NOT NULL UNIQUE,
     stamp TEXT NOT NULL,
     digest BLOB NOT NULL,
-    state TEXT NOT NULL             -- indexed, config, or why it was skipped
+    state TEXT NOT NULL             -- indexed, config, ignore, linked, or why it was skipped
 );
+-- A path that ends in .git stands for the files which that repository tracks but ignores.
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, listing INTEGER NOT NULL)
     WITHOUT ROWID;
+-- For a symbolic link within the project: the path that it leads to.
 CREATE TABLE configs (file_id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
 -- What other files can see of a file, and what only its own resolution needs.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from .._hookline.core import git
 from .._hookline.core.files import fingerprint
 from ..languages import is_config, is_unsupported, language_name
 
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Iterable, Iterator
 
+GIT = ".git"
 IGNORE_FILE = ".gitignore"
+OWN_IGNORE_FILE = ".graphignore"
 VIRTUALENV_MARK = "pyvenv.cfg"
 SEAL = ".seal"
 GONE = "gone"
@@ -26,6 +29,9 @@ _NEVER_INDEXED = frozenset(
     # Codex's sandbox mounts these, and an empty .git, into the project while a command runs.
     | {".agents", ".aws", ".codex"}
 )
+# A folder with more links and files without a suffix than this holds data, not scripts.
+_MAX_UNTYPED = 200
+_GIT_ENTRIES = (f"/{GIT}", os.sep + GIT)
 _SECOND = 1_000_000_000
 
 
@@ -62,14 +68,24 @@ def digest(data: bytes) -> bytes:
 
 
 def is_worktree(folder: str) -> bool:
-    git = os.path.join(folder, ".git")
-    return os.path.isfile(git) or os.path.exists(os.path.join(git, "HEAD"))
+    dot_git = os.path.join(folder, GIT)
+    return os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD"))
+
+
+def without_utf16(data: bytes) -> bytes:
+    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return data.decode("utf-16", errors="replace").encode() if is_utf16 else data
+
+
+def holds_rules(path: str) -> bool:
+    return path.endswith((IGNORE_FILE, OWN_IGNORE_FILE, "info/exclude"))
 
 
 def is_watched(name: str) -> bool:
     return (
         language_name(name) is not None
-        or name == IGNORE_FILE
+        or name in (IGNORE_FILE, OWN_IGNORE_FILE)
+        or "." not in name  # it may be a script
         or is_config(name)
         or is_unsupported(name)
     )
@@ -77,24 +93,50 @@ def is_watched(name: str) -> bool:
 
 def list_folder(path: str) -> tuple[list[str], list[str], list[str]]:
     """A folder's watched files, its subfolders, and its marks of a repository or virtualenv."""
-    files, folders, marks = [], [], []
+    files, untyped, folders, marks = [], [], [], []
     try:
         with os.scandir(path) as entries:
             for entry in entries:
                 name = entry.name
-                if name == VIRTUALENV_MARK or (name == ".git" and is_worktree(path)):
+                if name == VIRTUALENV_MARK or (name == GIT and is_worktree(path)):
                     marks.append(name)
+                elif name in _NEVER_INDEXED:
+                    continue
                 elif entry.is_dir(follow_symlinks=False):
-                    if name not in _NEVER_INDEXED:
-                        folders.append(name)
-                elif is_watched(name):
+                    folders.append(name)
+                elif "." in name and is_watched(name):
                     files.append(name)
+                elif "." not in name or entry.is_symlink():
+                    untyped.append(name)
     except OSError:
         return [], [], []
+    if len(untyped) <= _MAX_UNTYPED:
+        files += untyped
     return sorted(files), sorted(folders), sorted(marks)
 
 
-def checksum(listing: tuple[list[str], list[str], list[str]]) -> int:
+def tracked_but_ignored(folder: str) -> list[str]:
+    options = ("-z", "--cached", "--ignored", "--exclude-standard")
+    return (git.ask(folder, "ls-files", *options, timeout=8) or "").split("\0")[:-1]
+
+
+def stamped_path(folder: str) -> str:
+    """What changes when a folder's listing may have. That of a `.git` is `tracked_but_ignored`."""
+    if not folder.endswith(_GIT_ENTRIES):
+        return folder
+    top = os.path.dirname(folder)
+    while not (git_dir := git.find_git_dir(top)) and top != os.path.dirname(top):
+        top = os.path.dirname(top)
+    return os.path.join(git_dir or folder, "index")
+
+
+def checksum_of(folder: str) -> int:
+    if folder.endswith(_GIT_ENTRIES):
+        return checksum([tracked_but_ignored(os.path.dirname(folder))])
+    return checksum(list_folder(folder))
+
+
+def checksum(listing: Iterable[list[str]]) -> int:
     return int(fingerprint("//".join(map("/".join, listing)))[:15], 16)
 
 
@@ -105,7 +147,7 @@ def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:
         if _file_changed(prefix + path, stored, content):
             yield path
     for path, stored, listing in db.execute("SELECT path, stamp, listing FROM folders").fetchall():
-        if stamp(prefix + path) != stored and checksum(list_folder(prefix + path)) != listing:
+        if stamp(stamped_path(prefix + path)) != stored and checksum_of(prefix + path) != listing:
             yield path + "/"
 
 

@@ -43,7 +43,7 @@ def skipped(db: sqlite3.Connection) -> dict[str, int]:
     return dict(
         db.execute(
             "SELECT state, count(*) FROM sources"
-            " WHERE state NOT IN ('indexed', 'config', 'ignore') GROUP BY state"
+            " WHERE state NOT IN ('indexed', 'config', 'ignore', 'linked') GROUP BY state"
         )
     )
 
@@ -52,7 +52,10 @@ def invalid_configs(db: sqlite3.Connection) -> dict[str, str]:
     """The fault of each config file that cannot be read, by its path."""
     from ..languages.configs import fault_of
 
-    rows = db.execute("SELECT path, text FROM configs JOIN sources ON id = file_id ORDER BY path")
+    rows = db.execute(
+        "SELECT path, text FROM configs JOIN sources ON id = file_id"
+        " WHERE state = 'config' ORDER BY path"
+    )
     return {path: fault for path, text in rows if (fault := fault_of(path, text))}
 
 

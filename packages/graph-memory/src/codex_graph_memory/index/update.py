@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import __version__
 from .._hookline.core.errors import HooklineError
+from ..languages import missing_grammars
 from . import Index, TooLarge, is_too_broad, stamps, status, storage
 from .changes import find_changes
 from .invalidation import FactStore, forget_all
@@ -124,10 +125,10 @@ class _Run:
     def _store_facts(self, db: sqlite3.Connection, rebuild: bool, max_files: int | None) -> None:
         root = self._index.root
         db.execute("BEGIN IMMEDIATE")
-        version = db.execute("SELECT value FROM meta WHERE key = 'version'").fetchone()
-        if rebuild or version != (__version__,):
+        engine = {("version", __version__), ("missing grammars", " ".join(missing_grammars()))}
+        if rebuild or not engine.issubset(db.execute("SELECT key, value FROM meta").fetchall()):
             forget_all(db)
-            db.execute("REPLACE INTO meta VALUES ('version', ?)", (__version__,))
+            db.executemany("REPLACE INTO meta VALUES (?, ?)", engine)
         found = find_changes(db, root, max_files)
         facts = FactStore(db)
         for path in found.removed:

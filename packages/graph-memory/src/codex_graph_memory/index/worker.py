@@ -14,7 +14,7 @@ from typing import Any
 
 from .._hookline.core.sqlite import connect_read_only
 from ..facts import is_test, key_hash
-from ..languages import language_name
+from ..languages import SUFFIXES
 from ..resolver import interface
 from ..resolver.edges import FileEdges
 from ..resolver.tables import Tables
@@ -45,9 +45,10 @@ def resolve(db: sqlite3.Connection, tables: Tables, path: str, with_edges: bool)
         definitions = [(key, row[0], row[1], row[3], parent) for key, parent, row in symbols]
         faults += _each(found.add_import, imports) + _each(found.add_use, uses)
         faults += _each(found.add_inheritance, definitions) + _each(wired.add, wiring)
+    language = SUFFIXES[tables.suffix(path)][0]
     is_partial = has_errors or not with_edges
     rows: dict[str, list[Row]] = {
-        "files": [(file_id, path, language_name(path), lines, is_test(path), is_partial)],
+        "files": [(file_id, path, language, lines, is_test(path), is_partial)],
         "symbols": sorted(
             (ids[key], file_id, ids.get(parent), *row) for key, parent, row in symbols
         ),

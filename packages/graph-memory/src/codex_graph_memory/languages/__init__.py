@@ -11,6 +11,7 @@ SUFFIXES = {
     "py": ("python", "python"),
     "pyi": ("python", "python"),
     "pyw": ("python", "python"),
+    "ipynb": ("notebook", "notebook"),
     "ts": ("typescript", "typescript"),
     "mts": ("typescript", "typescript"),
     "cts": ("typescript", "typescript"),
@@ -39,12 +40,30 @@ SUFFIXES = {
 
 # Source files that may use the project's code, in languages that no module reads.
 UNSUPPORTED_SUFFIXES = frozenset(
-    {"vue", "svelte", "astro", "ipynb", "kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
+    {"vue", "svelte", "astro", "kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
     | {"scala", "groovy", "clj", "cljs", "m", "mm", "cu", "dart", "lua", "zig", "fs", "vb"}
     | {"ex", "exs", "erl", "hs", "ml", "pl", "pm", "r", "R", "jl", "nim", "elm"}
     | {"erb", "haml", "slim", "ejs", "hbs", "pug", "njk", "twig", "mako", "liquid"}
     | {"jsp", "ftl", "cshtml", "razor", "xaml", "templ", "gohtml"}
 )
+
+# The suffix that a script without one would have, by the program that its first line names.
+_INTERPRETERS = {
+    **dict.fromkeys(("python", "pypy", "uv", "pipx"), "py"),
+    **dict.fromkeys(("node", "nodejs", "zx"), "js"),
+    **dict.fromkeys(("deno", "bun", "tsx", "ts-node"), "ts"),
+    "ruby": "rb",
+    "php": "php",
+}
+
+# The grammar of each language. A platform may have no wheel of one.
+GRAMMARS = {
+    **dict.fromkeys(("python", "notebook"), "python"),
+    **dict.fromkeys(("typescript", "javascript"), "typescript"),
+    **{name: name for name in ("go", "rust", "java", "c", "ruby", "php")},
+    "c++": "cpp",
+    "c#": "c_sharp",
+}
 
 # Files that `find_module` may read. A change to one redoes the files that read it.
 CONFIG_NAMES = {"package.json", "pyproject.toml", "go.mod", "Cargo.toml"}
@@ -66,9 +85,42 @@ def is_config(name: str) -> bool:
     return name in CONFIG_NAMES
 
 
-def language_of(path: str) -> Language:
+def suffix_of(path: str, source: bytes = b"") -> str:
+    """A file's suffix. For a script without one, that of the program which runs it, if known."""
+    _, dot, suffix = path.rpartition("/")[2].rpartition(".")
+    if dot or not source.startswith(b"#!"):
+        return suffix if dot else ""
+    words = source[2:200].partition(b"\n")[0].decode(errors="replace").split()
+    programs = (word.rpartition("/")[2].rstrip("0123456789.") for word in words)
+    return next(filter(None, map(_INTERPRETERS.get, programs)), "")
+
+
+def language_for(suffix: str) -> Language:
     from importlib import import_module
 
-    module = SUFFIXES[path.rpartition(".")[2]][1]
-    language: Language = import_module(f"{__name__}.{module}").LANGUAGE
+    language: Language = import_module(f"{__name__}.{SUFFIXES[suffix][1]}").LANGUAGE
     return language
+
+
+def missing_grammars() -> dict[str, list[str]]:
+    """Each grammar's package that is not installed, with the languages that it leaves out."""
+    from importlib.util import find_spec
+
+    missing: dict[str, list[str]] = {}
+    for language, grammar in GRAMMARS.items():
+        lacking = [
+            name for name in ("tree_sitter", f"tree_sitter_{grammar}") if not find_spec(name)
+        ]
+        if lacking:
+            missing.setdefault(lacking[0].replace("_", "-"), []).append(language)
+    return missing
+
+
+def describe_missing_grammars() -> str:
+    if not (missing := missing_grammars()):
+        return ""
+    languages = ", ".join(name for names in missing.values() for name in names)
+    return (
+        f"These languages are left out, for lack of {', '.join(missing)}: {languages}. Where a "
+        "package has no wheel, install a C compiler and Python's headers, then graph-memory again."
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from ..expressions import OUTSIDE, Expr
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from ..facts import Facts
 
 T = TypeVar("T")
+
+
+class Unreadable(Exception):
+    """Raised by `Language.decode`, with the reason for skipping the file."""
 
 
 class Project(Protocol):
@@ -29,8 +34,16 @@ class Project(Protocol):
     def config(self, path: str) -> str | None:
         """The text of a file that `is_config` accepts."""
 
+    def published(self, family: str, space: str, name: str) -> list[tuple[str, Expr]]:
+        """What the files publish under a name, each after its file's path."""
+
     def cached(self, work: Callable[..., T], *arguments: Hashable) -> T:
         """`work(self, *arguments)`, worked out once for all the files that ask."""
+
+
+def load_grammar(name: str, dialect: str = "") -> object:
+    """Only a file that needs a grammar loads it, since it may not be installed."""
+    return getattr(import_module(f"tree_sitter_{name}"), f"language_{dialect}".rstrip("_"))()
 
 
 def nearest(path: str, others: list[str]) -> list[str]:
@@ -96,4 +109,7 @@ class Language:
     prelude: str | None = None
     # Tried on a file with syntax errors: rewrites what is valid but beyond the grammar.
     preprocess: Callable[[bytes], bytes] | None = None
+    # Tried on a file with syntax errors too: another suffix, whose grammar may read it better.
+    other_suffix: str | None = None
+    # Gives the code in a file, with each line at its number.
     decode: Callable[[bytes], str] = _utf8

@@ -12,16 +12,15 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import ClassVar, NamedTuple
 
-import tree_sitter_c
-import tree_sitter_cpp
 from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, Shape
 from ..facts import AWAITED, CLASS_KINDS, CONSTRUCTOR, ELEMENT, ITEM, Facts, Scope, Symbol, text
-from .base import Language, Project, nearest
+from .base import Language, Project, load_grammar, nearest
 from .syntax import child, field, fields, has_word, kind_of, last_part, parse, part, parts
 from .typed import TypedWalker, primitive
 from .walker import TYPE, Parameter, class_named, held
@@ -51,6 +50,8 @@ _STRINGS = re.compile(r'"(?:[^"\\\n]|\\.)*"|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _CALLED = re.compile(r"(?<![\w.>#:])(?<!## )([A-Za-z_]\w*)[ \t]*\(")
 _KEYWORDS = frozenset({"if", "for", "while", "switch", "return", "sizeof", "void", "int", "do"})
 
+_c_grammar, _cpp_grammar = partial(load_grammar, "c"), partial(load_grammar, "cpp")
+
 
 def find_header(project: Project, importer: str, spec: str) -> str | Expr:
     """The include paths are in the build, so go by how the header's path ends."""
@@ -69,7 +70,7 @@ def find_header(project: Project, importer: str, spec: str) -> str | Expr:
 
 def without_macros(path: str, source: bytes, root: Node) -> Node:
     """The tree of `source` with the macros that derail its parse blanked out."""
-    grammar = (tree_sitter_c if path.endswith(".c") else tree_sitter_cpp).language
+    grammar = _c_grammar if path.endswith(".c") else _cpp_grammar
     spans = [match.span(1) for match in _IN_CLASS_HEAD.finditer(source)]
     if root.has_error:
         spans += [
@@ -747,7 +748,7 @@ _BUILTINS = """abort assert calloc exit fprintf free getline getopt malloc memcm
 LANGUAGE = Language(
     family="c",
     # A `.h` file may be in either language, and the C++ grammar reads nearly all of C.
-    grammar=lambda path: (tree_sitter_c if path.endswith(".c") else tree_sitter_cpp).language(),
+    grammar=lambda path: _c_grammar() if path.endswith(".c") else _cpp_grammar(),
     extract=C.extract,
     find_module=find_header,
     overloads=True,

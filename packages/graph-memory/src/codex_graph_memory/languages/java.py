@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
-import tree_sitter_java
 from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, UNKNOWN, Expr, Shape
 from ..facts import CALL, CONSTRUCTOR, ELEMENT, Scope, Symbol, text
-from .base import Language
+from .base import Language, load_grammar
 from .calls import Argument, Call, unquoted
 from .syntax import field, fields, has_word, kind_of, last_part, part, parts
 from .typed import TypedWalker, primitive
@@ -441,7 +440,7 @@ class Java(TypedWalker):
 
 LANGUAGE = Language(
     family="java",
-    grammar=lambda path: tree_sitter_java.language(),
+    grammar=lambda path: load_grammar("java"),
     extract=Java.extract,
     overloads=True,
     counts_arguments=True,

@@ -21,8 +21,13 @@ KINDS = ("file", "namespace", *TYPE_KINDS, "type", *CALLABLE_KINDS, "variable", 
 
 BYTES_PER_TOKEN = 4
 
-_FAMILIES = (("javascript", "typescript"), ("c", "c++"))
-_METHODS_STAND_ALONE = ("go", "rust", "c", "c++")
+_FAMILIES = (
+    ("javascript", "typescript", "vue", "svelte", "astro"),
+    ("python", "notebook"),
+    ("java", "kotlin"),
+    ("c", "c++"),
+)
+_METHODS_STAND_ALONE = ("go", "rust", "c", "c++", "swift")
 _VENDOR_FOLDERS = frozenset(
     {"vendor", "vendored", "_vendor", "_vendored", "bower_components", "web_modules"}
     | {"third_party", "third-party", "thirdparty", "3rdparty", "3rd_party", "3rd-party"}
@@ -48,9 +53,9 @@ def is_vendored(path: str) -> bool:
     return not _VENDOR_FOLDERS.isdisjoint(path.lower().split("/")[:-1]) or ".min." in path
 
 
-def family_of(language: str) -> tuple[str, str]:
-    """The two languages whose code can call this one's, or this one twice."""
-    return next((pair for pair in _FAMILIES if language in pair), (language, language))
+def family_of(language: str) -> tuple[str, ...]:
+    """The languages whose code can call this one's."""
+    return next((family for family in _FAMILIES if language in family), (language,))
 
 
 def file_symbol_id(symbol_id: int) -> int:
@@ -174,9 +179,10 @@ class Graph:
         """A type's methods in other files. Among types of one name, the folder decides."""
         if owner.kind not in TYPE_KINDS or owner.language not in _METHODS_STAND_ALONE:
             return []
-        where = """f.language IN (?, ?) AND s.parent_id = f.id << 32
+        family = family_of(owner.language)
+        where = f"""f.language IN ({", ".join("?" * len(family))}) AND s.parent_id = f.id << 32
                    AND s.qualified_name = ? || '.' || s.name"""
-        found = self.symbols(where, *family_of(owner.language), owner.qualified_name)
+        found = self.symbols(where, *family, owner.qualified_name)
         if len(self.symbols(f"s.name = ? AND s.kind IN {TYPE_KINDS}", owner.name)) == 1:
             return found
         return [s for s in found if os.path.dirname(s.path) == os.path.dirname(owner.path)]
@@ -188,7 +194,8 @@ class Graph:
 
     def unread_files(self) -> dict[str, str]:
         """The source files that are not indexed, each with the cause."""
-        sql = "SELECT path, state FROM sources WHERE state NOT IN ('indexed', 'config', 'ignore')"
+        sql = """SELECT path, state FROM sources
+                 WHERE state NOT IN ('indexed', 'config', 'ignore', 'linked')"""
         return dict(self.rows(sql))
 
     def source(self, path: str) -> list[str]:

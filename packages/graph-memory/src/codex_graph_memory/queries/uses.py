@@ -153,12 +153,11 @@ def possible_calls(graph: Graph, symbol: Symbol, by_name: bool = True) -> Uses:
 
 def calls_by_name(symbol: Symbol) -> Uses:
     """Calls of a method of this name on something of unknown type, in the same language."""
-    sql = """SELECT source_id, line, 'name' FROM unresolved JOIN files ON files.id = source_id >> 32
-             WHERE name = ? AND reason = 'receiver' AND language IN (?, ?, 'template')"""
-    return sql, [
-        symbol.name if symbol.kind in ("method", "property") else None,
-        *family_of(symbol.language),
-    ]
+    family = (*family_of(symbol.language), "template")
+    sql = f"""
+        SELECT source_id, line, 'name' FROM unresolved JOIN files ON files.id = source_id >> 32
+        WHERE name = ? AND reason = 'receiver' AND language IN ({",".join("?" * len(family))})"""
+    return sql, [symbol.name if symbol.kind in ("method", "property") else None, *family]
 
 
 def overridden(graph: Graph, ids: Iterable[int]) -> list[int]:

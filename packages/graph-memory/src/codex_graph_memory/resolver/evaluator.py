@@ -131,6 +131,7 @@ class Evaluator:
         return found
 
     def module(self, path: str) -> Value:
+        path = self.tables.real(path)
         if language_name(path) is None:
             return OUTSIDE
         return Namespace(path, self.tables.language(path).exports)

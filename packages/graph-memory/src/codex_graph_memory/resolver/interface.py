@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ..expressions import UNKNOWN, Expr, Parameters, Signature
 from ..facts import OPENS, Facts
+from ..languages import suffix_of
 
 # A lookup that finds nothing leaves out the file's path. That redoes a file too many now and
 # then, but keeps the record small where a module re-exports hundreds of others.
@@ -23,6 +24,7 @@ FILE = ":file"
 FOLDER = ":folder"
 BASE_NAME = ":base name"
 CONFIG = ":config"
+LINKS = ":links"
 SPACE = ":space "
 WHOLE_SPACE = ":files"
 
@@ -41,6 +43,7 @@ class Interface(NamedTuple):
     definitions: dict[str, tuple[Any, ...]]
     members: dict[str, dict[str, Expr]]
     shared: dict[tuple[str, str], list[Expr]]
+    suffix: str = ""  # which tells the language of a script without one
 
 
 EMPTY = Interface({}, {}, {})
@@ -62,7 +65,7 @@ def interface_of(facts: Facts) -> Interface:
         )
         for s in (*facts.symbols[1:], *facts.hidden.values())
     }
-    return Interface(definitions, facts.members, facts.shared)
+    return Interface(definitions, facts.members, facts.shared, suffix_of(facts.path, facts.source))
 
 
 def pack(data: tuple[Any, ...]) -> bytes:

@@ -13,6 +13,7 @@ from .. import languages
 from ..expressions import Expr
 from ..extraction import extract
 from ..facts import OPENS
+from ..languages.base import Language
 from . import interface
 from .interface import Definition, Interface, Lookup
 from .values import is_prelude
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 _CACHED_FILES = 1000
 _CACHED_MODULES = 20_000
+_MAX_LINKS = 8
 
 
 class Tables:
@@ -36,16 +38,34 @@ class Tables:
         self._in_use: dict[str, Interface] = {}
         self._answer = lru_cache(_CACHED_MODULES)(self._work_out)
         self._published = lru_cache(_CACHED_MODULES)(self._read_published)
-        self.language = lru_cache(_CACHED_MODULES)(languages.language_of)
+        self.language = lru_cache(_CACHED_MODULES)(self._language)
+        self._links: dict[str, str] = dict(
+            db.execute(
+                "SELECT path, text FROM configs CROSS JOIN sources ON id = file_id"
+                " WHERE state = 'linked'"
+            )
+        )
 
     def start(self, path: str) -> None:
         """Begin the lookups of one file. Those in the file itself need no note."""
         self._current = path
         self._in_use = {}
-        self.lookups, self._hashes = set(), set()
+        self.lookups, self._hashes = {(interface.LINKS,)}, set()
 
     def lookup_hashes(self) -> set[int]:
         return self._hashes | interface.hashes(self.lookups)
+
+    def suffix(self, path: str) -> str:
+        return languages.suffix_of(path) or self.interface(path).suffix
+
+    def real(self, path: str) -> str:
+        """Where a path leads through the project's symbolic links."""
+        for _ in range(_MAX_LINKS if self._links else 0):
+            ways = reversed([path, *interface.folders_above(path)])
+            if (link := next(filter(self._links.__contains__, ways), None)) is None:
+                break
+            path = (self._links[link] + path[len(link) :]).lstrip("/")
+        return path
 
     def interface(self, path: str) -> Interface:
         found = self._in_use.get(path)
@@ -112,10 +132,12 @@ class Tables:
         return answer
 
     def has_file(self, path: str) -> bool:
+        path = self.real(path)
         self.lookups.add((interface.FILE, path))
         return path in self.file_ids
 
     def has_folder(self, path: str) -> bool:
+        path = self.real(path)
         self.lookups.add((interface.FOLDER, path))
         return path in self._folders
 
@@ -124,6 +146,7 @@ class Tables:
         return self._by_base_name.get(name, [])
 
     def config(self, path: str) -> str | None:
+        path = self.real(path)
         self.lookups.add((interface.CONFIG, path))
         query = "SELECT text FROM configs WHERE file_id = ?"
         row = self._db.execute(query, (self.file_ids.get(path),)).fetchone()
@@ -139,6 +162,9 @@ class Tables:
         for path in sorted(self.file_ids):
             paths.setdefault(path.rpartition("/")[2], []).append(path)
         return paths
+
+    def _language(self, path: str) -> Language:
+        return languages.language_for(self.suffix(path))
 
     def _work_out(self, work: Callable[..., Any], *arguments: Hashable) -> tuple[Any, set[int]]:
         outer = self.lookups, self._hashes, self._current

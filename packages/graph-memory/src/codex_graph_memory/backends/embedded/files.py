@@ -86,7 +86,7 @@ class SourceFile:
         return min(numbers, key=lambda number: abs(number - expected), default=None)
 
     def _belongs(self, number: int, symbol: Symbol, parent: Symbol | None) -> bool:
-        if symbol.language in ("go", "rust", "c++") and "." in symbol.qualified_name:
+        if symbol.language in ("go", "rust", "c++", "swift") and "." in symbol.qualified_name:
             return self.lines[number - 1].strip().startswith(symbol.signature[:40])
         if symbol.parent_id == file_symbol_id(symbol.id):
             return indent(self.lines[number - 1]) == 0
@@ -136,6 +136,7 @@ _DECLARERS = frozenset(
     | {"macro_rules!", "mod", "module", "namespace", "record", "static", "struct", "trait", "type"}
     | {"union", "var", "define", "#define", "abstract", "async", "get", "set", "override"}
     | {"private", "protected", "public", "readonly", "as", "alias", "attr_reader", "attr_accessor"}
+    | {"fun", "val", "object", "typealias", "protocol", "actor"}
 )
 _BEFORE_A_USE = frozenset({"await", "case", "else", "new", "return", "throw", "yield", "goto"})
 _IMPORTS = ("from ", "import ", "export {", "use ", "pub use ")

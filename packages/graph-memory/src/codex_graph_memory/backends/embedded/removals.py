@@ -33,7 +33,7 @@ _MOST_USERS = 200
 _MOST_WORDS = 500
 _SITES = 12
 # In the other languages a definition can move to another file without its users knowing.
-_IMPORT_BY_PATH = ("python", "javascript", "typescript", "rust")
+_IMPORT_BY_PATH = ("python", "javascript", "typescript", "rust", "vue", "svelte", "astro")
 _NOT_WORDS = dict.fromkeys(map(ord, "!\"#%&'()*+,-./:;<=>?@[\\]^`{|}~"), " ")
 
 

@@ -4,9 +4,7 @@ import builtins
 import io
 import tokenize
 
-import tree_sitter_python
-
-from ..base import Language
+from ..base import Language, load_grammar
 from .modules import find_module, find_submodule
 from .statements import extract
 
@@ -20,7 +18,7 @@ def _decode(data: bytes) -> str:
 
 LANGUAGE = Language(
     family="python",
-    grammar=lambda path: tree_sitter_python.language(),
+    grammar=lambda path: load_grammar("python"),
     extract=extract,
     find_module=find_module,
     find_submodule=find_submodule,

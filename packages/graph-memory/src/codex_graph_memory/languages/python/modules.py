@@ -1,7 +1,8 @@
 """Which file a Python import names."""
 
+import re
 import sys
-from posixpath import basename, dirname, join
+from posixpath import basename, dirname, join, normpath
 
 from ...expressions import OUTSIDE, UNKNOWN, Expr
 from ..base import Project
@@ -19,6 +20,11 @@ _IN_PRELUDE = frozenset(
 # A package without an `__init__.py` is the module at this path within its folder.
 _NO_INIT = "__init__.py"
 _SOURCE_FOLDERS = ("src", "lib", "python")
+# Where a pyproject.toml tells pytest, setuptools, Poetry, maturin or uv to find its packages.
+_NAMED_FOLDERS = re.compile(
+    r"""(?:\b(?:pythonpath|where|from|python-source|module-root|sources)|"")\s*="""
+    r"""\s*(\[[^\]]*\]|"[^"]*"|'[^']*')"""
+)
 
 
 def find_module(project: Project, importer: str, spec: str) -> str | Expr:
@@ -44,7 +50,13 @@ def find_module(project: Project, importer: str, spec: str) -> str | Expr:
 def find_submodule(project: Project, path: str, name: str) -> str | None:
     if basename(path) not in ("__init__.py", "__init__.pyi"):
         return None
-    return _module_at(project, join(dirname(path), name))
+    found = _module_at(project, join(dirname(path), name))
+    if found or project.has_file(path):
+        return found
+    # A namespace package, to which other members of the workspace may add.
+    roots = [root for root in project.cached(_member_roots) if path.startswith(join(root, ""))]
+    package = dirname(path).removeprefix(max(roots, key=len, default="")).lstrip("/")
+    return project.cached(_in_members, join(package, name))
 
 
 def _conftests(project: Project, folder: str) -> list[str]:
@@ -67,6 +79,8 @@ def _absolute(project: Project, importer: str, parts: list[str]) -> str | None:
     for root in project.cached(_package_roots, parts[0]):
         if found := _module_at(project, join(root, *parts)):
             return found
+    if found := project.cached(_in_members, join(*parts)):
+        return found
     bare = (join(root, *parts) for root in ("", "src"))
     return next((join(path, _NO_INIT) for path in bare if project.has_folder(path)), None)
 
@@ -89,6 +103,33 @@ def _package_roots(project: Project, name: str) -> list[str]:
     ]
     roots = [root for root in roots if _is_source_root(project, root)]
     return roots if len(roots) == 1 else []
+
+
+def _member_roots(project: Project) -> dict[str, bool]:
+    """Where a workspace's members may have packages, and whether that folder is only for those."""
+    roots = {}
+    for manifest in (*project.files_named("setup.py"), *project.files_named("pyproject.toml")):
+        member = dirname(manifest)
+        if project.has_file(join(member, "__init__.py")):
+            continue
+        named = " ".join(_NAMED_FOLDERS.findall(project.config(manifest) or ""))
+        folders = [*_SOURCE_FOLDERS, *re.findall(r"""["']([\w./-]+)["']""", named)]
+        paths = (normpath(join(member, folder)) for folder in folders)
+        roots |= dict.fromkeys(filter(project.has_folder, paths), True) | {member: False}
+    return roots
+
+
+def _in_members(project: Project, path: str) -> str | None:
+    """The one member's module at this path, or a portion of a namespace package."""
+    found = [
+        module
+        for root, is_for_packages in project.cached(_member_roots).items()
+        if (module := _module_at(project, join(root, path)))
+        # A member's `celery.py` is not what the others mean by `import celery`.
+        and (is_for_packages or "/" in path or not project.has_file(module))
+    ]
+    files = [module for module in found if project.has_file(module)]
+    return next(iter(files or found), None) if len(files) < 2 else None
 
 
 def _is_source_root(project: Project, folder: str) -> bool:

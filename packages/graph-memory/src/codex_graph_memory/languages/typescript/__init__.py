@@ -1,8 +1,6 @@
 """TypeScript and JavaScript, with or without JSX."""
 
-import tree_sitter_typescript
-
-from ..base import Language
+from ..base import Language, load_grammar
 from .context import EXPORTS, TYPE, WHOLE
 from .modules import find_module
 from .preprocess import preprocess
@@ -21,9 +19,8 @@ _GLOBALS = """
 
 def _grammar(path: str) -> object:
     # Only TypeScript proper has `<Type>value`, which rules out JSX.
-    if path.endswith((".ts", ".mts", ".cts")):
-        return tree_sitter_typescript.language_typescript()
-    return tree_sitter_typescript.language_tsx()
+    is_proper = path.endswith((".ts", ".mts", ".cts"))
+    return load_grammar("typescript", "typescript" if is_proper else "tsx")
 
 
 LANGUAGE = Language(

@@ -1,20 +1,32 @@
-"""Which file an import names: relative paths, tsconfig's `paths`, and a workspace's packages."""
+"""Which file an import names: relative paths, aliases, and a workspace's packages."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from posixpath import dirname, join, normpath
+from itertools import takewhile
+from posixpath import basename, dirname, join, normpath
 from typing import Any
 
 from ...expressions import OUTSIDE, Expr
 from ..base import Project
 from ..configs import parse_json
+from .aliases import ALIASES
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
 # An import names the file that the compiler will write.
 _SOURCES_OF = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}
-_BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)/)+|(?:\.d)?\.[cm]?[jt]s$")
+_BUILD_FOLDERS = ("dist", "lib", "build", "out", "esm", "cjs", "es", "types", "src")
+_BUILT_SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]s$")
+# A config in one of these speaks for the folder above.
+_CONFIG_FOLDERS = ("build", "config", "configs", "webpack", "scripts", ".storybook", ".vitepress")
+# What SvelteKit, Nuxt and Vue CLI define unasked. No package can have such a name.
+_BUILT_IN_ALIASES = {
+    "$lib": "src/lib",
+    "$lib/*": "src/lib/*",
+    **{f"{sign}/*": ["src/*", "app/*", "*"] for sign in "@~"},
+    **{f"{sign}/*": "*" for sign in ("@@", "~~")},
+}
 _MAX_EXTENDS = 10
 
 
@@ -104,6 +116,23 @@ def _aliased(project: Project, folder: str, spec: str) -> Iterator[str]:
             yield from (join(base, target) for target in _mapped(options.get("paths", {}), spec))
             if "baseUrl" in options:
                 yield join(base, spec)
+    for bases, patterns in project.cached(_bundler_aliases):
+        if f"{folder}/".startswith(join(bases[-1], "")):
+            yield from (join(base, path) for path in _mapped(patterns, spec) for base in bases)
+    if targets := _mapped(_BUILT_IN_ALIASES, spec):
+        package = dirname(next(_nearest(project, folder, ("package.json",)), ""))
+        yield from (join(package, target) for target in targets)
+
+
+def _bundler_aliases(project: Project) -> list[tuple[list[str], dict[str, Any]]]:
+    """The folders from which aliases may start, and those aliases, the deepest folder first."""
+    by_folder: dict[str, dict[str, list[str]]] = {}
+    for path, (_, (pattern, target)) in project.published("typescript", ALIASES, ALIASES):
+        by_folder.setdefault(dirname(path), {}).setdefault(pattern, []).append(target)
+    return [
+        ([folder, dirname(folder)] if basename(folder) in _CONFIG_FOLDERS else [folder], patterns)
+        for folder, patterns in sorted(by_folder.items(), reverse=True)
+    ]
 
 
 def _referenced(project: Project, path: str) -> list[str]:
@@ -170,6 +199,15 @@ def _in_package(project: Project, folder: str, path: str) -> str | None:
 
 def _with_source(folder: str, target: str) -> list[str]:
     """A package points at its build, which is rarely checked in: try the source of that first."""
-    source = join(folder, "src", _BUILT.sub("", _clean(target)))
-    is_built = _BUILT.match(_clean(target)) is not None
-    return [source, join(folder, target)] if is_built else [join(folder, target), source]
+    steps = _BUILT_SUFFIX.sub("", _clean(target)).split("/")
+    built = len(list(takewhile(_BUILD_FOLDERS.__contains__, steps[:-1])))
+    # `dist/lib/money.js` is built from `src/money.ts`, `src/lib/money.ts` or `lib/money.ts`.
+    sources = [join(folder, "src", *steps[count:]) for count in range(built, -1, -1)]
+    if not built or steps[0] == "src":
+        return [join(folder, target), *sources]
+    return [
+        *sources,
+        join(folder, target),
+        join(folder, *steps[1:]),
+        join(folder, "src/lib", *steps[built:]),
+    ]
