@@ -131,10 +131,13 @@ class EmbeddedBackend(Backend):
         relative = self._index.relative(path)
         if relative is None:
             return False
-        if stamps.is_watched(os.path.basename(path)) or os.path.isdir(path):
+        name = os.path.basename(path)
+        if os.path.isdir(path) or (
+            stamps.is_watched(name) and ("." in name or os.path.exists(path))
+        ):
             return True
-        sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
-        return bool(self._ask(lambda graph: graph.rows(sql, f"{relative}/", f"{relative}0")))
+        sql = "SELECT 1 FROM files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0' LIMIT 1"
+        return bool(self._ask(lambda graph: graph.rows(sql, relative)))
 
 
 def marks_of(root: str) -> Marks:
