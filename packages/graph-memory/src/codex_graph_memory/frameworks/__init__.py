@@ -15,7 +15,7 @@ from . import rules
 # For each family of languages: its table, and the modules that fill it.
 _FAMILIES = {
     "python": (rules.PYTHON, "clients django django_orm fastapi flask sqlalchemy tasks python"),
-    "typescript": (rules.JAVASCRIPT, "clients express nextjs react javascript"),
+    "typescript": (rules.JAVASCRIPT, "clients express file_routes nextjs react vue javascript"),
     "java": (rules.JAVA, "clients lombok spring"),
 }
 

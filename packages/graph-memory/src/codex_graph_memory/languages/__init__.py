@@ -20,6 +20,7 @@ SUFFIXES = {
     "mjs": ("javascript", "typescript"),
     "cjs": ("javascript", "typescript"),
     "jsx": ("javascript", "typescript"),
+    **{kind: (kind, f"components.{kind}") for kind in ("vue", "svelte", "astro")},
     "go": ("go", "go"),
     "rs": ("rust", "rust"),
     "java": ("java", "java"),
@@ -40,7 +41,7 @@ SUFFIXES = {
 
 # Source files that may use the project's code, in languages that no module reads.
 UNSUPPORTED_SUFFIXES = frozenset(
-    {"vue", "svelte", "astro", "kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
+    {"kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
     | {"scala", "groovy", "clj", "cljs", "m", "mm", "cu", "dart", "lua", "zig", "fs", "vb"}
     | {"ex", "exs", "erl", "hs", "ml", "pl", "pm", "r", "R", "jl", "nim", "elm"}
     | {"erb", "haml", "slim", "ejs", "hbs", "pug", "njk", "twig", "mako", "liquid"}
@@ -59,7 +60,7 @@ _INTERPRETERS = {
 # The grammar of each language. A platform may have no wheel of one.
 GRAMMARS = {
     **dict.fromkeys(("python", "notebook"), "python"),
-    **dict.fromkeys(("typescript", "javascript"), "typescript"),
+    **dict.fromkeys(("typescript", "javascript", "vue", "svelte", "astro"), "typescript"),
     **{name: name for name in ("go", "rust", "java", "c", "ruby", "php")},
     "c++": "cpp",
     "c#": "c_sharp",

@@ -8,7 +8,7 @@ from itertools import takewhile
 from posixpath import basename, dirname, join, normpath
 from typing import Any
 
-from ...expressions import OUTSIDE, Expr
+from ...expressions import OUTSIDE, Expr, space
 from ..base import Project
 from ..configs import parse_json
 from .aliases import ALIASES
@@ -28,10 +28,22 @@ _BUILT_IN_ALIASES = {
     **{f"{sign}/*": "*" for sign in ("@@", "~~")},
 }
 _MAX_EXTENDS = 10
+_COMPONENTS = (".vue", ".svelte", ".astro")
+
+# The space of the names that Nuxt imports unasked, and the module that it is in such a project.
+AUTO_IMPORTS = "#imports"
+# The module whose prelude also describes the macros of components.
+REACTIVITY = ":reactivity"
 
 
 def find_module(project: Project, importer: str, spec: str) -> str | Expr:
-    return project.cached(_find, dirname(importer), spec) or OUTSIDE
+    if spec == AUTO_IMPORTS:
+        manifests = map(project.config, _nearest(project, dirname(importer), ("package.json",)))
+        is_on = any(re.search('"(nuxt|unplugin-auto-import)"', each or "") for each in manifests)
+        return space(AUTO_IMPORTS if is_on else "")
+    if found := project.cached(_find, dirname(importer), spec):
+        return found
+    return "/reactivity.ts" if spec in (REACTIVITY, "vue", "svelte/store") else OUTSIDE
 
 
 def _find(project: Project, folder: str, spec: str) -> str | None:
@@ -55,9 +67,12 @@ def _file_at(project: Project, path: str) -> str | None:
     candidates = [stem + source for source in _SOURCES_OF.get(dot + suffix, ())]
     if dot + suffix in _SUFFIXES:
         candidates += [path, f"{stem}.d.ts"]
+    elif dot + suffix in _COMPONENTS:
+        candidates.append(path)
     if not is_folder:
         candidates += [path + suffix for suffix in _SUFFIXES]
     candidates += [join(path, f"index{suffix}") for suffix in _SUFFIXES]
+    candidates += [f"{path}.vue", join(path, "index.vue")]
     return next(filter(project.has_file, candidates), None)
 
 
