@@ -113,6 +113,7 @@ def main() -> None:
     with scratch() as folder, Codex(rig.STUB, folder / "home") as codex:
         for name in NAMES:
             codex.install(name, "--hooks", "--transport", "command")
+        codex.command("advisor-config", "set", "gpt-5.5")
         codex.command("advisor-config", "checkpoints", "all")
         small = ("a short answer", {"type": "AgentMessage", "content": [{"text": "Done."}]})
         rows = [
