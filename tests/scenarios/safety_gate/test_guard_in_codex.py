@@ -85,7 +85,8 @@ def test_the_user_allows_one_call_with_the_hook_registered_twice(codex, work):
         line = re.search(r"safety-gate allow-once \w+", str(first.warnings))[0]
         assert "(rule gate-command)" in session.run(shell(line)).outputs[0]
         codex.command(*line.split())
-        second = session.run(shell("git reset --hard"), shell("echo again > app.py"))
+        second = session.run(shell("git reset --hard"))
+        work.write_text("unsaved again\n")
         third = session.run(shell("git reset --hard"))
     assert "HEAD is now at" in second.outputs[0]
     assert BLOCKED in third.outputs[0]
@@ -96,7 +97,9 @@ def test_the_user_allows_one_call_with_the_hook_registered_twice(codex, work):
 def test_a_script_cannot_pause_or_remove_the_gate(codex, work):
     codex.install("safety-gate", "--hooks")
     verbs = ["pause", "uninstall --yes", "install --yes --no-strict"]
-    codex.write({"loosen.sh": "".join(f"safety-gate {verb}\n" for verb in verbs)})
+    # The guard reads the script, but cannot tell which program it runs.
+    script = "".join(f"$(cat name) {verb}\n" for verb in verbs)
+    codex.write({"loosen.sh": script, "name": "safety-gate"})
     run = codex.run(shell("sh loosen.sh"), shell("git reset --hard"))
     assert run.outputs[0].count("Only the user can loosen the gate") == len(verbs)
     assert BLOCKED in run.outputs[1]
@@ -125,7 +128,7 @@ def test_a_code_for_one_file_does_not_release_another(codex, work):
 def test_a_guard_that_runs_out_of_time_denies_the_call(codex, work):
     codex.install("safety-gate", "--hooks")
     doubling = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60))
-    [output] = codex.run(shell(f"rm app.py; exit; {doubling} f0")).outputs
+    [output] = codex.run(shell(f"rm app.py; missing-tool || exit; {doubling} f0")).outputs
     assert "(rule check-failed)" in output
     assert "safety-gate allow-once" in output
     assert work.exists()
