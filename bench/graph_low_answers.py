@@ -20,9 +20,22 @@ from codex_graph_memory.index import Index
 from codex_graph_memory.queries.graph import Graph, Symbol, is_vendored
 from codex_graph_memory.queries.risk import assess
 
-APPLICATIONS = {"django-oscar": "4.2.1", "bugsink": "2.6.2", "fractal-server": "2.26.0"}
+APPLICATIONS = {
+    "pretalx": "2026.2.1",
+    "quetz-server": "0.10.4",
+    "flaskbb": "2.2.0",
+    "django-oscar": "4.2.1",
+    "bugsink": "2.6.2",
+    "fractal-server": "2.26.0",
+    "django-helpdesk": "2.6.1",
+    "wiki": "0.13.0",
+    "ihatemoney": "7.2.1",
+}
 LABELS = support.ROOT / "bench/data/graph/low-answers.tsv"
 SAMPLE = 200
+_NOT_SHOWN = [
+    f":!*{end}" for end in ("tests.py", ".po", ".css", ".map", ".min.js", ".rst", ".md", "tests/*")
+]
 
 
 def low_answers(root: Path, levels: Counter[str]) -> list[Symbol]:
@@ -44,9 +57,10 @@ def low_answers(root: Path, levels: Counter[str]) -> list[Symbol]:
 
 
 def show(root: Path, symbol: Symbol, key: tuple[str, str]) -> None:
-    search = ["git", "grep", "--untracked", "-nIwF", "-e", symbol.name, ":!*.po", ":!*tests/*"]
+    search = ["git", "grep", "--untracked", "-nIwF", "-e", symbol.name, *_NOT_SHOWN]
     lines = subprocess.run(search, cwd=root, capture_output=True, text=True, check=False).stdout
     others = [line for line in lines.splitlines() if f"{symbol.path}:{symbol.line}:" not in line]
+    others.sort(key=lambda line: f".{symbol.name}" not in line and f"{symbol.name}(" not in line)
     print(*key, f"{symbol.signature[:80]} ({len(others)} other places)", sep="\t")
     for line in others[:3]:
         print("   ", " ".join(line.split())[:160])

@@ -27,6 +27,9 @@ MODEL = {"lib/shop.py": "class Cart:\n    def label(self): ...\n"}
             {"a.py": "import x\nclass H(x.Handler):\n def emit(s): ..."},
             "base class Handler",
         ),
+        ("prices.total", {"a.py": "total = load('lib.prices', 'total')"}, "no edge: a.py:1"),
+        ("prev", {"a.js": "proto.x = function prev() {};"}, "assigned or passed on"),
+        ("total", {"a.py": "PLUGINS = ['lib.prices']"}, "prices"),
         ("PAGE", {"conf.py": "PAGE = 1"}, "nothing imports its file"),
         (
             "paginate",

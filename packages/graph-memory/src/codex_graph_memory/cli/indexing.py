@@ -110,7 +110,9 @@ def _progress(shown: bool) -> Iterator[Progress | None]:
             if stage not in bars:
                 open_bar.close()
                 label = stage.title().ljust(9)
-                bar = click.progressbar(length=total, label=label, show_pos=True, file=sys.stderr)
+                bar = click.progressbar(
+                    length=total, label=label, show_pos=True, file=sys.__stderr__
+                )
                 bars[stage] = open_bar.enter_context(bar)
             bars[stage].update(done - bars[stage].pos)
 

@@ -11,7 +11,7 @@ import re
 from bisect import bisect
 
 from .comments import comments_and_strings
-from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, family_of, id_list, is_vendored
+from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, family_of, file_symbol_id, id_list, is_vendored
 from .grep import text_of
 from .source import project_files
 
@@ -32,6 +32,7 @@ _PLAIN_DECORATORS = """abstractmethod asynccontextmanager cache cached_property 
     NotNull Nullable Obsolete SafeVarargs SuppressWarnings"""
 _PLAIN_BASES = """ABC ABCMeta Error Exception Generic KeyError Object Protocol RuntimeError
     RuntimeException TypeError ValueError class extends implements metaclass object public"""
+_FILE_METHODS = "close fileno flush read readable readline seek seekable tell writable write"
 _CALLED_BY_THE_LANGUAGE = re.compile(
     r"__\w+|toString|toJSON|valueOf|equals|hashCode|to_s|inspect|operator\W.*|~\w+"
 )
@@ -51,7 +52,7 @@ def blind_spots(
 ) -> dict[int, list[str]]:
     """The reasons for each symbol. With `count_exports`, Python's `__all__` counts as a use."""
     outside = _OutsideCallers(graph)
-    parts = {symbol.id: _parts(graph, symbol) for symbol in symbols}
+    parts = {symbol.id: _parts(graph, symbol, outside) for symbol in symbols}
     search = _Search(graph, [part for found in parts.values() for part in found], count_exports)
     reasons = {}
     for symbol in symbols:
@@ -68,14 +69,18 @@ def blind_spots(
     return reasons
 
 
-def _parts(graph: Graph, symbol: Symbol) -> list[Symbol]:
+def _parts(graph: Graph, symbol: Symbol, outside: _OutsideCallers) -> list[Symbol]:
     """What code names when it uses a symbol."""
     if symbol.is_file:
         return [symbol, *(child for child in graph.children(symbol) if _is_distinctive(child.name))]
     if symbol.kind == "constructor":
         return graph.symbols("s.id = ? AND s.kind != 'file'", symbol.parent_id)
     is_default = symbol.signature.startswith("export default")
-    return [symbol, graph.file_of(symbol)] if is_default else [symbol]
+    # Whoever loads a module by its name may call its functions by theirs.
+    is_hook = symbol.kind == "function" and symbol.parent_id == file_symbol_id(symbol.id)
+    if is_default or (is_hook and not outside.is_used([symbol.id])):
+        return [symbol, graph.file_of(symbol)]
+    return [symbol]
 
 
 def _is_distinctive(name: str) -> bool:
@@ -113,7 +118,7 @@ class _OutsideCallers:
             yield f"it overrides a method that the library of {base} may call"
         if symbol.kind == "constructor":
             yield from self.reasons(parent) if parent.kind in TYPE_KINDS else ()
-        elif not self._is_used(inside):
+        elif not self.is_used(inside):
             yield from self._reasons_if_unused(symbol, parent)
 
     def _reasons_if_unused(self, symbol: Symbol, parent: Symbol) -> Iterator[str]:
@@ -127,6 +132,12 @@ class _OutsideCallers:
         is_script = symbol.language in ("python", "javascript", "typescript", "ruby", "php")
         if not is_script and (symbol.name.lower() == "main" or symbol.name == "init"):
             yield "the language calls it by its name"
+        head = "".join(lines[symbol.line - 1 : symbol.line])
+        if re.search(rf"[=:(,?] *(async )?function\*? {re.escape(symbol.name)}\b", head):
+            yield "it is assigned or passed on where it is defined"
+        sql = "SELECT resolution FROM edges WHERE target_id = ? AND instr(resolution, ':')"
+        for means in self._graph.column(sql, parent.id):
+            yield f"a framework is given {parent.name} ({means})"
         holder: Symbol | None = symbol
         while holder:
             if base := self._library_base(holder):
@@ -167,20 +178,18 @@ class _OutsideCallers:
                 other.id for other in self._ancestors(subclass) if other.id != owner.id
             )
             for twin in graph.symbols(f"s.name = ? AND s.parent_id IN {IDS}", symbol.name, others):
-                if self._is_used([twin.id]):
+                if self.is_used([twin.id]):
                     yield f"in {subclass.name} it may stand for {twin.qualified_name}"
-        sql = "SELECT resolution FROM edges WHERE target_id = ? AND instr(resolution, ':')"
-        for means in graph.column(sql, owner.id):
-            yield f"a framework is given {owner.name} ({means})"
         is_assigned = symbol.signature.startswith(("self.", "this."))
         is_option = symbol.kind in ("field", *TYPE_KINDS) and not is_assigned
-        if is_option and symbol.language == "python" and self._is_used([owner.id]):
+        is_option |= symbol.name in _FILE_METHODS.split()
+        if is_option and symbol.language == "python" and self.is_used([owner.id]):
             yield f"code that is given {owner.name} may read it by its name"
 
-    def _is_used(self, inside: list[int]) -> bool:
+    def is_used(self, inside: list[int]) -> bool:
         sql = f"""SELECT 1 FROM edges JOIN files ON files.id = source_id >> 32
                   WHERE target_id IN {IDS} AND source_id NOT IN {IDS} AND NOT is_test
-                  AND kind IN ('calls', 'references') LIMIT 1"""
+                  AND kind IN ('calls', 'references', 'inherits') LIMIT 1"""
         return bool(self._graph.rows(sql, id_list(inside), id_list(inside)))
 
     def _may_implement(self, symbol: Symbol) -> bool:
@@ -292,6 +301,7 @@ class _File:
                   UNION ALL SELECT name, line, id, 'defines' FROM symbols WHERE id {inside}"""
         rows = graph.rows(sql, first)
         self._explained = {(name, line) for name, line, _, _ in rows}
+        self._wired = {(name, line) for name, line, _, kind in rows if kind != "defines"}
         self._linked_files = {target >> 32 for _, _, target, _ in rows}
         self._meanings: dict[str, set[int]] = {}
         for name, _, target, kind in rows:
@@ -309,7 +319,10 @@ class _File:
         is_bound = None
         for start in _occurrences(name, text):
             line = bisect(self._starts, start)
-            if (name, line) in self._explained or not (setting := self._setting(start)):
+            if not (setting := self._setting(start)):
+                continue
+            # In `Cart = load("shop.cart", "Cart")`, the variable does not explain the string.
+            if (name, line) in (self._wired if setting == _STRING else self._explained):
                 continue
             if any(line in lines for lines in self._exports):
                 mine = [s for s in symbols if self._count_exports and "." not in s.qualified_name]
@@ -363,7 +376,10 @@ class _File:
             return True
         folders = folders[:-1] if base.startswith(("__init__.", "index.")) else folders
         parent = "".join(folders[-1:])
-        return before.endswith((f"{parent}.", f"{parent}/", "./")) or after.startswith(":")
+        is_whole = not after.startswith((".", "/"))
+        return is_whole and (
+            before.endswith((f"{parent}.", f"{parent}/", "./")) or after[:1] == ":"
+        )
 
     def _is_use(self, symbol: Symbol, line: int, before: str, after: str, is_bound: bool) -> bool:
         name = symbol.name
@@ -397,7 +413,8 @@ class _File:
         word = re.escape(name)
         binding = rf"(?m)(\b(for|as)|^[ \t]+(const|let|var)?|[(,{{]) *{word} *(=[^=]|:| in )"
         parameter = rf"|\b(def|function) \w*\([^)]*\b{word}\b|\bas {word}\b"
-        return bool(re.search(binding + parameter, self._text))
+        is_global = re.search(rf"\bglobal .*\b{word}\b", self._text)
+        return not is_global and bool(re.search(binding + parameter, self._text))
 
 
 def _is_something_else(symbol: Symbol, before: str, after: str) -> bool:
@@ -412,14 +429,16 @@ def _is_named_in_text(symbol: Symbol, before: str, after: str) -> bool:
     if _is_distinctive(symbol.name):
         return True
     if "." in symbol.qualified_name:
-        in_template = before.rfind("{") > before.rfind("}") and before.endswith(".")
+        is_handler = after.startswith("(") and bool(re.search(r"\son\w+=", before))
+        in_template = (is_handler or before.rfind("{") > before.rfind("}")) and before[-1:] == "."
         return (
             in_template
             or "getattr(" in before
             or (symbol.kind == "field" and before.endswith(("'", '"')))
         )
     module = symbol.path.rpartition("/")[2].partition(".")[0]
-    if before.endswith((f"{module}.", f"{module}:", "|", "{% ", "<")) or "getattr(" in before:
+    has_module = re.search(rf"\b{re.escape(module)}([.:]|['\"],.*['\"])$", before)
+    if has_module or before.endswith(("|", "{% ", "<")) or "getattr(" in before:
         return True
     is_qualified = before.endswith((".", ":"))
     return is_qualified if symbol.name[0].isupper() else after.startswith("(") and not is_qualified
