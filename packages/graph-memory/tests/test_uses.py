@@ -138,6 +138,7 @@ def test_a_python_call_is_a_mismatch_only_if_it_surely_fails(project, code, prob
     [
         ("a.ts", "function f(a: A{}) {{}}\nf(1)", ", b: B", "missing argument 'b'"),
         ("a.ts", "function f(a: A{}) {{}}\nf(1)", ", b?: B", None),
+        ("a.ts", "function f(a: A{}) {{ const g = f.bind(1, 1); g() }}", ", b: B", None),
         ("a.js", "function f(a{}) {{}}\nf(1)", ", b", None),
         ("A.java", "class A {{ void f(int a{}) {{ f(1); }} }}", ", int b", "takes 2 arguments"),
         ("A.java", "class A extends B {{ void f(int a{}) {{ f(1); }} }}", ", int b", None),

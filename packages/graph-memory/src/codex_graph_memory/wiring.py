@@ -18,6 +18,9 @@ PATTERN = "^"
 # The outside type of what `Class.as_view()` gives. Its argument is the class.
 VIEW = "view of"
 
+# An entry point: a member that overrides none of the project's, but may override a library's.
+OVERRIDE = "library:override"
+
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 EMPTY = string()
 _BY_METHOD = tuple((method, method.lower()) for method in HTTP_METHODS)

@@ -23,7 +23,8 @@ def test_express(project):
                 const app = express()
                 app.get("/health", function health() {})
                 app.use(auth)
-                app.use("/api/users", require("./users"))
+                const paths = { users: "/api/users" }
+                app.use(paths.users, require("./users"))
                 cache.get("key", list)
             """,
             "app.test.js": """
@@ -48,6 +49,15 @@ def test_express(project):
     tested = {("lists them", "list"), ("finds %s", "GET /:id"), ("removes one", "remove")}
     assert project.links("express:request") == tested
     assert project.symbols()["lists them"] == "test"
+
+
+def test_handlers_in_an_object_that_a_function_fills(project):
+    code = """
+        function routes() { const made = {}; made.list = function () {}; return made }
+        router.get("/all", routes().list)
+    """
+    project.build({"a.js": code})
+    assert project.routes() == {"GET /all routes.list"}
 
 
 NEXT = {

@@ -74,7 +74,7 @@ def _rest_template(call: Call) -> None:
     add_request(call, call.name.partition("For")[0], call.argument(0))
 
 
-@JAVA.call("exchange uri multipart", when="springframework")
+@JAVA.call("exchange uri multipart fileUpload", when="springframework")
 def _spring_client(call: Call) -> None:
     written = call.argument(1).written if call.name == "exchange" else call.written_receiver
     method = written.removesuffix("()").rpartition(".")[2].upper()

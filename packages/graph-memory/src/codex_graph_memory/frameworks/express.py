@@ -79,7 +79,8 @@ def _use(call: Call) -> Expr | None:
         len(call.arguments) > 1
         and re.search(r"(?i)(path|prefix|url|base)$", first.written) is not None
     )
-    prefix = first.string if is_path else EMPTY
+    # Only its value tells whether another first argument is a path or a function.
+    prefix = first.string if is_path else first.value if call.arguments[1:] else EMPTY
     for used in (each for argument in call.arguments[is_path:] for each in argument.items):
         value = used.value
         if used.written.endswith(".routes()") and value[0] == "call":  # Koa

@@ -9,7 +9,7 @@ from ..expressions import UNKNOWN, Expr
 from ..facts import Facts, Symbol, text
 from ..languages.calls import Call
 from ..languages.syntax import field
-from ..wiring import EMPTY, EntryPoint, Route
+from ..wiring import EMPTY, OVERRIDE, EntryPoint, Route
 from .rules import JAVA, classes_in, enter, http_methods, last_name
 
 # The spaces of the beans and of the listeners, each by the simple name of a type.
@@ -24,18 +24,10 @@ JAVA.marks(
     "PostConstruct PreDestroy Scheduled ExceptionHandler ModelAttribute InitBinder KafkaListener "
     "RabbitListener JmsListener MessageMapping Around AfterReturning AfterThrowing",
 )
+JAVA.marks(OVERRIDE, "Override")
 JAVA.marks(
     "jpa:entity", "Entity Embeddable PrePersist PostPersist PreUpdate PostUpdate PreRemove PostLoad"
 )
-
-
-@JAVA.decorator("Override")
-def _override(call: Call) -> None:
-    method = call.source
-    if method.parent and not call.facts.is_test:
-        call.facts.wiring.append(
-            EntryPoint(method.key, "library:override", "", method.parent.key, method.line)
-        )
 
 
 @JAVA.decorator("RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping")
@@ -110,7 +102,7 @@ def _listener(call: Call) -> None:
 @JAVA.call("publishEvent")
 def _publish(call: Call) -> None:
     if name := text(field(call.argument(0).node, "type")):
-        call.link(ex.member(ex.space(_LISTENERS), name), "spring:event")
+        call.link(ex.union([ex.member(ex.space(_LISTENERS), name), ex.NOTHING]), "spring:event")
 
 
 @JAVA.file(when="springframework.data")

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from ..expressions import Expr, Shape
 from ..facts import CLASS_KINDS, is_test, key_hash
+from ..wiring import OVERRIDE
 from . import classes, uses
 from .evaluator import Evaluator, has_same_parameters, member
 from .tables import Tables
@@ -38,6 +39,7 @@ class FileEdges:
         self.imports: set[tuple[int, int, str, str | None, int | None]] = set()
         self.unresolved: dict[tuple[int, str, int, str], int | None] = {}
         self.mismatches: dict[tuple[int, int, int], str] = {}
+        self.overriding: set[str] = set()
         self.entry_points: set[tuple[int, str]] = set()
 
     def id_of(self, target: Target) -> int:
@@ -113,9 +115,10 @@ class FileEdges:
             else:
                 overridden = list(self._overridden(key, name, parent))
             for target in overridden:
+                self.overriding.add(key)
                 self.add_link(key, line, Link("overrides", target, "inheritance"))
             if not overridden and name[:1] != "_" and self._is_driven_by_library(parent):
-                self.entry_points.add((self._own_ids[key], "library:override"))
+                self.entry_points.add((self._own_ids[key], OVERRIDE))
 
     def has_library_base(self, key: str, counts_data: bool) -> bool:
         return any(

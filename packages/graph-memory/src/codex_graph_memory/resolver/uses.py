@@ -56,6 +56,7 @@ class Outcome(NamedTuple):
 
 
 _MODULE_ATTRIBUTES = ("__file__", "__name__", "__path__", "__dict__", "__doc__", "__module__")
+_MAX_NAMESAKES = 6
 _POSSIBLE = Unresolved("receiver")
 _NO_OUTCOME, _ONLY_POSSIBLE = Outcome([]), Outcome([], [_POSSIBLE])
 
@@ -113,7 +114,7 @@ class Name:
         return Outcome(links)
 
     def framework_link(self, how: str, is_possible: bool) -> Outcome:
-        """Of several definitions with one name, none is known to be the one that is meant."""
+        """Of several definitions with one name, none is known to be meant. A `union` means all."""
         if not is_possible and (self.owner is UNKNOWN or type(self.located) is Missing):
             return _NO_OUTCOME
         ev, found = self.ev, options(self.located)
@@ -123,7 +124,9 @@ class Name:
         ]
         called = [link.target for link in self._callees(ev.read(self.located), None)]
         targets = dict.fromkeys(named + called + self._fields())
-        links = [Link("references", each, how, len(set(named)) < 2) for each in targets]
+        known = len(set(named)) < 2 or self.expr[0] == "union"
+        is_useful = known or len(named) <= _MAX_NAMESAKES
+        links = [Link("references", each, how, known) for each in targets if is_useful]
         return Outcome(links, [_POSSIBLE] if is_possible and not links and UNKNOWN in found else ())
 
     def call(self, arguments: Arguments, shape: Shape | None) -> Outcome:
@@ -149,9 +152,11 @@ class Name:
         if shape is not None and not fields:
             if language.counts_arguments:
                 mismatch = self._wrong_count(shape[0])
+            elif expr[0] not in ("top", "member", "symbol"):
+                pass  # such as what `bind` gives
             elif type(located) is Function:
                 mismatch = self._wrong_arguments(located, shape)
-            elif type(located) is Type and type(located.of) is Instance and expr[0] != "class_of":
+            elif type(located) is Type and type(located.of) is Instance:
                 return self._construction(located.of, links, shape)
         return Outcome(links + fields, unresolved, mismatch)
 

@@ -117,6 +117,8 @@ class FileWiring:
         return fields or definitions_in(name.located)
 
     def _add_entry_point(self, fact: EntryPoint) -> None:
+        if fact.how == wiring.OVERRIDE and fact.key in self._edges.overriding:
+            return
         if fact.owner:
             if not self._edges.has_library_base(fact.owner, fact.in_data):
                 return
@@ -126,7 +128,7 @@ class FileWiring:
         self._edges.entry_points.add((self._edges.id_of((self._path, fact.key)), fact.how))
 
     def _text(self, expr: Expr) -> str:
-        return next(iter(strings_in(self._ev.value(self._path, expr))), HOLE)
+        return next(iter(strings_in(self._ev.value(self._path, expr))), "")
 
     def _marks(self, value: Value) -> list[str]:
         return list(filter(None, map(router_of, options(value))))

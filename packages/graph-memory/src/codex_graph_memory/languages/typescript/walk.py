@@ -433,6 +433,8 @@ def fill_variables(cx: Context, node: Node) -> None:
         inner = cx.block(symbol) if symbol else cx
         declared = annotation(inner, written) if written else None
         if symbol is not None and symbol.kind != "variable" and (bare := _bare(given)):
+            if bare != given:  # a cast gives it another type
+                symbol.parameters = ()
             _fill_definition(cx, symbol, bare, declared)
             continue
         held = value(inner, given, declared) if given else ex.NOTHING
@@ -772,6 +774,8 @@ def _assign_member(cx: Context, node: Node, left: Node, right: Node) -> Expr:
     name, written = text(name_node), text(left.child_by_field_name("object"))
     if text(left) == "module.exports":
         return _assign_exports(cx, node, right)
+    if (members := _local_object(cx, written)) is not None:
+        return _add_to_object(cx, node, name_node, right, members)
     owner, this, key = _owner(cx, written, name)
     if owner is None:
         target = path(cx, left)
@@ -798,6 +802,32 @@ def _assign_member(cx: Context, node: Node, left: Node, right: Node) -> Expr:
         owner.value = ex.intersection([ex.record({name: ex.bounded(held)}), *_parts(owner.value)])
     else:
         cx.facts.add_member(owner, key, held)
+    return held
+
+
+def _local_object(cx: Context, name: str) -> dict[str, Expr] | None:
+    """The members of a local variable that began as `{}`, to be filled in and returned."""
+    scope = cx.local(name)
+    if scope is None or scope.symbol is not cx.scope.symbol or cx.file.is_typed:
+        return None
+    if scope.names[name] == ex.record({}):
+        holder = cx.facts.hide(cx.scope.symbol)
+        holder.value, scope.names[name] = ex.record({}), holder.expr
+    held = scope.names[name]
+    found = cx.facts.hidden.get(held[1]) if held[0] == "symbol" else None
+    return found.value[1] if found and found.value[0] == "record" else None
+
+
+def _add_to_object(
+    cx: Context, node: Node, name: Node, given: Node, members: dict[str, Expr]
+) -> Expr:
+    if given.type in FUNCTION_VALUES:
+        symbol = cx.facts.define(text(name), "method", cx.scope.symbol, node, name)
+        define_function(cx, symbol, given)
+        held = symbol.expr
+    else:
+        held = ex.bounded(value(cx, given))
+    members.setdefault(text(name), held)
     return held
 
 
