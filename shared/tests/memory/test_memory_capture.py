@@ -437,3 +437,10 @@ def test_the_work_on_a_huge_item_is_bounded(thread, texts, monkeypatch):
 )
 def test_cutting_a_huge_text_lays_no_secret_open(text):
     assert "hush" not in clean(text, 8000) and clean(text, 8000).endswith("the end")
+
+
+def test_a_call_keeps_what_it_ran_beside_a_memory_command(thread, texts):
+    codex = thread()
+    codex.shell("agentmemory-bridge search staging | head; make deploy", "heron-7\ndeployed")
+    codex.fire("Stop")
+    assert [text.partition("\n[The output")[0] for text in texts()] == ["make deploy"]

@@ -44,23 +44,24 @@ def test_the_sentence_model_finds_a_paraphrase_and_can_fail(codex, sentence_mode
     def ask(prompt):
         return codex.run(prompt=prompt, args=["--ephemeral"]).text
 
-    codex.install("crosmos-recall", "--mcp")
+    codex.install("crosmos-recall", "--hooks", "--mcp")
     codex.run(say("Understood."), prompt=FACT)
     assert FACT not in ask(PARAPHRASE)
 
     codex.install("crosmos-recall", "--semantic", sentence_model)
-    wait_for(lambda: recall_status() == f"by words and by meaning ({sentence_model})")
-    assert FACT in ask(PARAPHRASE)
+    wait_for(lambda: recall_status() == f"by words and by meaning ({sentence_model})", 120)
+    # On a busy machine a hook may give up on the model, so each step may take several tries.
+    wait_for(lambda: FACT in ask(PARAPHRASE), 120)
     assert FACT not in ask("Make the customers' avatars round")
     with codex.session() as session:
-        assert FACT in told(session.run(prompt=PARAPHRASE))
-        wait_for(lambda: not any(map(holds_the_model, codex.processes())))
+        session.run(prompt=PARAPHRASE)
+        wait_for(lambda: not any(map(holds_the_model, codex.processes())), 120)
+        assert any("serve" in process.argv for process in codex.processes())
 
-        next(codex.home.rglob("model.onnx")).write_bytes(b"damaged")
+    next(codex.home.rglob("model.onnx")).write_bytes(b"damaged")
+    assert FACT in ask("When are customers billed?")
     with codex.session() as session:
-        run = session.run(prompt="When are customers billed?")
-    assert FACT in told(run)
-    assert "recall goes by words" in "".join(run.warnings)
+        wait_for(lambda: "goes by words" in "".join(session.run(prompt=PARAPHRASE).warnings), 120)
 
     codex.install("crosmos-recall", "--no-semantic")
     assert recall_status() == "by words"

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _RUNNERS = ("py", "uv", "pipx", "env", "command", "exec", "timeout", "nice", "nohup")
 _COMMANDS = ("save", "search", "sessions", "why", "forget", "export", "import", "view")
+# These only lead up to a command, or filter its output.
+_GLUE = ("cd", "cat", "echo", "printf", "true", "false", "head", "tail", "grep", "jq", "wc")
 # Parsing a longer script would hold a hook up.
 _LONGEST = 200_000
 
@@ -41,6 +43,18 @@ def memory_commands(names: Names, call: ShellCall) -> list[str | None]:
     except shell.ShellError:
         found = [_guessed_arguments(names, call.command)]
     return [arguments[0] for arguments in found if arguments]
+
+
+def other_commands(names: Names, call: ShellCall) -> str:
+    """The work that a call did besides its memory commands."""
+    from ...core import shell
+
+    try:
+        calls = shell.calls(call.command, call.cwd)
+    except shell.ShellError:
+        return ""
+    work = (c.command for c in calls if c.program not in _GLUE and not _arguments(names, c.command))
+    return "\n".join(" ".join(word.text for word in command.words) for command in work).strip()
 
 
 def runs_openly(names: Names, source: str, given: Sequence[str]) -> bool:

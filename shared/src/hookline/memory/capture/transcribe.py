@@ -10,7 +10,7 @@ from ..model import ASSISTANT, TOOL, USER, Record
 from ..text import LONGEST_MESSAGE, clean, digest
 from ..text.formatting import without_frames
 from .ingest import LONGEST_NOTE, for_all_projects, make_note, notes_in_output
-from .own_calls import memory_commands, program_names
+from .own_calls import memory_commands, other_commands, program_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..model import Session
     from ..profile import Options, Profile
 
+_OUTPUT_LEFT_OUT = "[The output is left out, since it holds that of a memory command.]"
 _MAX_FILES = 500
 _MAX_PATH = 4096
 
@@ -44,7 +45,9 @@ class Transcriber:
         if isinstance(item, rollout.ShellCall) and (
             commands := memory_commands(self._programs, item)
         ):
-            return list(self._notes(item)) if "save" in commands else []
+            notes = list(self._notes(item)) if "save" in commands else []
+            item.command, item.output = other_commands(self._programs, item), _OUTPUT_LEFT_OUT
+            return notes + (self._tool_call(item) if self._tools and item.command else [])
         if self._messages and isinstance(item, rollout.UserText):
             details = {"choice": True} if isinstance(item, rollout.Choice) else {}
             return self._message(item, USER, item.text, details)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 JOB = "embed"
 PACKAGES = ("numpy", "onnxruntime", "tokenizers")
-TIMEOUT = 3
+_TIMEOUT = 5
 # A vector has length 1, and is stored in bytes at this scale.
 SCALE = 254
 
@@ -87,7 +87,7 @@ class Meaning:
             from subprocess import TimeoutExpired
 
             try:
-                output, errors = self._process.communicate(self._prompt.encode(), TIMEOUT)
+                output, errors = self._process.communicate(self._prompt.encode(), _TIMEOUT)
                 self._vector, self._nearest = json.loads(output)
             except TimeoutExpired:
                 pass  # The machine is busy, and the next prompt may have better luck.
