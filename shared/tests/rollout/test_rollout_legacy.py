@@ -1,5 +1,8 @@
 """Threads of older releases, and what the apps add to a prompt."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from hookline.core.rollout import Answer, Choice, FileChange, Rollout, ShellCall, typed_text
@@ -70,3 +73,14 @@ def test_an_apps_context_is_not_the_users_text(wrapper):
 )
 def test_the_users_own_markup_stays(prompt):
     assert typed_text(prompt) == prompt
+
+
+def test_a_command_with_an_event_is_not_read_from_its_cell_too(legacy, tmp_path):
+    lines = Path(legacy("code-mode").path).read_text().splitlines(keepends=True)
+    item = {"type": "CommandExecution", "id": "exec-1", "command": "echo hi; exit 3"}
+    event = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+    output = next(n for n, line in enumerate(lines) if "custom_tool_call_output" in line)
+    lines.insert(output, json.dumps(event) + "\n")
+    (tmp_path / "rollout.jsonl").write_text("".join(lines))
+    records = Rollout(tmp_path / "rollout.jsonl").read()
+    assert [record.id for record in records if isinstance(record, ShellCall)] == ["exec-1"]

@@ -11,7 +11,7 @@ import os
 from .decode import decode
 from .fields import integer, string, table
 from .lines import parse, read_lines
-from .records import Rollback, Thread, UserText
+from .records import Rollback, ShellCall, Thread, UserText
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,7 +97,9 @@ class Rollout:
         if ordinal is not None and ordinal < self.thread.first_own_ordinal:
             return None
         record = decode(entry, self.thread)
-        if record and self._calls:
+        if isinstance(record, ShellCall) and not record.by_user:
+            self.thread.is_legacy = False  # Whatever the header says, commands have events here.
+        elif record and self._calls:
             self._calls.discard(record.id)
         elif is_call and entry.get("type") == "response_item":
             from .calls import CallPairing
