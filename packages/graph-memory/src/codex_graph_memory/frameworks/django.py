@@ -102,7 +102,8 @@ def _include(call: Call, parent: Expr, prefix: Expr, include: Argument) -> None:
     ]
     if not given:
         return
-    included, *named = given[0].items if kind_of(given[0].node) == "tuple" else given[:1]
+    is_tuple = kind_of(given[0].node) == "tuple"
+    included, *named = (given[0].items if is_tuple else []) or given[:1]
     namespace = next((each.literal for each in (*keywords, *given[1:], *named) if each.literal), "")
     if included.literal:
         child = ex.module(included.literal)

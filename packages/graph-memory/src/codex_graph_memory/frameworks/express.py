@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..expressions import Expr
 from ..languages.calls import Argument, Call
@@ -15,6 +16,11 @@ _LIBRARIES = "express koa fastify hono restify"
 _ROUTER = re.compile(r"(?:app|router|routes?|fastify)$|\.route\(", re.IGNORECASE)
 _CHAINED = re.compile(rf"(?:app|router)\s*\.(?:use|{VERBS.replace(' ', '|')})\(", re.IGNORECASE)
 _IMPORTS = re.compile(rf"""["']@?(?:{_LIBRARIES.replace(" ", "|")})\b""".encode())
+
+
+@lru_cache(1)
+def _is_server(source: bytes) -> bool:
+    return _IMPORTS.search(source) is not None
 
 
 @JAVASCRIPT.call("express Router Koa Hono fastify Fastify", when=_LIBRARIES)
@@ -36,7 +42,7 @@ def _route(call: Call) -> Expr | None:
     is_router = bool(_ROUTER.search(receiver) or _CHAINED.match(receiver))
     path = call.argument(0)
     if path.literal.startswith("/") and not call.facts.is_test:
-        is_router |= _IMPORTS.search(call.facts.source) is not None
+        is_router |= _is_server(call.facts.source)
     is_path = is_below_route or not path.literal or path.literal.startswith(("/", "*"))
     if not (is_router and is_path and handlers) or kind_of(handlers[-1].node) == "object":
         if receiver:
@@ -70,9 +76,7 @@ def _below(call: Call) -> Expr | None:
 @JAVASCRIPT.call("use")
 def _use(call: Call) -> Expr | None:
     receiver, first = call.written_receiver, call.argument(0)
-    if not (
-        _ROUTER.search(receiver) or _CHAINED.match(receiver) or _IMPORTS.search(call.facts.source)
-    ):
+    if not (_ROUTER.search(receiver) or _CHAINED.match(receiver) or _is_server(call.facts.source)):
         return None
     is_path = first.is_literal or first.value[0] == "string" or first.written.isupper()
     is_path |= (
