@@ -60,7 +60,8 @@ CALLS = (
     Call("search: `slugify`", "rg -n 'def slugify' django", "django/utils/text.py"),
     Call("search: `get_object_or_404`", "grep -rn get_object_or_404 . | head", "shortcuts.py"),
     Call("search: `reverse_lazy`, `QuerySet`", "rg 'reverse_lazy|class QuerySet'", "query.py"),
-    Call("read: `paginator.py`", "cat django/core/paginator.py", "Outline"),
+    Call("ignored: `cat`", "cat django/core/paginator.py"),
+    Call("read: `paginator.py`", "head -60 django/core/paginator.py", "Outline"),
     Call("read: `forms.py`", "cd django/forms && sed -n 1,120p forms.py", "Outline"),
     Call("read: `query.py`", "nl -ba django/db/models/query.py | sed -n 280,400p", "Outline"),
     Call(
@@ -80,6 +81,11 @@ CALLS = (
         "patch: renaming `capfirst`",
         says="is no longer defined",
         edit=("django/utils/text.py", "def capfirst(x):", "def capital(x):"),
+    ),
+    Call(
+        "patch: a new parameter of `capfirst`",
+        says="no longer fit",
+        edit=("django/utils/text.py", "def capfirst(x):", "def capfirst(x, locale):"),
     ),
 )
 

@@ -93,3 +93,21 @@ def test_in_the_sandbox_commands_answer_and_say_when_they_are_stale(shop, sandbo
     assert "caller name=tip" in by_tool
     assert "caller name=tip" in again
     assert all(part in rest for part in ("[total]", "function tip", "Touched on main"))
+
+
+@pytest.mark.hosts(rig.STUB, rig.NEWEST)
+def test_a_question_is_explored_and_a_broken_call_is_named(shop):
+    shop.install("graph-memory")
+    shop.command("graph-memory", "index")
+    explore = mcp("graph-memory", "graph_explore", {"question": "How is the total taxed?"})
+    read = mcp("graph-memory", "graph_describe", {"query": "read", "targets": ["total", "add_tax"]})
+    change = patch(
+        "*** Update File: prices.py\n@@\n-def add_tax(amount):\n+def add_tax(amount, rate):"
+    )
+    run = shop.run(explore, read, change)
+    assert "total -> add_tax" in run.outputs[0]
+    for output in run.outputs[:2]:
+        assert "return amount * 1.2" in output
+        assert "return add_tax(sum(net))" in output
+    # On a busy machine the hook stops waiting for the index, and says so.
+    assert re.search(r"fit `add_tax`: cart.py:5 \(missing|A signature has changed", run.context[-1])

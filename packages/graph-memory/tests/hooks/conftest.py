@@ -8,6 +8,7 @@ import pytest
 
 from codex_graph_memory.__main__ import INTEGRATION
 from codex_graph_memory._hookline.core import dispatch, jobs
+from codex_graph_memory.backends import embedded
 
 USER = "from .money import add_tax\n\n\ndef {}(net):\n    return add_tax(net)\n"
 SHOP = {
@@ -80,6 +81,7 @@ def hooks(project, monkeypatch):
     monkeypatch.chdir(project.root)
     sender = Hooks(project)
     monkeypatch.setattr(jobs, "start", lambda _, *job: sender.jobs.append(job))
+    monkeypatch.setattr(embedded, "UPDATE_SECONDS", 120)  # whatever the machine's load
     return sender
 
 

@@ -7,6 +7,7 @@ import pytest
 from codex_graph_memory.backends.coalesce import run_coalesced
 from codex_graph_memory.backends.embedded.files import occurrences
 from codex_graph_memory.backends.embedded.refresh import wait_for_edit
+from codex_graph_memory.index import Index
 
 RENAME = "sed -i s/add_tax/taxed/ shop/money.py"
 LEFT = """\
@@ -232,3 +233,9 @@ def test_a_changed_field_names_its_users(hooks, script, said):
     app = "from model import User\ndef mail(u: User): return u.email\ndef new(): User('a')\n"
     hooks.project.build({"model.py": model, "app.py": app})
     assert said in hooks.run(f"sed -i '{script}' model.py")
+
+
+def test_a_signature_that_cannot_be_checked_in_time_is_said_to_be_unchecked(shop, monkeypatch):
+    monkeypatch.setattr(Index, "catch_up", lambda *_, **__: False)
+    said = shop.run("sed -i 's/def add_tax(amount)/def add_tax(amount, rate)/' shop/money.py")
+    assert said.endswith("`graph-memory impact --diff` checks that its calls fit.")

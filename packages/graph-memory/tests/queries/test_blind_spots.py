@@ -162,7 +162,8 @@ def test_routes_with_their_handlers_and_tests(project, ask):
 
 def test_what_a_framework_loads_is_no_orphan(project, ask):
     migration = "from django.db import migrations\nclass Migration(migrations.Migration): ..."
-    project.build({"shop/migrations/0001_initial.py": migration, "stray.py": "def f(): ..."})
+    page = {"index.html": '<script src="js/menu.js"></script>', "js/menu.js": "function f() {}"}
+    project.build({"shop/migrations/0001_a.py": migration, "stray.py": "def f(): ...", **page})
     assert [smell["file"] for smell in ask("smells")["candidates"]] == ["stray.py"]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .blind_spots import blind_spots
 from .graph import CALLABLE_KINDS, Listing, first, is_vendored
 from .regions import MODULE, SUBSYSTEM, SYSTEM, Layout, Region, file_links, neighbours
 from .targets import TargetError, path_matches
@@ -284,6 +285,13 @@ def find_smells(
             found.append(("orphan_file", chunks, path, {"connections": degree, "chunks": chunks}))
         elif degree <= weak_max_neighbors:
             found.append(("weak_component_member", chunks, path, {"neighbors": degree}))
+    # Nor is it an orphan if a page, a setting or a file that is not read names it.
+    orphans = [
+        file for name, _, path, _ in found if name == "orphan_file" and (file := graph.file(path))
+    ]
+    reasons = blind_spots(graph, orphans)
+    named = {file.path for file in orphans if reasons[file.id]}
+    found = [smell for smell in found if smell[0] != "orphan_file" or smell[2] not in named]
     found.sort(key=lambda smell: (_SMELLS.index(smell[0]), -smell[1], smell[2]))
     return [
         {"file": path, "smell": f"has_smell.{name}", "signals": signals}

@@ -168,6 +168,8 @@ def _flattened(data: Data) -> Data:
         flat["name"] = data["name"] if data["kind"] == "file" else data["qualifiedName"]
     if lines := flat.pop("lineRange", None):
         flat["lines"] = f"{lines['start']}-{lines['end']}"
+    if "unread" in flat:  # A suffix is no key.
+        flat["unread"] = [f"{label}:{count}" for label, count in flat["unread"].items()]
     if "omittedLines" in flat:
         del flat["line"], flat["omittedLines"]
         flat["lines"] = f"{flat.pop('lineStart')}-{flat.pop('lineEnd')}"

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 EDITED = "edited"
 _RETRY_SECONDS = 10
-_UPDATE_SECONDS = 6
+UPDATE_SECONDS = 6
 _NOT_CHECKED = "A signature has changed. `graph-memory impact --diff` checks that its calls fit."
 
 
@@ -71,7 +71,7 @@ class EmbeddedBackend(Backend):
         may_remove = [edit for edit in edits if edit.text or (edit.path and edit.how != "patch")]
         notes = self._ask(lambda graph: left_behind(graph, may_remove, edits)) or []
         changed = self._ask(lambda graph: changed_signatures(graph, edits))
-        if changed and self._index.catch_up(child_timeout=_UPDATE_SECONDS):
+        if changed and self._index.catch_up(child_timeout=UPDATE_SECONDS):
             notes += self._ask(lambda graph: broken_calls(graph, changed)) or []
         elif changed:
             notes.append(Note(["not checked"], [_NOT_CHECKED]))
