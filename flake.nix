@@ -11,8 +11,11 @@
       shellFor =
         pkgs:
         pkgs.mkShell {
-          # Python libraries come from constraints.txt: scripts/test installs them in .venv.
+          # Python libraries come from constraints-hashed.txt: scripts/test installs them in .venv.
           packages = [ pkgs.python3 pkgs.git pkgs.nodejs pkgs.hatch pkgs.ruff pkgs.uv ];
+
+          # hatch brings its own click and httpx, which would hide the pinned ones.
+          shellHook = "unset PYTHONPATH";
 
           # PyPI's builds of these two programs do not start on NixOS.
           RUFF = "${pkgs.ruff}/bin/ruff";

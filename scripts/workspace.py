@@ -1,9 +1,15 @@
 """What the scripts share: the list of integrations, and the environment in .venv."""
 
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("Hookline needs Python 3.11 or newer: run this script with a newer python3.")
+
 import hashlib
 import os
+import re
 import subprocess
-import sys
+import tomllib
 import venv
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -11,7 +17,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
+# pip cannot check hashes in an install from a folder, as install.py's is, so there are two lists.
 CONSTRAINTS = ROOT / "constraints.txt"
+HASHED = ROOT / "constraints-hashed.txt"
 PACKAGES = {
     path.parent.name: path.parent for path in sorted(ROOT.glob("packages/*/pyproject.toml"))
 }
@@ -35,19 +43,34 @@ def prepare(*groups: str) -> None:
         if not find_spec("ensurepip"):
             sys.exit("This Python cannot make virtual environments: install python3-venv.")
         venv.create(VENV, clear=True, symlinks=os.name != "nt", with_pip=True)
-    members = [f"{ROOT / 'shared'}[memory]", *PACKAGES.values()]
-    _install_once("pip", ["pip"])  # the one that comes with Python 3.11 has no --group
-    _install_once("members", [f"--editable={member}" for member in members])
+    # Libraries from outside, such as those of a Nix shell's tools, would hide the pinned ones.
+    os.environ.pop("PYTHONPATH", None)
+    # The pip that comes with Python 3.11 has no --group, and takes no hashes from constraints.
+    own_pin = VENV / "pip.txt"
+    own_pin.write_text(
+        re.findall(r"(?m)^pip==(?:.*\\\n)+.*", HASHED.read_text("utf-8"))[0], "utf-8"
+    )
+    _install_once("pip", ["--requirement", own_pin])
+    checked: list[str | Path] = ["--require-hashes", "--constraint", HASHED]
+    _install_once("libraries", [*checked, "--group", "build", *_requirements()])
+    members = [f"--editable={path.parent}" for path in PROJECTS]
+    _install_once("members", ["--no-deps", "--no-build-isolation", *members])
     for group in groups:
-        _install_once(group, ["--group", group])
+        _install_once(group, [*checked, "--group", group])
 
 
-def _install_once(label: str, arguments: list[str]) -> None:
-    inputs = [CONSTRAINTS, ROOT / "pyproject.toml", *PROJECTS]
+def _requirements() -> list[str]:
+    """Each package repeats those of the libraries."""
+    projects = [tomllib.loads(path.read_text("utf-8"))["project"] for path in PROJECTS]
+    return sorted({wanted for project in projects for wanted in project["dependencies"]})
+
+
+def _install_once(label: str, arguments: Sequence[str | Path]) -> None:
+    inputs = [HASHED, ROOT / "pyproject.toml", *PROJECTS]
     wanted = hashlib.sha256(b"".join(path.read_bytes() for path in inputs))
     stamp = VENV / f"installed-{label}"
     if not stamp.exists() or stamp.read_bytes() != wanted.digest():
         print(f"Installing {label} in {VENV.name}")
         pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        run([tool("python"), *pip, "--constraint", CONSTRAINTS, *arguments])
+        run([tool("python"), *pip, *arguments])
         stamp.write_bytes(wanted.digest())

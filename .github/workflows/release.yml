@@ -31,5 +31,5 @@ jobs:
       - run: scripts/release --build "$TAG"
       - name: Compare the wheel with the one that was tagged
         working-directory: dist/${{ github.ref_name }}
-        run: git tag --list --format='%(contents:body)' "$TAG" | grep '\.whl$' | sha256sum --check
+        run: git tag --list --format='%(contents:body)' "$TAG" | grep -E '^[0-9a-f]{64}  .*\.whl$' | sha256sum --check
       - run: gh release create "$TAG" "dist/$TAG"/* --verify-tag --title "$TAG" --notes-from-tag

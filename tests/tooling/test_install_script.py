@@ -3,14 +3,16 @@
 import os
 import sys
 
+import pytest
+
 from rig.checkout import ROOT
 from rig.processes import run
 
 SCRIPT = ROOT / "install.py"
 
 
-def install_py(*args, first="pass"):
-    code = f"import runpy, sys; {first}; runpy.run_path({str(SCRIPT)!r}, run_name='__main__')"
+def install_py(*args, first="pass", script=SCRIPT):
+    code = f"import runpy, sys; {first}; runpy.run_path({str(script)!r}, run_name='__main__')"
     return run([sys.executable, "-S", "-c", code, *args], cwd=ROOT, env=os.environ, check=False)
 
 
@@ -35,8 +37,10 @@ def test_a_python_without_venv_gets_the_fix():
     assert "Traceback" not in done.stderr
 
 
-def test_an_old_python_is_told_the_version():
-    done = install_py("safety-gate", first="sys.version_info = (3, 9)")
+@pytest.mark.parametrize("script", [SCRIPT, ROOT / "scripts/test"])
+def test_an_old_python_is_told_the_version(script):
+    old = "sys.version_info = (3, 9); sys.path.append('scripts')"
+    done = install_py("--help", first=old, script=script)
     assert done.returncode == 1
     assert "Python 3.11 or newer" in done.stderr
 

@@ -41,3 +41,9 @@ def test_constraints_pin_every_requirement(member):
     for wanted in map(Requirement, project(member)["dependencies"]):
         versions = [pin[2] for pin in pins if pin[1] == canonicalize_name(wanted.name)]
         assert list(wanted.specifier.filter(versions)), f"run scripts/lock to pin {wanted}"
+
+
+def test_every_pin_has_hashes():
+    hashed = (ROOT / "constraints-hashed.txt").read_text()
+    pins = re.findall(r"(?m)^(\S.*) \\\n +--hash=sha256:[0-9a-f]{64}", hashed)
+    assert pins == (ROOT / "constraints.txt").read_text().splitlines(), "run scripts/lock"

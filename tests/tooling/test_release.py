@@ -9,6 +9,7 @@ import pytest
 from rig.checkout import PACKAGES, git, snapshot
 from rig.processes import run
 
+CHANGELOG = "packages/safety-gate/CHANGELOG.md"
 VERSION_FILE = "packages/safety-gate/src/codex_safety_gate/__init__.py"
 
 
@@ -39,6 +40,8 @@ def append(path):
 
 def test_one_command_versions_builds_and_tags(clone):
     (clone / VERSION_FILE).with_name("untracked.py").touch()
+    (clone / CHANGELOG).write_text("# Changelog\n\n## Unreleased\n\n- New.\n\n## 0.0.1\n\n- Old.\n")
+    git(clone, "commit", "-qam", "Describe the changes")
     release(clone, "safety-gate", "7.1.0")
     folder = clone / "dist" / "safety-gate-v7.1.0"
     files = contents(folder)
@@ -47,9 +50,13 @@ def test_one_command_versions_builds_and_tags(clone):
     assert sums.splitlines() == [
         f"{hashlib.sha256(files[n]).hexdigest()}  {n}" for n in (wheel, sdist)
     ]
-    assert sums in git(clone, "cat-file", "tag", "safety-gate-v7.1.0")
+    message = git(clone, "cat-file", "tag", "safety-gate-v7.1.0")
+    assert f"- New.\n\n```\n{sums}" in message
+    assert "Old" not in message
+    assert "## 7.1.0\n" in (clone / CHANGELOG).read_text()
     assert git(clone, "diff", "--name-only", "origin/main", "safety-gate-v7.1.0").split() == [
-        VERSION_FILE
+        CHANGELOG,
+        VERSION_FILE,
     ]
     with zipfile.ZipFile(folder / wheel) as archive:
         names = archive.namelist()
