@@ -49,7 +49,7 @@ def read_script(path: str, notes: list[str]) -> str:
         notes.append(f"{path} was not checked: {error.strerror}.")
         return UNKNOWN
     text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="ignore")
-    return text.replace("\r\n", "\n").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
 def _both_ends(data: bytes) -> bytes:

@@ -176,8 +176,8 @@ def _text(report: dict[str, Any]) -> str:
         lines = [f"{dirs.codex_home()} has no tool calls since {day}."]
     else:
         lines = [
-            f"Since {day}: {report['sessions']:,} sessions, {calls:,} calls, "
-            f"{denied:,} would be denied ({denied / calls:.1%})."
+            f"Since {day}, {denied:,} of {calls:,} calls would be denied ({denied / calls:.1%}). "
+            f"Sessions: {report['sessions']:,}."
         ]
     for group in report["rules"]:
         lines += ["", f"{group['rule']} ({group['count']}): {RULES[group['rule']].harm}"]
