@@ -179,3 +179,24 @@ def test_a_use_of_an_overridden_property_is_a_possible_dependent(project, ask):
     """
     project.build({"a.py": code})
     assert ask("impact", "Csv.name")["summary"]["possibleDependents"] == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "user"),
+    [
+        ("lib.py", "def add_tax(): ...", "add_tax()"),
+        (
+            "Price.java",
+            "class Price {\n  public static int add_tax() { return 1; }\n}",
+            "p.add_tax()",
+        ),
+    ],
+)
+def test_a_rename_that_an_unread_file_did_not_follow(project, git, ask, path, code, user):
+    project.build({path: code, "Use.scala": user})
+    git("add", ".")
+    git("commit", "-m", "Add")
+    project.write({path: code.replace("add_tax", "with_tax")})
+    printed = ask.text("impact", "--diff")
+    assert printed.startswith("Risk: unknown")
+    assert f"add_tax is gone from {path}, but its name occurs in files that are not read" in printed

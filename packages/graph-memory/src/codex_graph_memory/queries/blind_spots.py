@@ -10,8 +10,18 @@ import os
 import re
 from bisect import bisect
 
+from ..languages import language_name
 from .comments import comments_and_strings
-from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, family_of, file_symbol_id, id_list, is_vendored
+from .graph import (
+    CALLABLE_KINDS,
+    IDS,
+    TYPE_KINDS,
+    Symbol,
+    family_of,
+    file_symbol_id,
+    id_list,
+    is_vendored,
+)
 from .grep import text_of
 from .source import project_files
 
@@ -19,7 +29,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from .graph import Graph, Symbol
+    from .graph import Data, Graph
 
 MOST_SCANNED_BYTES = 300_000_000
 _LARGEST_SOURCE = 20_000_000
@@ -37,6 +47,10 @@ _CALLED_BY_THE_LANGUAGE = re.compile(
     r"__\w+|toString|toJSON|valueOf|equals|hashCode|to_s|inspect|operator\W.*|~\w+"
 )
 _DECORATOR = re.compile(r"\s*(?:@|#?\[)(?:[\w:]+\.)*(\w+)")
+_DEFINITION = re.compile(
+    r"(\s*)(?:[\w()]+ )*?(?:def|function|class|interface|struct|fn|fun|func|export const"
+    r"|(?:public|protected|static) [\w<>\[\], ]+(?= \w+\()) (\w+)"
+)
 _IMPORT_LINE = re.compile(r"\s*(from |import |export [{*]|(pub )?use |using |[\w ]+,?\s*$|\} from)")
 _NOT_CODE = re.compile(
     r"\.(md|mdx?\.\w+|rst|adoc|txt|pot?|lock|map|svg|s?css|less|csv|log|patch|diff|snap)$"
@@ -57,16 +71,36 @@ def blind_spots(
     reasons = {}
     for symbol in symbols:
         found = [*outside.reasons(symbol)][:1]
-        places = sorted({place for part in parts[symbol.id] for place in search.places[part.id]})
-        for is_unread, where in ((True, "in files that are not read"), (False, "with no edge")):
-            if named := [f"{path}:{line}" for unread, path, line in places if unread == is_unread]:
-                more = len(named) - _PLACES_SHOWN
-                shown = ", ".join(named[:_PLACES_SHOWN]) + f" (+{more:,} more)" * (more > 0)
-                found.append(f"its name occurs {where}: {shown}")
-        if search.is_cut:
-            found.append("the search for its name was cut, since the project is too large")
-        reasons[symbol.id] = found
+        reasons[symbol.id] = found + search.reasons(parts[symbol.id])
     return reasons
+
+
+def still_named(graph: Graph, removed_lines: dict[str, list[str]]) -> list[Data]:
+    """What these lines of each file defined, is gone, and is still named where no edge shows."""
+    gone: list[Symbol] = []
+    for path, lines in removed_lines.items():
+        kept = {symbol.name for symbol in graph.symbols("f.path = ?", path)}
+        heads = filter(None, map(_DEFINITION.match, lines))
+        for name, indent in {head[2]: head[1] for head in heads if head[2] not in kept}.items():
+            kind, qualified = ("method", f".{name}") if indent else ("function", name)
+            row = (
+                -len(gone),
+                None,
+                kind,
+                name,
+                qualified,
+                0,
+                0,
+                0,
+                "",
+                path,
+                language_name(path),
+                0,
+            )
+            gone.append(Symbol(row))
+    search = _Search(graph, gone, count_exports=False)
+    found = ((symbol, search.reasons([symbol])) for symbol in gone)
+    return [{"name": s.name, "path": s.path, "reasons": reasons} for s, reasons in found if reasons]
 
 
 def _parts(graph: Graph, symbol: Symbol, outside: _OutsideCallers) -> list[Symbol]:
@@ -252,6 +286,18 @@ class _Search:
                 for name in names:
                     for symbol, line in file.unexplained(name, wanted[name]):
                         self.places[symbol.id].add((language == _UNREAD, path, line))
+
+    def reasons(self, symbols: list[Symbol]) -> list[str]:
+        found = []
+        places = sorted({place for symbol in symbols for place in self.places[symbol.id]})
+        for is_unread, where in ((True, "in files that are not read"), (False, "with no edge")):
+            if named := [f"{path}:{line}" for unread, path, line in places if unread == is_unread]:
+                more = len(named) - _PLACES_SHOWN
+                shown = ", ".join(named[:_PLACES_SHOWN]) + f" (+{more:,} more)" * (more > 0)
+                found.append(f"its name occurs {where}: {shown}")
+        if self.is_cut:
+            found.append("the search for its name was cut, since the project is too large")
+        return found
 
 
 def _written_name(symbol: Symbol) -> str:

@@ -8,6 +8,7 @@ import re
 from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
+from .blind_spots import still_named
 from .comments import head_end, without_comments
 from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, records
 from .lookup import symbols_at
@@ -175,12 +176,20 @@ def impact_of_diff(
             )
     broken = _broken_calls(graph, edited, new_lines)
     unread = sorted(graph.unread_files().keys() & paths)
+    taken_out = {
+        name: [line[:300] for hunk in changed[name] or () for line in hunk.removed]
+        for name in paths
+        if language_name(name)
+    }
+    known = {(entry["name"], entry["path"]) for entry in removed}
+    named = [e for e in still_named(graph, taken_out) if (e["name"], e["path"]) not in known]
     answer = impact_of_edit(graph, edited, limit, [*others, *_remaining_callers(graph, removed)])
     # A use that is broken already is a high risk, however few there are.
-    floor = "high" if removed or broken else "unknown" if unread else "low"
+    floor = "high" if removed or broken else "unknown" if unread or named else "low"
     return {
         "revision": revision or "HEAD",
         "removed": first(removed, 3 * limit),
+        "removedButNamed": first(named, 3 * limit),
         "mismatches": first(broken, 3 * limit),
         **answer,
         "riskLevel": highest([answer["riskLevel"], floor]),

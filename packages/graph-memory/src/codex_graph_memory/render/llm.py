@@ -39,6 +39,7 @@ _WORDS = {
     "propagationBuckets": "region",
     "references": "reference",
     "regions": "region",
+    "removedButNamed": "still_named",
     "resolvedTarget": "target",
     "routes": "route",
     "scores": "score",

@@ -321,6 +321,8 @@ def _many(answer: Data) -> Lines:
         yield f"Changed, but not read, so not judged: {joined(answer['changedUnreadFiles'])}"
     for gone in answer.get("removed", ()):
         yield from section(f"{gone['name']} is gone, but still used", gone["callers"], use_row)
+    for gone in answer.get("removedButNamed", ()):
+        yield f"\n{gone['name']} is gone from {gone['path']}, but {'; '.join(gone['reasons'])}"
     yield from section(
         "Calls that no longer fit",
         answer.get("mismatches", []),
