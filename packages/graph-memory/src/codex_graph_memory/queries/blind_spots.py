@@ -333,12 +333,12 @@ def _names_in(text: str, wanted: dict[str, list[Symbol]]) -> list[str]:
 class _File:
     def __init__(self, graph: Graph, path: str, language: str, text: str, exports: bool) -> None:
         self._path = path
-        is_markup = language == "template" or path.endswith((".html", ".mdx"))
+        is_markup = language in ("template", "notebook") or path.endswith((".html", ".mdx"))
         self._language = _TEXT if is_markup else language
         self._text = text
         self._count_exports = exports
         self._starts = [0, *(match.end() for match in re.finditer("\n", text))]
-        lexed = language if language not in (_TEXT, _UNREAD) else "template"
+        lexed = "template" if self._language in (_TEXT, _UNREAD) else language
         self._spans = list(comments_and_strings(text, lexed))
         first = (graph.column("SELECT id FROM files WHERE path = ?", path) or [0])[0] << 32
         inside = "BETWEEN ?1 AND ?1 + 0xFFFFFFFF"

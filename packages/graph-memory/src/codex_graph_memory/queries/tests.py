@@ -13,7 +13,7 @@ import math
 import posixpath
 import sys
 
-from .graph import IDS, TYPE_KINDS, file_symbol_id, first, id_list
+from .graph import IDS, TYPE_KINDS, family_of, file_symbol_id, first, id_list
 from .uses import overridden
 
 TYPE_CHECKING = False
@@ -38,15 +38,15 @@ _CALLERS_OF_BASES = f"""
                        WHERE o.target_id = e.target_id AND o.kind = 'overrides')
     FROM edges e WHERE target_id IN {IDS} AND kind IN ('calls', 'references') LIMIT ?"""
 _CALLERS_BY_NAME = f"""
-    WITH named AS MATERIALIZED (
+    WITH named AS (
         SELECT DISTINCT s.name, f.language, (
             SELECT count(*) FROM symbols other JOIN files ON files.id = other.file_id
             WHERE other.name = s.name AND NOT is_test) AS definitions
         FROM symbols s JOIN files f ON f.id = s.file_id
         WHERE s.id IN {IDS} AND s.kind IN ('method', 'property') AND NOT f.is_test)
-    SELECT DISTINCT source_id, definitions, name FROM named JOIN unresolved USING (name)
-    JOIN files ON files.id = source_id >> 32
-    WHERE reason = 'receiver' AND files.language IN (named.language, 'template') LIMIT ?"""
+    SELECT DISTINCT source_id, definitions, name, named.language, files.language
+    FROM named JOIN unresolved USING (name) JOIN files ON files.id = source_id >> 32
+    WHERE reason = 'receiver' LIMIT ?"""
 # The class of a method that the language calls, or that nothing in the project does.
 _OWNERS = f"""
     SELECT owner.id FROM symbols s JOIN symbols owner ON owner.id = s.parent_id
@@ -164,8 +164,11 @@ class Reach:
             for user, overrides in graph.rows(_CALLERS_OF_BASES, bases, self._budget):
                 yield user, _cost(overrides)
             common = _CONTAINER_METHODS.split()
-            for user, definitions, name in graph.rows(_CALLERS_BY_NAME, ids, self._budget):
-                yield user, _cost(definitions) + _WEAK_LINK * (name in common)
+            for user, definitions, name, own, theirs in graph.rows(
+                _CALLERS_BY_NAME, ids, self._budget
+            ):
+                if theirs in (*family_of(own), "template"):
+                    yield user, _cost(definitions) + _WEAK_LINK * (name in common)
             yield from ((owner, _WEAK_LINK) for owner in graph.column(_OWNERS, ids))
 
     def _collect(self, ring: set[int], steps: int) -> set[int]:
