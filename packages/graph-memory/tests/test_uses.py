@@ -26,9 +26,12 @@ def test_a_field_is_a_symbol_with_users(project, path, code):
     assert {user.removeprefix("User.") for user in users} == {"mail"}
 
 
-@pytest.mark.parametrize(("bases", "reason"), [("", "missing"), ("(pydantic.Model)", "inherited")])
+@pytest.mark.parametrize(
+    ("bases", "reason"),
+    [("", "missing"), ("(pydantic.Model)", "inherited"), ("(base())", "inherited")],
+)
 def test_a_renamed_field_leaves_its_uses_on_record(project, bases, reason):
-    model = f"import pydantic\nclass User{bases}:\n    email: str"
+    model = f"import pydantic\nfrom orm import base\nclass User{bases}:\n    email: str"
     project.build({"a.py": model, "b.py": "from a import User\ndef mail(u: User): return u.email"})
     assert project.unresolved() == set()
     project.build({"a.py": model.replace("email", "address")})

@@ -159,7 +159,7 @@ def router(made: Expr, identity: str) -> Expr:
 
 
 def outlives_annotation(value: Expr) -> bool:
-    """Whether a variable is better described by this value than by its declared type."""
+    """Whether this value says more about a variable or a result than its declared type does."""
     return value[0] in ("string", "router")
 
 

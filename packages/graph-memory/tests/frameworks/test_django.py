@@ -77,6 +77,7 @@ REQUESTS = {
     'self.client.get(reverse("shop:order-list"))': {"Orders", "Orders.list"},
     'self.client.post(reverse("shop:order-pay-now"))': {"Orders.pay_now"},
     "self.client.get(self.url)": {"stock"},
+    "self.client.get(url_of(slug))": {"item"},
     'self.client.get("/about/")': set(),
     'self.client.get("/nowhere/")': set(),
     'self.client.get("https://other.org/admin/stock/")': set(),
@@ -87,6 +88,7 @@ REQUESTS = {
 def test_a_request_reaches_its_handler(project, code, handlers):
     test = f"""
         from django.urls import reverse
+        def url_of(slug) -> str: return f"/shop/items/{{slug}}/"
         class T:
             def setUp(self): self.url = reverse("admin:stock")
             def test(self, slug): {code}
@@ -226,12 +228,15 @@ def test_signals_tasks_and_strings(project):
         """,
         "conf.py": 'MIDDLEWARE = ["jobs.Timer", "other.Timer"]\nAPP = "jobs:on_flip" #"jobs.paid"',
         "api/migrations/0001_initial.py": "class Migration: ...",
+        "api/management/commands/prune.py": "class Command: ...",
+        "cron.py": "def nightly(): call_command('prune')",
         "pyproject.toml": '[project.scripts]\nflip = "jobs:on_flip"',
     }
     project.build(MODELS | files)
     assert project.links("signal:receiver") == {("paid", "on_paid"), ("Flip", "on_flip")}
     assert project.links("task:enqueue") == {("on_paid", "send_mail")}
     assert project.links("task:name") == {("on_flip", "send_mail")}
+    assert project.links("django:command") == {("nightly", "Command")}
     strings = {("MIDDLEWARE", "Timer"), ("APP", "on_flip"), ("AUTH_USER_MODEL", "Person")}
     assert project.links("python:string") == strings
     assert project.entry_points() >= {

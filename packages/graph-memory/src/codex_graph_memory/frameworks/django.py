@@ -36,6 +36,7 @@ PYTHON.calls_back(
     "save delete clean full_clean get_absolute_url get_queryset (get_by_)?natural_key from_db Meta",
 )
 
+_COMMANDS = "commands"  # the space of the management commands
 _APP_NAME = re.compile(rb"""^app_name\s*=\s*["']([\w-]+)""", re.MULTILINE)
 _LIST_ACTIONS = (("GET", "list"), ("POST", "create"))
 _DETAIL_ACTIONS = (
@@ -212,3 +213,16 @@ def _library(facts: Facts, root: Node) -> None:
     folder, _, name = facts.path.rpartition("/")
     if folder.endswith("templatetags"):
         facts.publish(TEMPLATES, LIBRARY + name.removesuffix(".py"), facts.file.expr)
+
+
+@PYTHON.file(when="Command")
+def _command(facts: Facts, root: Node) -> None:
+    folder, _, name = facts.path.rpartition("/")
+    if folder.endswith("management/commands"):
+        facts.publish(_COMMANDS, name.removesuffix(".py"), ex.top("Command"))
+
+
+@PYTHON.call("call_command")
+def _call_command(call: Call) -> None:
+    if name := call.argument(0).literal:
+        call.link(ex.nearest(ex.member(ex.space(_COMMANDS), name)), "django:command")

@@ -13,7 +13,6 @@ from . import classes
 from .evaluator import Evaluator, choose_overloads, functions_in, member, takes
 from .values import (
     UNKNOWN,
-    Attribute,
     Function,
     Instance,
     Missing,
@@ -55,7 +54,8 @@ class Outcome(NamedTuple):
     mismatch: tuple[Target, str] | None = None
 
 
-_MODULE_ATTRIBUTES = ("__file__", "__name__", "__path__", "__dict__", "__doc__", "__module__")
+# Names that Python or Django gives every module or model.
+_SUPPLIED = ("__file__", "__name__", "__path__", "__dict__", "__doc__", "__module__", "objects")
 _MAX_NAMESAKES = 6
 _POSSIBLE = Unresolved("receiver")
 _NO_OUTCOME, _ONLY_POSSIBLE = Outcome([]), Outcome([], [_POSSIBLE])
@@ -77,7 +77,7 @@ def definitions_in(value: Value) -> list[Target]:
 
 
 def missing(found: Missing) -> list[Unresolved]:
-    if found.name[:1] in ("", ":") or found.name in _MODULE_ATTRIBUTES:
+    if found.name[:1] in ("", ":") or found.name in _SUPPLIED:
         return []
     owner = None if found.path is None or is_prelude(found.path) else (found.path, found.key)
     return [Unresolved("missing", found.name.rpartition(" ")[2], owner)]
@@ -109,8 +109,8 @@ class Name:
         if type(located) is Missing:
             is_type = located.name.startswith("type ")  # the standard library's need no import
             return Outcome(links, missing(located) if located.path and not is_type else ())
-        if type(located) is Attribute and self.owner is not None:
-            return Outcome(links, _inherited(self.owner, self.name))
+        if self.owner is not None and not is_found(located):
+            return Outcome(links, _inherited(self.ev, self.owner, self.name))
         return Outcome(links)
 
     def framework_link(self, how: str, is_possible: bool) -> Outcome:
@@ -273,8 +273,8 @@ class Name:
         for keyword in shape[1] if len(links) == 1 else ():
             fields = fields_of(ev, made, keyword)
             links += [Link("references", each, "type") for each in fields]
-            if not fields and type(member(ev, made, keyword)) in (Attribute, Missing):
-                unresolved += _inherited(made, keyword)
+            if not fields:
+                unresolved += _inherited(ev, made, keyword)
         return Outcome(links, unresolved, mismatch)
 
 
@@ -335,9 +335,15 @@ def _arguments(count: int) -> str:
     return f"{count} argument{'s' * (count != 1)}"
 
 
-def _inherited(owner: Value, name: str) -> list[Unresolved]:
-    target = definition_of(owner if type(owner) is Type else Type(owner))
-    return [Unresolved("inherited", name.rpartition(" ")[2], target)] if target else []
+def _inherited(ev: Evaluator, owner: Value, name: str) -> list[Unresolved]:
+    """For a member that none of the project's classes has in the owner's line of descent."""
+    of = upper_bound(owner.of if type(owner) is Type else owner)
+    if type(of) is not Instance or is_prelude(of.path) or name in _SUPPLIED:
+        return []
+    for ancestor in classes.lineage(ev, of):
+        if ancestor.space or (ancestor.names and {name, STATIC + name} & ancestor.names.keys()):
+            return []
+    return [Unresolved("inherited", name.rpartition(" ")[2], (of.path, of.key))]
 
 
 def _is_wholly_seen(ev: Evaluator, owner: Value) -> bool:

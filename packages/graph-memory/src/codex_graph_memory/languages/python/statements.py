@@ -245,7 +245,7 @@ def _function(cx: Context, node: Node, name_node: Node, decorators: set[str]) ->
     has_overloads = is_implementation and bool(symbol.signatures)
     if not has_overloads:
         symbol.signatures.append(signature)
-    infers = not has_overloads and node.child_by_field_name("return_type") is None
+    infers = not has_overloads and text(node.child_by_field_name("return_type")) in ("", "str")
     cx.facts.later(_body, body, node, decorators, infers)
     return symbol
 
@@ -391,6 +391,8 @@ def _body(cx: Context, node: Node, decorators: set[str], infers: bool) -> None:
     returned = ex.union(cx.returned) if cx.returned else UNKNOWN
     if cx.yielded:
         returned = ex.builtin("Iterator", ex.union(cx.yielded))
+    if node.child_by_field_name("return_type") and not ex.outlives_annotation(returned):
+        return
     signatures = cx.scope.symbol.signatures
     parameters, required, variadic, _, type_parameters = signatures[-1]
     returned = ex.bounded(_as_returned(decorators, returned))

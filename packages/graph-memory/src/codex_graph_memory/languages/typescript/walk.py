@@ -695,9 +695,9 @@ def _walk(cx: Context, symbol: Symbol, node: Node, code: Node, infers: bool) -> 
         block(cx, code)
     else:
         body.returned.append(value(cx, code, body.wanted))
-    if not infers:
-        return
     returned = ex.union(body.returned)
+    if not (infers or (ex.outlives_annotation(returned) and len(symbol.signatures) == 1)):
+        return
     if body.yielded:
         returned = ex.builtin(TYPE + "Generator", ex.union(body.yielded))
     elif has_keyword(node, "async"):
