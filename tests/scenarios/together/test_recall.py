@@ -10,7 +10,7 @@ from rig import say, shell, wait_for
 pytestmark = pytest.mark.hosts(rig.NEWEST)
 
 FACT = "Customers are billed on the first day of each month."
-PARAPHRASE = "When do we charge customers?"
+PARAPHRASE = "When do we charge clients?"
 
 
 def told(run):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 from ...core import files, git
 from ...core.project import is_within
@@ -31,7 +30,7 @@ _MAX_FILES = 12
 _MAX_NAMES = 40
 _READ_BYTES = 1024 * 1024
 _TEXT_READ = 5000
-_FILE_NAME = r"(?<![\w./-])(?:[\w.:/-]*\.[A-Za-z]\w{0,9}|[\w./-]*[A-Z][a-z]+file)(?![\w/-])"
+_PUNCTUATION = str.maketrans(dict.fromkeys("`'\"()[]<>{}*,;=?!@#", " "))
 
 
 def outcome(store: Store, exchange: Exchange) -> Exchange:
@@ -79,8 +78,17 @@ def _names(records: Iterable[Record]) -> list[str]:
         names += map(str, listed) if isinstance(listed, list) else ()
         if record.role != TOOL or not listed:
             text = str(record.details.get("input", "")) if record.role == TOOL else record.text
-            names += re.findall(_FILE_NAME, text[:_TEXT_READ])
+            names += filter(
+                None, map(_file_name, text[:_TEXT_READ].translate(_PUNCTUATION).split())
+            )
     return [*dict.fromkeys(names)][:_MAX_NAMES]
+
+
+def _file_name(word: str) -> str:
+    """Without a line number or a full stop. Empty for a word that cannot be one."""
+    name = word.rstrip(".:-0123456789") if ":" in word[2:] else word.rstrip(".")
+    has_suffix = "." in name and name.rpartition(".")[2][:1].isalpha()
+    return name if has_suffix or (name.endswith("file") and not name.islower()) else ""
 
 
 def _existing(root: str, names: Iterable[str]) -> list[str]:

@@ -13,6 +13,7 @@ from ..text.english import (
     QUESTION_WORDS,
     ROUTINE_VERBS,
     ROUTINE_WORDS,
+    STOP_WORDS,
     refers_to_past,
 )
 from ..text.languages import Language
@@ -37,11 +38,17 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     """`follow_up` says that the thread has had a prompt before."""
     if len(prompt) > _LONGEST:
         return False
-    prompt = re.sub(r"(?i)([a-z])\1{2,}\b", r"\1", prompt)  # "yesss"
     words = split_words(prompt, wholes=False)
-    text = re.sub(_POINTERS, " ", prompt)
+    if words and words[0][-3:] == words[0][-1] * 3:  # "yesss"
+        words[0] = words[0].rstrip(words[0][-1]) + words[0][-1]
+        prompt = " ".join([words[0], *prompt.split()[1:]])
+    # Compiling a pattern costs a hook more than anything else here.
+    text = re.sub(_POINTERS, " ", prompt) if {*"0123456789/"} & {*prompt} else prompt
     if not _GIT_WORDS.isdisjoint(words):
         text = re.sub(_BRANCH_OR_TICKET, " branch ", text)
+    known = (STOP_WORDS, EVERYDAY_WORDS, CONVERSATIONAL_WORDS, COMMON_WORDS, ROUTINE_WORDS)
+    if len(set(split_words(text, wholes=False)).difference(*known)) > 2 * _FEW:
+        return False
     language = Language(text)
     content = [
         word
@@ -52,7 +59,7 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
         return True
     if names_in(text) or (refers_to_past(text) and not any(map(_is_routine, content))):
         return False
-    routine = {word for word in content if _is_routine(word)} | _ordered_verbs(text)
+    routine = {word for word in content if _is_routine(word)} | _ordered_verbs(text, content)
     topics = {*content} - routine - EVERYDAY_WORDS
     refers_back = not BACK_REFERENCES.isdisjoint(words) or words[0] in CONVERSATIONAL_WORDS
     if not language.is_english or any(map(is_unspaced, topics)):
@@ -73,8 +80,9 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     return follow_up and refers_back and not specific and len(topics) <= 2
 
 
-def _ordered_verbs(text: str) -> set[str]:
-    return {*re.findall(_VERB, text.lower())} & ROUTINE_VERBS
+def _ordered_verbs(text: str, words: list[str]) -> set[str]:
+    verbs = {*words} & ROUTINE_VERBS
+    return verbs and verbs & {*re.findall(_VERB, text.lower())}
 
 
 def _is_routine(word: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import chain
 
 from ..model import NOTE, TOOL, USER
 from ..store import rowids
@@ -64,7 +65,7 @@ class Corrections:
     def _announced_changes(self, old: Hit) -> dict[int, Record]:
         """A correction need not hold the query's words, so it is looked up by the old text's."""
         words = sorted(self._topic(old.record).values(), key=is_common)[:_LOOKUPS]
-        counts = Counter(rowid for word in words for rowid in self._query.changes_with(word))
+        counts = Counter(chain.from_iterable(map(self._query.changes_with, words)))
         likely = sorted(
             (rowid for rowid in counts if counts[rowid] > 1), key=lambda s: (counts[s], s)
         )

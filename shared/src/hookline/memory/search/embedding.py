@@ -22,12 +22,13 @@ _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 256
 _BATCH = 64
-_SCAN_ROWS = 8192
+_SCAN_ROWS = 512
 _NEAREST = 20
 
 
 class Model:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, *, for_many: bool = False) -> None:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or numpy starts a busy thread for each core.
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -35,6 +36,9 @@ class Model:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # Optimising the graph takes longer than one text does.
+        if not for_many:
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             os.path.join(folder, "model.onnx"), options, providers=["CPUExecutionProvider"]
@@ -89,25 +93,26 @@ def embed_project(project: str) -> None:
     lock = Lock(os.path.join(dirs.data_dir(FOLDER), "locks", files.fingerprint(f"embed {project}")))
     if model and lock.acquire(0):
         try:
-            _embed_missing(Model(model_path()), project, model)
+            _embed_missing(Model(model_path(), for_many=True), project, model)
         finally:
             lock.release()
 
 
 def answer_query() -> None:
     """Prints the vector of the text on standard input, and the rowids of the nearest records."""
+    model = Model(model_path())
     import numpy
 
-    model = Model(model_path())
     query = model.embed(sys.stdin.buffer.read().decode())
     scored = []
     with Store(read_only=True) as store:
         for batch in Vectors(store, sys.argv[1], installed_model()["checksum"]).batches(_SCAN_ROWS):
             matrix = numpy.frombuffer(b"".join([vector for _, vector in batch]), numpy.int8)
-            scores = matrix.reshape(len(batch), -1).astype(numpy.float32) @ query
-            scored += [(scores[row], batch[row][0]) for row in scores.argsort()[-_NEAREST:]]
+            scores = matrix.reshape(len(batch), -1) @ query
+            scored += [(scores.item(row), batch[row][0]) for row in scores.argsort()[-_NEAREST:]]
     nearest = [rowid for _, rowid in sorted(scored, reverse=True)[:_NEAREST]]
-    sys.stdout.write(json.dumps([query.tolist(), nearest]))
+    print(json.dumps([query.tolist(), nearest]), flush=True)
+    os._exit(0)  # The prompt waits, and unloading the libraries takes a while.
 
 
 def _embed_missing(model: Model, project: str, checksum: str) -> None:

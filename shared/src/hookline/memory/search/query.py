@@ -74,10 +74,15 @@ class Query:
     def _find_terms(self) -> list[Term]:
         words = self.language.content_words(self.text) or split_words(self.text)
         self._repeats.update(words)
+        found = {}
         for place, word in enumerate(_search_words(words, self._repeats, self.names)):
-            prefix = self.language.prefix(word) if place < _PREFIX_LOOKUPS else ""
-            self._expressions[word] = f'("{word}" OR "{prefix}"*)' if prefix else f'"{word}"'
-        found = {word: self.index.postings(e, _RARE) for word, e in self._expressions.items()}
+            self._expressions[word] = f'"{word}"'
+            found[word] = self.index.postings(f'"{word}"', _RARE)
+            # A prefix is slow to look up, and the other forms of a common word add little.
+            is_worth_it = place < _PREFIX_LOOKUPS and len(found[word]) < _RARE
+            if is_worth_it and (prefix := self.language.prefix(word)):
+                self._expressions[word] = f'("{word}" OR "{prefix}"*)'
+                found[word] = self.index.postings(self._expressions[word], _RARE)
         self.counts = {word: len(postings) for word, postings in found.items()}
 
         def weight(word: str) -> float:

@@ -6,7 +6,6 @@ it. The weights come from a logistic regression; docs/benchmarks/memory.md has t
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from itertools import pairwise
 from math import log, log1p
@@ -59,7 +58,6 @@ _WEIGHTS = {
 # Not from the regression: a question, or talk of what "we" do or did, is asking for memory.
 _QUESTION_BONUS = 1.5
 _SHARED_PAST_BONUS = 2.5
-_WE = r"(?i)\b(?:we|our)\b"
 _RARE_NAME = 0.5
 _LEAST_EVIDENCE = 0.55
 _NEARLY_ALL = 0.7
@@ -95,7 +93,9 @@ class Relevance:
         self._size = min(growth, _GROWN + _LATER_GROWTH * (growth - _GROWN))
         self._bonus = 0.0
         if len(query.text) <= _LONG_PROMPT:
-            is_about_us = refers_to_past(query.text) or bool(re.search(_WE, query.text))
+            is_about_us = refers_to_past(query.text) or bool(
+                {"we", "our"} & {*split_words(query.text)}
+            )
             self._bonus += _QUESTION_BONUS * _is_open_question(query.text)
             self._bonus += _SHARED_PAST_BONUS * is_about_us
         self._words: dict[str, tuple[str, float, bool]] = {}
@@ -214,8 +214,8 @@ def _with_meaning(score: float, similarity: float, size: float) -> float:
 
 def _is_open_question(text: str) -> bool:
     """One that cannot be answered with yes or no."""
-    sentences = re.split(r"[.!,:;\n]\s", text.lower())
-    return any(each.lstrip().startswith(QUESTION_WORDS) and "?" in each for each in sentences)
+    sentences = text.lower().translate(str.maketrans(".!,:;", "\n" * 5)).split("\n")
+    return "?" in text and any(each.lstrip().startswith(QUESTION_WORDS) for each in sentences)
 
 
 def _content_words(text: str) -> list[str]:

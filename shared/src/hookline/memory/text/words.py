@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
-from ...core.stemming import stem
 from ..model import TOOL
 from .english import BASE_FORMS, COMMON_WORDS, MONTHS, announces_change
 
@@ -22,6 +20,8 @@ _HUMP = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|[_.-]+"
 # Every task touches such files, so naming one says little.
 _PROJECT_FILES = (".toml", ".md", ".txt", ".lock", "package.json", "config.json")
 _LONGEST_WORD = 64
+# Snowball would be too slow for every word of every candidate.
+_ENDINGS = ("s", "es", "ed", "ing", "ly", "ion", "ions", "ation", "ations")
 # Indexed with each record that announces a change. No text is split into this word.
 CHANGE_MARK = "§"
 
@@ -102,19 +102,10 @@ def _spaced(text: str) -> str:
     return text.translate(fenced).replace("\0\0", "").replace("\0", " ")
 
 
-@lru_cache(maxsize=4096)
 def is_common(word: str) -> bool:
-    """Whether it is a form of an ordinary word of English or of programming."""
+    """Whether it is an ordinary word of English or of programming, or a regular form of one."""
     if word in COMMON_WORDS:
         return True
-    # Stemming is slow, and only a word that begins like a listed one can share its stem.
-    alike = (each for each in _common_by_start().get(word[:3], ()) if word.startswith(each[:-1]))
-    return any(stem(each) == stem(word) for each in alike)
-
-
-@lru_cache
-def _common_by_start() -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for word in COMMON_WORDS:
-        groups.setdefault(word[:3], []).append(word)
-    return groups
+    bases = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)]
+    spellings = ((b, f"{b}e", f"{b[:-1]}y", b[:-1] if b[-1:] == b[-2:-1] else b) for b in bases)
+    return not all(map(COMMON_WORDS.isdisjoint, spellings))
