@@ -190,3 +190,11 @@ def test_unlikely_tests_are_left_out_and_that_is_said(project, ask):
     assert cases(ask("tests-for", "total", "--depth", "50")["possibleTests"]) == [
         ("test_far.py", 10, ["test_it"])
     ]
+
+
+def test_the_users_of_a_variable_count_for_what_it_is_made_from(project, ask, names):
+    handlers = "from lib import CLIENT\n" + "".join(f"def {name}(): CLIENT\n" for name in "abc")
+    project.build({"lib.py": "def build(): ...\nCLIENT = build()", "app.py": handlers})
+    answer = ask("impact", "build")
+    assert (answer["riskLevel"], answer["reasons"][1]) == ("medium", "3 more through a variable")
+    assert names(answer["callerList"]) == ["a", "b", "c", "CLIENT"]

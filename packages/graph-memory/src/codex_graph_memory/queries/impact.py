@@ -16,7 +16,7 @@ from .regions import Layout
 from .risk import LEVELS, USES, assess, highest
 from .targets import path_matches, resolve, resolve_each
 from .tests import tests_to_run
-from .uses import edges_into, left_behind, mismatches, possible_calls, users
+from .uses import edges_into, left_behind, mismatches, possible_calls, users, variables_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,8 +88,9 @@ def _judged(graph: Graph, symbol: Symbol, limit: int) -> Data:
 
 def _dependents(graph: Graph, symbol: Symbol, limit: int) -> Data:
     inside = graph.subtree(symbol)
+    used = inside + variables_holding(graph, inside)
     return {
-        "callerList": users(graph, edges_into(inside, USES, inside), limit),
+        "callerList": users(graph, edges_into(used, USES, inside), limit),
         "possible": users(graph, possible_calls(graph, symbol), limit),
     }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .graph import IDS, id_list
-from .uses import calls_by_name, imports_of, possible_calls
+from .uses import calls_by_name, imports_of, possible_calls, variables_holding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,10 +29,13 @@ def risk(graph: Graph, symbol: Symbol) -> Data:
     inside = set(graph.subtree(symbol))
     direct = set(graph.column(_CODE_USING, id_list(inside))) - inside
     indirect = _in_code(graph, *possible_calls(graph, symbol, by_name=False)) - inside - direct
+    holders = variables_holding(graph, [*inside]) if direct else []
+    behind = set(graph.column(_CODE_USING, id_list(holders))) - inside - direct - indirect
     importers = _in_code(graph, *imports_of(symbol))
-    files = {user >> 32 for user in (*direct, *importers)} - {symbol.file_id}
+    files = {user >> 32 for user in (*direct, *behind, *importers)} - {symbol.file_id}
     summary = {
         "directDependents": len(direct),
+        "dependentsThroughVariables": len(behind),
         "possibleDependents": len(indirect),
         "callersByNameOnly": _calls_by_name(graph, symbol),
         "directImporters": len(importers),
@@ -41,7 +44,7 @@ def risk(graph: Graph, symbol: Symbol) -> Data:
         "reach": _reach(graph, direct | indirect, inside),
     }
     counts = {
-        "dependents": len(direct) + len(indirect),
+        "dependents": len(direct) + len(behind) + len(indirect),
         "files": len(files),
         "reach": summary["reach"],
     }
@@ -111,6 +114,8 @@ def _reach(graph: Graph, nearest: set[int], inside: set[int]) -> int:
 def _reasons(summary: dict[str, int]) -> list[str]:
     direct, possible = summary["directDependents"], summary["possibleDependents"]
     reasons = [f"{counted(direct, 'direct dependent')} outside tests"]
+    if behind := summary["dependentsThroughVariables"]:
+        reasons.append(f"{behind:,} more through a variable")
     if files := summary["dependentFiles"]:
         reasons.append(f"used or imported by {counted(files, 'other file')}")
     if possible:
@@ -119,7 +124,7 @@ def _reasons(summary: dict[str, int]) -> list[str]:
         reasons.append(f"not weighed: {counted(guesses, 'possible caller')} by name alone")
     if subtypes := summary["subtypes"]:
         reasons.append(f"extended or overridden {counted(subtypes, 'time')}")
-    if (reach := summary["reach"]) > direct + possible:
+    if (reach := summary["reach"]) > direct + behind + possible:
         at_least = "at least " if reach == THRESHOLDS["reach"][-1] else ""
         reasons.append(f"{at_least}{reach} dependents within {REACH_STEPS} steps")
     return reasons

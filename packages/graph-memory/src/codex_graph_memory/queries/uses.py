@@ -126,6 +126,14 @@ def edges_into(ids: Sequence[int], kinds: Sequence[str], outside: Sequence[int] 
     return sql, [id_list(ids), *kinds, id_list(outside)]
 
 
+def variables_holding(graph: Graph, ids: Sequence[int]) -> list[int]:
+    """The variables and aliases outside tests that are made from these, and so stand for them."""
+    sql = f"""SELECT DISTINCT s.id FROM edges JOIN symbols s ON s.id = source_id
+              JOIN files ON files.id = s.file_id WHERE target_id IN {IDS} AND known
+              AND s.kind IN ('variable', 'type') AND NOT is_test AND s.id NOT IN {IDS}"""
+    return graph.column(sql, id_list(ids), id_list(ids))
+
+
 def imports_of(symbol: Symbol) -> Uses:
     if not symbol.is_file:
         return edges_into([symbol.id], ["imports"])
