@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_graph_memory.facts import Facts
 from codex_graph_memory.frameworks import rules_for
 from codex_graph_memory.index import Index
 
@@ -44,9 +43,9 @@ LANGUAGES = {
 def test_any_call_is_indexed_without_a_fault(family, random):
     suffix, comment, arguments, places = LANGUAGES[family]
     header = comment + " ".join(WORDS.split())
-    rules = rules_for(family, Facts("a", header.encode()))
+    rules = rules_for(family)
     lines = [header]
-    for name in filter(str.isidentifier, [*rules.calls, *rules.decorators]):
+    for name in filter(str.isidentifier, [*rules.calls, *rules._decorators]):
         for place in places:
             given = ", ".join(random.choices(arguments, k=random.randrange(4)))
             lines.append(place.format(f"{name}({given})"))

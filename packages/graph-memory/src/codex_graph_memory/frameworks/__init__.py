@@ -9,7 +9,6 @@ from __future__ import annotations
 from functools import cache
 from importlib import import_module
 
-from ..facts import Facts
 from . import rules
 
 # For each family of languages: its table, and the modules that fill it.
@@ -20,13 +19,8 @@ _FAMILIES = {
 }
 
 
-def rules_for(family: str, facts: Facts) -> rules.Selection:
-    is_prelude = facts.path.startswith("/")
-    return _table("" if is_prelude else family).select(facts.source)
-
-
 @cache
-def _table(family: str) -> rules.Rules:
+def rules_for(family: str) -> rules.Rules:
     table, modules = _FAMILIES.get(family) or (rules.Rules(), "")
     for module in modules.split():
         import_module(f"{__name__}.{module}")

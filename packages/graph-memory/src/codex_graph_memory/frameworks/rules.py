@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
@@ -28,43 +29,6 @@ class _Loaded(NamedTuple):
     package: str
 
 
-class Selection(NamedTuple):
-    """The rules that apply to one file."""
-
-    table: Rules
-    calls: dict[str, list[CallRule]]
-    decorators: dict[str, list[DecoratorRule]]
-    files: list[FileRule]
-
-    def apply(self, facts: Facts, root: Node) -> None:
-        """All but the rules for calls, which the walk has applied."""
-        for symbol in list(facts.symbols):
-            for decorator in symbol.decorators:
-                for rule in self.decorators.get(decorator.name) or self.decorators.get(ANY, []):
-                    rule(decorator)
-            if symbol.parent and symbol.parent.bases and symbol.kind != "field":
-                self._add_callback(facts, symbol, symbol.parent)
-        for file_rule in self.files:
-            file_rule(facts, root)
-        for how, path, names, package in self.table.loaded:
-            if path.search(facts.path):
-                top = [
-                    s for s in facts.symbols if s.parent is facts.file and names.fullmatch(s.name)
-                ]
-                facts.wiring += [EntryPoint(each.key, how, package) for each in (facts.file, *top)]
-
-        for symbol in (*facts.symbols, *facts.hidden.values()):
-            if symbol.decorators or symbol.scope:  # these refer back, and would outlive the file
-                symbol.decorators, symbol.scope = (), None
-
-    def _add_callback(self, facts: Facts, symbol: Symbol, owner: Symbol) -> None:
-        for how, names, in_tests, in_data in self.table.callbacks:
-            if (in_tests or not facts.is_test) and names.fullmatch(symbol.name):
-                facts.wiring.append(
-                    EntryPoint(symbol.key, how, "", owner.key, symbol.line, in_data)
-                )
-
-
 # As a decorator's name: any that has no rule of its own.
 ANY = "*"
 
@@ -73,29 +37,47 @@ class Rules:
     """A rule with `when` applies only to the files whose text has one of those words."""
 
     def __init__(self) -> None:
-        self.loaded: list[_Loaded] = []
-        self.callbacks: list[tuple[str, re.Pattern[str], bool, bool]] = []
-        self._calls: list[tuple[str, str, CallRule]] = []
-        self._decorators: list[tuple[str, str, DecoratorRule]] = []
-        self._files: list[tuple[str, str, FileRule]] = []
-        self._words: set[bytes] = set()
-        self._selections: dict[frozenset[bytes], Selection] = {}
+        self._loaded: list[_Loaded] = []
+        self._callbacks: list[tuple[str, re.Pattern[str], bool, bool]] = []
+        self.calls: dict[str, list[CallRule]] = {}
+        self._decorators: dict[str, list[tuple[str, DecoratorRule]]] = {}
+        self._files: list[tuple[str, FileRule]] = []
 
     def call(self, names: str, when: str = "") -> Callable[[CallRule], CallRule]:
         """For each call of one of these names. The rule may return a better value for it."""
-        return self._declare(self._calls, names, when)
+
+        def add(rule: CallRule) -> CallRule:
+            def guarded(call: Call) -> Expr | None:
+                return rule(call) if _has_word(call.facts.source, when) else None
+
+            for name in names.split():
+                self.calls.setdefault(name, []).append(guarded if when else rule)
+            return rule
+
+        return add
 
     def decorator(self, names: str, when: str = "") -> Callable[[DecoratorRule], DecoratorRule]:
         """For each decorator or annotation of one of these names, after the walk."""
-        return self._declare(self._decorators, names, when)
+
+        def add(rule: DecoratorRule) -> DecoratorRule:
+            for name in names.split():
+                self._decorators.setdefault(name, []).append((when, rule))
+            return rule
+
+        return add
 
     def file(self, when: str = "") -> Callable[[FileRule], FileRule]:
         """For each file, after its decorators."""
-        return self._declare(self._files, ANY, when)
+
+        def add(rule: FileRule) -> FileRule:
+            self._files.append((when, rule))
+            return rule
+
+        return add
 
     def loads(self, how: str, path: str, names: str = "", package: str = "") -> None:
         """The framework loads the files whose paths match, and uses these names in them."""
-        self.loaded.append(
+        self._loaded.append(
             _Loaded(how, re.compile(f"(?:^|/)(?:{path})$"), re.compile(names), package)
         )
 
@@ -103,35 +85,46 @@ class Rules:
         self, how: str, names: str, in_tests: bool = False, in_data: bool = True
     ) -> None:
         """A base class of the framework calls the methods whose names match."""
-        self.callbacks.append((how, re.compile("|".join(names.split())), in_tests, in_data))
+        self._callbacks.append((how, re.compile("|".join(names.split())), in_tests, in_data))
 
     def marks(self, how: str, names: str, when: str = "") -> None:
         """The framework calls what has one of these decorators."""
         self.decorator(names, when)(lambda decorator: enter(decorator, how))
 
-    def select(self, source: bytes) -> Selection:
-        found = frozenset([word for word in self._words if word in source])
-        if found not in self._selections:
-            calls, decorators = _by_name(self._calls, found), _by_name(self._decorators, found)
-            files = _by_name(self._files, found).get(ANY, [])
-            self._selections[found] = Selection(self, calls, decorators, files)
-        return self._selections[found]
+    def apply(self, facts: Facts, root: Node) -> None:
+        """All but the rules for calls, which the walk has applied."""
+        for symbol in list(facts.symbols):
+            for decorator in symbol.decorators:
+                own = _applicable(self._decorators.get(decorator.name, []), facts)
+                for rule in own or _applicable(self._decorators.get(ANY, []), facts):
+                    rule(decorator)
+            if symbol.parent and symbol.parent.bases and symbol.kind != "field":
+                self._add_callback(facts, symbol, symbol.parent)
+        for file_rule in _applicable(self._files, facts):
+            file_rule(facts, root)
+        for how, path, names, package in self._loaded:
+            if path.search(facts.path):
+                top = (s for s in facts.symbols if s.parent is facts.file)
+                used = [facts.file, *(s for s in top if names.fullmatch(s.name))]
+                facts.wiring += [EntryPoint(each.key, how, package) for each in used]
+        for symbol in (*facts.symbols, *facts.hidden.values()):
+            if symbol.decorators or symbol.scope:  # these refer back, and would outlive the file
+                symbol.decorators, symbol.scope = (), None
 
-    def _declare(self, table: list[tuple[str, str, R]], names: str, when: str) -> Callable[[R], R]:
-        def add(rule: R) -> R:
-            table.append((names, when, rule))
-            return rule
-
-        self._words.update(when.encode().split())
-        return add
+    def _add_callback(self, facts: Facts, symbol: Symbol, owner: Symbol) -> None:
+        for how, names, in_tests, in_data in self._callbacks:
+            if (in_tests or not facts.is_test) and names.fullmatch(symbol.name):
+                entry = EntryPoint(symbol.key, how, "", owner.key, symbol.line, in_data)
+                facts.wiring.append(entry)
 
 
-def _by_name(table: list[tuple[str, str, R]], found: frozenset[bytes]) -> dict[str, list[R]]:
-    rules: dict[str, list[R]] = {}
-    for names, when, rule in table:
-        for name in names.split() if not when or found.intersection(when.encode().split()) else ():
-            rules.setdefault(name, []).append(rule)
-    return rules
+def _applicable(rules: list[tuple[str, R]], facts: Facts) -> list[R]:
+    return [rule for when, rule in rules if not when or _has_word(facts.source, when)]
+
+
+@lru_cache(32)
+def _has_word(source: bytes, words: str) -> bool:
+    return any(word in source for word in words.encode().split())
 
 
 PYTHON, JAVASCRIPT, JAVA = Rules(), Rules(), Rules()

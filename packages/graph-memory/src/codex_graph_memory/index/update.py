@@ -156,7 +156,14 @@ class _Run:
         was_wired = _is_wired(db, changed)
         for file_id in present & changed:
             _delete_rows(db, file_id)
+        # Sorting all the rows once is quicker than keeping them in order.
+        query = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL"
+        indexes = [] if present else db.execute(query).fetchall()
+        for name, _ in indexes:
+            db.execute(f"DROP INDEX {name}")
         self._insert_graph(db, list(pending))
+        for _, definition in indexes:
+            db.execute(definition)
         if was_wired or _is_wired(db, changed):
             from .linking import link
 
