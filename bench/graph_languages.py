@@ -1,11 +1,12 @@
-"""Draws the samples that are read to measure graph-memory in Go, Rust, Java, C, C++, C#, Ruby, PHP.
+"""Draws the samples that are read to measure graph-memory in the languages without a type checker.
 
     python bench/graph_languages.py edges LANGUAGE DIR --seed N    known call edges: is each right?
     python bench/graph_languages.py calls LANGUAGE DIR --seed N    calls in the text: is each found?
     python bench/graph_languages.py score                          the table, from the saved labels
 
-Calls are drawn without graph-memory: a regular expression finds them, and Universal Ctags says
-which names the project defines. Whether a call really stays in the project is for the reader.
+Calls are drawn without graph-memory: a regular expression finds them, and Universal Ctags, or for
+Kotlin and Swift another expression, says which names the project defines. Whether a call really
+stays in the project is for the reader.
 """
 
 import argparse
@@ -36,6 +37,8 @@ SUFFIXES = {
     "c#": (".cs",),
     "ruby": (".rb",),
     "php": (".php",),
+    "kotlin": (".kt",),
+    "swift": (".swift",),
 }
 CALLABLE_KINDS = {"func", "function", "method", "methodSpec", "singletonMethod", "accessor"}
 CALLABLE_KINDS |= {"alias", "macro", "class", "struct", "enumerator"}
@@ -48,6 +51,9 @@ NOT_CODE = {
 }
 C_NOT_CODE = rf'//[^\n]*|/\*.*?\*/|@"(?:[^"]|"")*"|{STRING}'
 CALL = r"(?<![\w$])(\w+)(?:(?:::)?<[\w\s,<>:*.\[\]]*>)?!? ?\("
+# A trailing closure needs no brackets.
+TRAILING_CALL = r"(?:\.|^\s*|= |return )(\w+) \{"
+DECLARATION = r"\b(?:(?:fun|func) (?:<.*?> )?(?:[\w<>?*, ]+\.)*|(?:class|struct) )(\w+)"
 # Ruby needs no brackets, so any word may be a call.
 RUBY_CALL = r"(?<![\w@$])(?<![^:]:)(\.?)([A-Z]\w*(?=\.new\b)|[a-z_]\w*[?!]?)(?![\w:])( +=[^=~>])?"
 RUBY_LOCALS = r"\bdef [^(]*\((.*)\)|\|([\w, ]+)\||(?<![.@\w])(\w+) +=[^=~>]"
@@ -68,7 +74,16 @@ def lines_of(path: Path) -> list[str]:
     return path.read_text(errors="replace").split("\n")
 
 
+def declarations(root: Path, language: str) -> Iterator[dict[str, str]]:
+    for path in sorted(root.rglob(f"*{SUFFIXES[language][0]}")):
+        for line, text in enumerate(lines_of(path), 1):
+            place = {"path": path.relative_to(root).as_posix(), "line": str(line), "kind": "func"}
+            yield from (place | {"name": name} for name in re.findall(DECLARATION, text))
+
+
 def definitions(root: Path, language: str) -> list[dict[str, str]]:
+    if language in ("kotlin", "swift"):
+        return list(declarations(root, language))
     command = ["ctags", "-R", "--output-format=json", "--fields=+nK", "--kinds-C++=+p", "."]
     output = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
     tags = map(json.loads, output.decode(errors="replace").splitlines())
@@ -83,14 +98,15 @@ def calls_in_text(root: Path, language: str) -> Iterator[tuple[str, int, str]]:
     for path in sorted({tag["path"] for tag in tags}):
         source = "\n".join(lines_of(root / path))
         code = not_code.sub(lambda match: "\n" * match[0].count("\n"), source)
-        for line, name in (ruby_calls if language == "ruby" else bracketed_calls)(code):
+        pattern = f"{CALL}|{TRAILING_CALL}" if language in ("kotlin", "swift") else CALL
+        for line, name in ruby_calls(code) if language == "ruby" else matches(pattern, code):
             if name in names and (path, line, name) not in declared:
                 yield path, line, name
 
 
-def bracketed_calls(code: str) -> Iterator[tuple[int, str]]:
+def matches(pattern: str, code: str) -> Iterator[tuple[int, str]]:
     for line, text in enumerate(code.split("\n"), 1):
-        yield from ((line, name) for name in re.findall(CALL, text))
+        yield from ((line, found[found.lastindex]) for found in re.finditer(pattern, text))
 
 
 def ruby_calls(code: str) -> Iterator[tuple[int, str]]:

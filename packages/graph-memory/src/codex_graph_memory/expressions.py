@@ -27,6 +27,8 @@ OUTSIDE: Expr = ("outside",)  # known not to be the project's
 NOTHING: Expr = ("nothing",)  # None, null, void
 
 HOLE = "\x1a"  # in a string: a part that is not known
+TRAILING = "{"  # the label of a closure that follows a call's brackets
+GETTER = "getter "  # in `selected`: a Java method that is read like a property
 
 _MAX_ALTERNATIVES = 24
 
@@ -84,6 +86,16 @@ def member(owner: Expr, name: str) -> Expr:
 def first_member(owner: Expr, *names: str) -> Expr:
     """The first of these members that `owner` has. `first` would repeat `owner` for each."""
     return ("first_member", owner, names)
+
+
+def selected(owner: Expr, names: Sequence[str], extensions: Expr | None = None) -> Expr:
+    """The first of these members that `owner` has, or else those of `extensions` that take it."""
+    return ("member", owner, names[0], tuple(names), extensions)
+
+
+def labelled(callee: Expr, labels: tuple[str, ...]) -> Expr:
+    """Those of `callee`'s overloads that take arguments with these labels, in this order."""
+    return ("labelled", callee, labels)
 
 
 def call(callee: Expr, arguments: Sequence[Expr] = (), types: Sequence[Expr] = ()) -> Expr:
@@ -237,6 +249,16 @@ def expected(callee: Expr, arguments: Sequence[Expr], position: int) -> Expr:
 def parameter(function_type: Expr, position: int) -> Expr:
     """A parameter's type. With `expected`, this types the parameters of a callback."""
     return ("parameter", function_type, position)
+
+
+def implicit_parameter(function_type: Expr, outer: Expr) -> Expr:
+    """Kotlin's `it`: the first parameter, or `outer` if the function is known to have none."""
+    return ("implicit_parameter", function_type, outer)
+
+
+def receiver(function_type: Expr) -> Expr:
+    """The `this` of a lambda, whose type then has a second signature that begins with it."""
+    return ("receiver", function_type)
 
 
 def result(function_type: Expr) -> Expr:

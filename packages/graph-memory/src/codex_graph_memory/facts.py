@@ -33,6 +33,8 @@ ELEMENT = ":element"  # what a loop over an instance yields
 AWAITED = ":awaited"
 EXTENSIBLE = ":extensible"  # a class that `extend` may add to, in a language without extensions
 REGISTRY = ":registry"  # of a function: the variable or field in which it stores its argument
+LABELS = ":labels"  # of a function: each parameter's label, and whether it is optional or variadic
+EXTENSION = "extension "  # prefixes a function or property whose first parameter is its receiver
 STATIC = "static "  # prefixes a member that only the class has, not its instances
 
 HIDDEN = "hidden"
@@ -44,7 +46,9 @@ _NEVER_OURS = frozenset({"unknown", "outside", "nothing", "string", "tuple", "fu
 _TEST_NAME = re.compile(
     r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
 )
-_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?)/")
+_TEST_FOLDER = re.compile(
+    r"(^|/)([tT]ests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?|src/[a-z]+Test)/"
+)
 
 # Its kind, the key of the symbol that it is in, its line, the name as written, and what is used.
 # A call also has its arguments, to choose between overloads, and its shape, to check that it fits.

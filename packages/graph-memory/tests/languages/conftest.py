@@ -11,7 +11,9 @@ def _files_of(language):
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
-@pytest.fixture(params=["go", "rust", "java", "c", "cpp", "csharp", "ruby", "php"])
+@pytest.fixture(
+    params=["go", "rust", "java", "c", "cpp", "csharp", "ruby", "php", "kotlin", "swift"]
+)
 def files(request):
     """Each language's sample project in turn: the bytes of each file, by its path."""
     return _files_of(request.param)

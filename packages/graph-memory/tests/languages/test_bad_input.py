@@ -13,6 +13,8 @@ FUNCTIONS = {
     "c": ("void leaf() {}\nvoid run() {", "}"),
     "cpp": ("void leaf() {}\nvoid run() {", "}"),
     "cs": ("class A { void leaf() {}\nvoid run() {", "} }"),
+    "kt": ("fun leaf() {}\nfun run() {", "}"),
+    "swift": ("func leaf() {}\nfunc run() {", "}"),
     "rb": ("def leaf() end\ndef run\n", "\nend"),
     "php": ("<?php function leaf() {}\nfunction run() {", "}"),
 }
@@ -70,7 +72,8 @@ def test_code_before_a_syntax_error_is_indexed(project, suffix):
     before, after = FUNCTIONS[suffix]
     report = project.build({f"a.{suffix}": f"{before}leaf();\n) = ];\n{after}"})
     assert report.with_errors == 1
-    assert names(project.edges()) == {("run", "leaf")}
+    # Kotlin's grammar gives up the function around an error.
+    assert names(project.edges()) == {("a.kt" if suffix == "kt" else "run", "leaf")}
 
 
 @pytest.mark.parametrize(("suffix", "start", "opening", "middle", "closing"), NESTED)
@@ -99,6 +102,8 @@ def test_damaged_files_are_read_without_a_fault(project, files):
         ("a.rs", "use a as b; use b as a; type T = T; fn f(t: T) { a::g(); t.g(); }"),
         ("a.java", "class A extends B { void f() { g(); } } class B extends A {}"),
         ("a.cpp", "typedef B A; typedef A B; struct C : C { void f(A a) { a.g(); g(); } };"),
+        ("a.kt", "class A : B {\nval a = b\nval b = a\nfun f() = a.g()\n}\ninterface B : A"),
+        ("a.swift", "typealias T = T\nextension T: T {}\nclass A: A { func f(t: T) { t.g() } }"),
         ("a.cs", "class A : B { void F() { G(); } } class B : A {}"),
         ("a.rb", "A = B\nB = A\nclass C < C\n  alias g g\n  def f; A.g; g; end\nend"),
         ("a.php", "<?php class A extends A { function f() { parent::g(); } }"),

@@ -29,6 +29,21 @@ def test_an_imported_outside_class_hides_the_one_in_the_package(project):
     assert project.edges() == set()
 
 
+def test_an_array_fills_varargs_and_is_no_iterable(project):
+    source = """
+        class U {
+            void check(Iterable<?> one) {}
+            void check(Iterable<?>... many) {}
+            void run(Iterable<?>... all) { check(all); }
+        }
+    """
+    project.build({"U.java": source})
+    query = (
+        "SELECT s.line, known FROM edges JOIN symbols AS s ON id = target_id WHERE edges.kind = ?"
+    )
+    assert project.rows(query, "calls") == [(3, 1)]
+
+
 def test_a_method_that_the_class_lacks_is_missing(project):
     project.build({"A.java": "class A { void f(A a) { a.gone(); a.hashCode(); } }"})
     assert project.unresolved() == {("gone", "missing")}

@@ -52,3 +52,27 @@ def test_a_macro_of_one_module_does_not_replace_the_standard_one_in_others(proje
         }
     )
     assert project.edges() == set()
+
+
+def test_a_use_starts_at_the_root_until_the_2018_edition(project):
+    project.build(
+        {
+            "Cargo.toml": '[package]\nname = "x"',
+            "src/lib.rs": "mod util; mod app;",
+            "src/util.rs": "pub fn help() {} pub fn more() {}",
+            "src/app.rs": "use util::help; use util; fn run() { help(); util::more() }",
+        }
+    )
+    assert project.edges() == {("run", "help"), ("run", "more")}
+    project.build({"Cargo.toml": '[package]\nname = "x"\nedition = "2021"'})
+    assert project.edges() == set()
+
+
+def test_a_bound_types_the_parameters_of_a_closure(project):
+    source = """
+        struct A; impl A { fn go(&self) {} }
+        fn each<F>(f: F) where F: Fn(&A) {}
+        fn run() { each(|a| a.go()) }
+    """
+    project.build({"src/lib.rs": source})
+    assert ("run", "A.go") in project.edges()

@@ -24,6 +24,9 @@ SUFFIXES = {
     "go": ("go", "go"),
     "rs": ("rust", "rust"),
     "java": ("java", "java"),
+    "kt": ("kotlin", "kotlin"),
+    "kts": ("kotlin", "kotlin"),
+    "swift": ("swift", "swift"),
     "c": ("c", "c"),
     "h": ("c", "c"),
     "cc": ("c++", "c"),
@@ -41,7 +44,7 @@ SUFFIXES = {
 
 # Source files that may use the project's code, in languages that no module reads.
 UNSUPPORTED_SUFFIXES = frozenset(
-    {"kt", "kts", "swift", "mdx", "pyx", "pxd", "coffee"}
+    {"mdx", "pyx", "pxd", "coffee"}
     | {"scala", "groovy", "clj", "cljs", "m", "mm", "cu", "dart", "lua", "zig", "fs", "vb"}
     | {"ex", "exs", "erl", "hs", "ml", "pl", "pm", "r", "R", "jl", "nim", "elm"}
     | {"erb", "haml", "slim", "ejs", "hbs", "pug", "njk", "twig", "mako", "liquid"}
@@ -61,7 +64,7 @@ _INTERPRETERS = {
 GRAMMARS = {
     **dict.fromkeys(("python", "notebook"), "python"),
     **dict.fromkeys(("typescript", "javascript", "vue", "svelte", "astro"), "typescript"),
-    **{name: name for name in ("go", "rust", "java", "c", "ruby", "php")},
+    **{name: name for name in ("go", "rust", "java", "kotlin", "swift", "c", "ruby", "php")},
     "c++": "cpp",
     "c#": "c_sharp",
 }

@@ -90,6 +90,9 @@ class Language:
     exports: str = ""
     # Whether functions of one name are overloads, to be told apart by their arguments.
     overloads: bool = False
+    # Whether a function's labels are part of its name, and `Space(TYPE + name)` holds what
+    # extensions add to the type of that name, as in Swift.
+    labels: bool = False
     # Whether the language calls `Facts.extend`.
     extensions: bool = False
     # Outside generic types whose members are those of their first argument, like Rust's `Box`.

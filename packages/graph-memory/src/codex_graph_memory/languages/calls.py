@@ -16,7 +16,7 @@ SET_ITEM = "[]="
 
 _STRINGS = ("string", "string_literal", "template_string")
 _INTERPOLATIONS = ("interpolation", "template_substitution")
-_LISTS = ("list", "tuple", "set", "array", "element_value_array_initializer")
+_LISTS = ("list", "tuple", "set", "array", "element_value_array_initializer", "collection_literal")
 
 # Evaluates a node that lies within an argument.
 Reader = Callable[[Node], Expr]

@@ -22,7 +22,7 @@ VALUE = "value "
 _STRING = "string "  # prefixes a variable's name for its text, which may be a URL
 
 # By convention a package is in lower case and a class is not.
-_IN_PACKAGE = re.compile(r"((?:[a-z_]\w*\.)+)([A-Z]\w*)")
+IN_PACKAGE = re.compile(r"((?:[a-z_]\w*\.)+)([A-Z]\w*)")
 
 
 def in_package(package: str, name: str) -> Expr:
@@ -51,7 +51,7 @@ _KINDS = {
 }
 
 
-def _imported(name: str) -> Expr:
+def imported(name: str) -> Expr:
     """The package or class with a full name."""
     words = name.split(".")
     start = next((i for i, word in enumerate(words) if word[:1].isupper()), None)
@@ -92,7 +92,7 @@ class Java(TypedWalker):
         return ex.instance(self.use_name(scope, node, TYPE + text(node)))
 
     def on_scoped_type_identifier(self, node: Node, scope: Scope) -> Expr:
-        if match := _IN_PACKAGE.fullmatch(text(node)):
+        if match := IN_PACKAGE.fullmatch(text(node)):
             named = in_package(match[1][:-1], match[2])
         else:
             outer = class_named(self.visit(part(node), scope))
@@ -211,7 +211,7 @@ class Java(TypedWalker):
         if not name[:1].isupper():
             return self.refer(scope, field(node, "field"), ex.member(owner, VALUE + name))
         found = ex.first_member(owner, VALUE + name, TYPE + name)
-        if match := _IN_PACKAGE.fullmatch(text(node)):
+        if match := IN_PACKAGE.fullmatch(text(node)):
             found = ex.first(found, in_package(match[1][:-1], name))
         return self.refer(scope, node, found)
 
@@ -308,17 +308,17 @@ class Java(TypedWalker):
     def on_import_declaration(self, node: Node, scope: Scope) -> None:
         written, file = text(part(node)), self.facts.file
         if part(node, "asterisk"):
-            source = _imported(written)
+            source = imported(written)
             self.facts.open(file, source)
             self.facts.add_import(node, f"{written}.*", source)
             return
         owner, _, name = written.rpartition(".")
         if has_word(node, b"static"):
-            source = _imported(owner)
+            source = imported(owner)
             values = {key: ex.member(source, key) for key in (name, VALUE + name, TYPE + name)}
             self.facts.add_import(node, owner, source, name, ex.first(*values.values(), source))
         else:
-            values = {TYPE + name: _imported(written)}
+            values = {TYPE + name: imported(written)}
             self.facts.add_import(node, owner, ex.space(owner), name, values[TYPE + name])
         for key, value in values.items():
             self.facts.add_member(file, key, value)

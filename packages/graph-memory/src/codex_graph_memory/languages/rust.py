@@ -27,6 +27,8 @@ def find_module(project: Project, importer: str, spec: str) -> str | Expr:
         return name
     if kind == "extern":
         return project.cached(_libraries).get(name, OUTSIDE)
+    if kind == "2015" and not _is_2015(project, posixpath.dirname(importer)):
+        return OUTSIDE
     if kind == "path":
         found = [posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))]
     elif kind == "mod":
@@ -39,6 +41,13 @@ def find_module(project: Project, importer: str, spec: str) -> str | Expr:
     if len(found) > 1:  # a library and a program side by side: either may declare the importer
         return ex.intersection(ex.module(f"file {path}") for path in found)
     return found[0] if found else UNKNOWN
+
+
+def _is_2015(project: Project, folder: str) -> bool:
+    manifest = project.config(posixpath.join(folder, "Cargo.toml"))
+    if manifest is None:
+        return bool(folder) and _is_2015(project, posixpath.dirname(folder))
+    return not re.search(r"""(?m)^\s*edition\b(?!\s*=\s*["']2015)""", manifest)
 
 
 def _children(project: Project, importer: str, name: str) -> list[str]:
@@ -525,8 +534,20 @@ class Rust(Walker):
                 names_module = len(path) > 1 and path[-1].type == "self"
                 self._use(path[:-1] if names_module else path, field(tree, "alias"), scope)
 
+    def _imported(self, path: list[Node], scope: Scope, prefix: str) -> Expr:
+        """Before the 2018 edition, the path of a `use` starts at the crate's root."""
+        found = self.follow(path, scope, prefix)
+        if not path or path[0].type != "identifier" or text(path[0]) in ("std", "core", "alloc"):
+            return found
+        from_root = ex.module("2015")
+        for segment in path:
+            from_root = ex.member(
+                from_root, (prefix if segment == path[-1] else TYPE) + text(segment)
+            )
+        return ex.first(found, from_root)
+
     def _open(self, node: Node, path: list[Node], scope: Scope) -> None:
-        source = self.follow(path, scope, TYPE)
+        source = self._imported(path, scope, TYPE)
         self.facts.add_import(node, "::".join(map(text, path)), source)
         if is_module(scope):
             self.facts.open(scope.symbol, source)
@@ -537,12 +558,16 @@ class Rust(Walker):
         if not path:
             return
         name = text(path[-1])
-        values = {prefix: self.follow(path, scope, prefix) for prefix in (TYPE, "", MACRO)}
+        values = {prefix: self._imported(path, scope, prefix) for prefix in (TYPE, "", MACRO)}
         written = "::".join(map(text, path[:-1])) or name
-        source = self.follow(path[:-1] or path, scope, TYPE)
+        source = self._imported(path[:-1] or path, scope, TYPE)
         self.facts.add_import(path[-1], written, source, name, ex.first(*values.values()))
-        if alias or len(path) > 1:
-            for prefix, value in values.items():
+        for prefix, value in values.items():
+            if not (alias or len(path) > 1):  # which would stand for itself
+                value = ex.first(
+                    ex.module(f"extern {name}"), ex.member(ex.module("2015"), prefix + name)
+                )
+            if alias or len(path) > 1 or (prefix == TYPE and self.facts.file.name not in _ROOTS):
                 self.declare(scope, prefix + (text(alias) or name), value)
 
     # Types, traits, impl blocks and functions

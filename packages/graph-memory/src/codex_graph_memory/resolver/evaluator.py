@@ -14,11 +14,25 @@ import posixpath
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ..expressions import HOLE, Expr, Signature
-from ..facts import AWAITED, CALL, CLASS_KINDS, CONSTRUCTOR, ELEMENT, HIDDEN, ITEM, STATIC
+from ..expressions import GETTER, HOLE, Expr, Signature
+from ..facts import (
+    AWAITED,
+    BASES,
+    CALL,
+    CLASS_KINDS,
+    CONSTRUCTOR,
+    ELEMENT,
+    EXTENSION,
+    EXTENSIONS,
+    HIDDEN,
+    ITEM,
+    LABELS,
+    STATIC,
+)
 from ..languages import language_name
 from ..languages.base import nearest
 from . import classes
+from .labels import aligned
 from .tables import Tables
 from .values import (
     NOTHING,
@@ -27,6 +41,7 @@ from .values import (
     UNKNOWN,
     Attribute,
     Bindings,
+    Construction,
     Function,
     Instance,
     Intersection,
@@ -116,7 +131,11 @@ class Evaluator:
         found = self._members.get(id(expr))
         if found is None:
             owner = self.value(path, expr[1])
-            found = owner, member(self, owner, expr[2], path)
+            is_plain = len(expr) == 3
+            held = (
+                member(self, owner, expr[2], path) if is_plain else select(self, path, owner, expr)
+            )
+            found = owner, held
             if not self._depth:  # or else a cycle may have cut it short
                 self._kept.append(expr)
                 self._members[id(expr)] = found
@@ -186,12 +205,7 @@ class Evaluator:
         return _first_found(member(self, owner, name, path) for name in expr[2])
 
     def _nearest(self, path: str, expr: Expr) -> Value:
-        found = options(self.locate(path, expr[1]))
-        if len(found) == 1:
-            return found[0]
-        paths = [getattr(each.of if isinstance(each, Type) else each, "path", "") for each in found]
-        closest = nearest(path, paths)
-        return union([each for each, home in zip(found, paths, strict=True) if home in closest])
+        return _closest(path, self.locate(path, expr[1]))
 
     def _string(self, path: str, expr: Expr) -> Value:
         texts = [""]
@@ -223,6 +237,15 @@ def _evaluate_alone(
     tables: Tables, on_cycle: T, work: Callable[..., T], path: str, *arguments: str
 ) -> T:
     return Evaluator(tables, None).memoized_shared(path, on_cycle, work, *arguments)
+
+
+def _closest(path: str, value: Value) -> Value:
+    if not isinstance(value, Union):
+        return value
+    found = value.parts
+    paths = [getattr(each.of if isinstance(each, Type) else each, "path", "") for each in found]
+    closest = nearest(path, paths)
+    return union([each for each, home in zip(found, paths, strict=True) if home in closest])
 
 
 def _first_found(candidates: Iterable[Value]) -> Value:
@@ -393,11 +416,141 @@ def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> V
         return Attribute(name) if is_object else Outside(name)
     if language.extensions and (found := extension_member(ev, user, ("", owner.name), owner, name)):
         return substitute(found, {SELF: owner})
+    if language.labels and is_found(found := _added_to(ev, language.family, owner, name)):
+        return found
     if owner.arguments and owner.name in language.wrappers:
         inner = member(ev, owner.arguments[0], name, user)
         if not isinstance(inner, Missing):
             return inner
     return Outside(name)
+
+
+def _added_to(ev: Evaluator, family: str, owner: Outside, name: str) -> Value:
+    """What the project's extensions add to a library's type, or to a protocol that they give it."""
+    if not owner.name.startswith("type "):
+        return _ABSENT
+    found = member(ev, Space(family, owner.name), name)
+    for path, expr in () if is_found(found) else ev.tables.published(family, owner.name, BASES):
+        if isinstance(base := ev.value(path, expr), Instance) and not is_found(found):
+            found = ev.memoized(
+                ("added", owner.name, base.path, base.key, name), _ABSENT, member, base, name
+            )
+    return found
+
+
+# Kotlin's and Swift's members, extensions and labels
+
+
+def select(ev: Evaluator, path: str, owner: Value, expr: Expr) -> Value:
+    _, _, name, names, extensions = expr
+    if owner is _ABSENT:  # the receiver of a lambda that has none
+        return Missing(name)
+    if type(owner) is Missing or owner is NOTHING:
+        owner = Outside(owner.name) if type(owner) is Missing else UNKNOWN
+    if names[-1].startswith(GETTER):
+        getters = functions_in(member(ev, owner, names[-1].removeprefix(GETTER), path))
+        if slots := [Slot(f.path, f.key or "", f.bindings) for f in getters if takes(f, 0)]:
+            return slots[0]
+        names = names[:-1]
+    found = _first_found(member(ev, owner, each, path) for each in names)
+    own = functions_in(found)
+    if extensions is None:
+        if type(found) is Missing:  # an optional value has the type of what it wraps
+            found = _first_found([found, member(ev, Space("swift", "type Optional"), name)])
+        if not isinstance(found, Outside):
+            return found if functions_in(found) else _closest(path, found)
+        # The library's class may inherit from one that the project extends.
+        return UNKNOWN if ev.tables.published("swift", EXTENSIONS, name) else found
+    if is_found(found) and not own:
+        return found
+    standard = from_prelude(ev, path, EXTENSION + name)
+    added = _extensions_of(ev, owner, ev.locate(path, extensions), standard is not None)
+    added = added or [
+        _on_receiver(ev, each, owner) for each in options(standard or NOTHING) if standard
+    ]
+    return union([*own, *(f for f in added if not is_overridden(ev, f, own))]) if added else found
+
+
+def _extensions_of(ev: Evaluator, owner: Value, visible: Value, is_standard: bool) -> list[Value]:
+    """Those of the project's extensions whose receiver is nearest to `owner`."""
+    ranked = [
+        (_distance(ev, receiver := _receiver_of(ev, each), owner), _erased(receiver), each)
+        for each in options(visible)
+        if isinstance(each, (Function, Slot)) and each.key and not is_prelude(each.path)
+    ]
+    if sure := [entry for entry in ranked if entry[0] not in (None, _MISMATCH)]:
+        chosen = [entry for entry in sure if entry[0] == min(each[0] or 0 for each in sure)]
+    else:
+        # The type of `owner` is not known, but the name is in scope and only one type has it.
+        chosen = [entry for entry in ranked if entry[0] is None and not is_standard]
+        chosen = chosen if all(entry[1] == chosen[0][1] for entry in chosen) else []
+    return [_on_receiver(ev, each, owner) for _, _, each in chosen]
+
+
+def _receiver_of(ev: Evaluator, extension: Function | Slot) -> Value:
+    signatures = ev.tables.definition(extension.path, extension.key or "").signatures
+    return (
+        ev.values(extension.path, signatures[0][0][:1])[0]
+        if signatures and signatures[0][0]
+        else UNKNOWN
+    )
+
+
+def _on_receiver(ev: Evaluator, extension: Value, owner: Value) -> Value:
+    bindings: Bindings = {}
+    if isinstance(extension, (Function, Slot)):
+        unify(ev, _receiver_of(ev, extension), owner, bindings)
+    return substitute(extension, bindings)
+
+
+def with_labels(ev: Evaluator, path: str, callee: Value, labels: Sequence[str]) -> Value:
+    is_strict = ev.tables.language(path).labels
+    if is_strict and isinstance(callee, (Missing, Outside)):  # an extension may add initializers
+        added = member(ev, Space("swift", callee.name), CONSTRUCTOR)
+        fitting = with_labels(ev, path, added, labels) if is_found(added) else UNKNOWN
+        return fitting if is_found(fitting) else callee
+    kept: list[Value] = []
+    for each in options(callee):
+        if isinstance(each, Type) and not each.parameters:
+            found = with_labels(ev, path, member(ev, each.of, CONSTRUCTOR, path), labels)
+            kept.append(Construction(each.of, (), found))
+        elif not (isinstance(each, Function) and each.key and each.signatures):
+            kept.append(each)
+        elif declared := ev.tables.entry(each.path, each.key, LABELS):
+            if signature := aligned(each.signatures[0], declared[1], labels, is_strict):
+                kept.append(Function(each.path, each.key, (signature,), each.bindings))
+        elif takes(each, len(labels)):
+            kept.append(each)
+    if is_strict and len(kept) > 1:  # a protocol's requirement stands for its default
+        own = [f for f in functions_in(union(kept)) if not _is_in_extension(ev, f)]
+        kept = [f for f in kept if f in own or not is_overridden(ev, f, own)]
+    return union(kept) if kept else UNKNOWN
+
+
+def _is_in_extension(ev: Evaluator, function: Function) -> bool:
+    return ev.tables.definition(function.path, function.key or "").value[0] != "unknown"
+
+
+def constructors_of(ev: Evaluator, called: Type) -> Value:
+    return (
+        called.constructors
+        if isinstance(called, Construction)
+        else member(ev, called.of, CONSTRUCTOR)
+    )
+
+
+def lambda_receiver(ev: Evaluator, function_type: Value) -> Value:
+    function = next(iter(options(function_type)))
+    if isinstance(function, Function) and function.key is None and len(function.signatures) == 2:
+        return parameter_at(ev, function, function.signatures[1], 0)
+    return _ABSENT
+
+
+def _implicit_parameter(ev: Evaluator, path: str, expr: Expr) -> Value:
+    function_type = ev.value(path, expr[1])
+    ways = signatures_of(ev, function_type)
+    has_none = ways and not ways[0][1][0]
+    return ev.value(path, expr[2]) if has_none else parameter_type(ev, function_type, 0)
 
 
 # Looking a name up in a class, its ancestors and its extensions
@@ -433,6 +586,11 @@ def in_class(
         if ancestor.names is None:
             if isinstance(base, Record) and name in base.members:
                 return _as_seen_from(ev, of, receiver, member(ev, base, name))
+            if isinstance(base, Outside) and (language := ev.tables.language(of.path)).labels:
+                added = _added_to(ev, language.family, base, name)
+                if is_found(added) and not functions_in(added):
+                    return union(overloads or [added])
+                overloads += [f for f in functions_in(added) if not is_overridden(ev, f, overloads)]
             fallback = fallback or (Attribute(name) if isinstance(base, Outside) else UNKNOWN)
             # Every class has the special methods, so a base that we cannot see may well supply it.
             if name == CONSTRUCTOR or name.startswith("__"):
@@ -637,7 +795,7 @@ def signatures_of(ev: Evaluator, callee: Value) -> list[tuple[Function, Signatur
     if isinstance(callee, (Instance, Record)):
         callee = ev.read(member(ev, callee, CALL))
     elif isinstance(callee, Type):
-        callee = member(ev, callee.of, CONSTRUCTOR)
+        callee = constructors_of(ev, callee)
     functions = [option for option in options(callee) if isinstance(option, Function)]
     return [(function, signature) for function in functions for signature in function.signatures]
 
@@ -706,7 +864,8 @@ def unify(ev: Evaluator, declared: Value, given: Value, found: Bindings, depth: 
     if given is UNKNOWN or given is NOTHING or isinstance(given, Missing) or depth > _MAX_NESTING:
         return
     if isinstance(declared, Variable):
-        if declared.name != SELF:
+        # A closure says less of its parameters than the bound `F: Fn(A)` does.
+        if declared.name != SELF and not (type(declared.bound) is type(given) is Function):
             found.setdefault(declared.name, given)
         return
     for pair in _corresponding_parts(ev, declared, given):
@@ -797,6 +956,8 @@ def has_same_parameters(ev: Evaluator, one: Value, other: Value, exactly: bool =
         return False
     if not (one.signatures and other.signatures):
         return True
+    if ev.tables.language(one.path).labels and _labels_of(ev, one) != _labels_of(ev, other):
+        return False
     first, second = one.signatures[0], other.signatures[0]
     pairs = (
         (_erased(parameter_at(ev, one, first, i)), _erased(parameter_at(ev, other, second, i)))
@@ -805,6 +966,11 @@ def has_same_parameters(ev: Evaluator, one: Value, other: Value, exactly: bool =
     return len(first[0]) == len(second[0]) and all(
         a == b or (not exactly and UNKNOWN in (a, b)) for a, b in pairs
     )
+
+
+def _labels_of(ev: Evaluator, function: Function) -> list[str]:
+    declared = ev.tables.entry(function.path, function.key or "", LABELS)
+    return [label for label, _, _ in declared[1]] if declared else []
 
 
 def _erased(value: Value) -> Value:
@@ -891,6 +1057,8 @@ def _with_type_parameters(callee: Value, count: int) -> Value:
 
 
 def _are_twins(ev: Evaluator, one: Function, other: Function) -> bool:
+    if one.path == other.path and ev.tables.entry(one.path, one.key or "", LABELS):
+        return False  # they differ in what the call leaves out, or in their results
     is_c = one.path.endswith(".c") and other.path.endswith(".c")
     return is_c or has_same_parameters(ev, one, other, exactly=True)
 
@@ -936,8 +1104,12 @@ def _candidate(ev: Evaluator, function: Function, arguments: Sequence[Value]) ->
         parameter_at(ev, function, signature, position) for position in range(len(arguments))
     ]
     distances = [_distance(ev, *pair) for pair in zip(parameters, arguments, strict=True)]
+    slack = 2 if signature[2] else int(len(signature[0]) > len(arguments))
     if signature[2] and len(arguments) == len(signature[0]) and _type_name(arguments[-1]) == _ARRAY:
-        distances[-1] = None  # an array can stand for all the remaining arguments
+        # An array can stand for all the remaining arguments.
+        whole = Outside(_ARRAY, (parameters[-1],))
+        if (distance := _distance(ev, whole, arguments[-1])) != _MISMATCH:
+            parameters[-1], distances[-1], slack = whole, distance, 0
     for position, parameter in enumerate(parameters):
         # `f(T, T)` may not fit two arguments of different types.
         earlier = arguments[parameters.index(parameter)]
@@ -945,7 +1117,6 @@ def _candidate(ev: Evaluator, function: Function, arguments: Sequence[Value]) ->
             arguments[position]
         ):
             distances[position] = None
-    slack = 2 if signature[2] else int(len(signature[0]) > len(arguments))
     return _Candidate(function, parameters, distances, slack, bool(signature[4]))
 
 
@@ -966,6 +1137,9 @@ def _distance(ev: Evaluator, declared: Value, given: Value) -> int | None:
         distances = {_distance(ev, declared, part) for part in given.parts}
         return distances.pop() if len(distances) == 1 else None
     given, wanted = upper_bound(given), _type_name(declared)
+    if isinstance(declared, Function) and isinstance(given, Function) and given.key is None:
+        counts = [len(signature[0]) for signature in declared.signatures]
+        return None if not counts or any(takes(given, n) for n in counts) else _MISMATCH
     if given is NOTHING or isinstance(given, Function):
         return _MISMATCH if wanted in (_VALUES if given is NOTHING else _SEALED) else None
     if not _type_name(given):
@@ -1009,6 +1183,9 @@ def _conversion(ev: Evaluator, declared: Value, given: Value, line: list[Value])
         if name == "type *" and wanted == "type string":
             return 1
         return _MISMATCH if name in _SEALED or isinstance(given, Instance) else None
+    if name == _ARRAY and isinstance(declared, Instance):
+        # Unlike C#'s, the JVM's arrays are no collections.
+        return _MISMATCH if ev.tables.language(declared.path).family == "java" else None
     if not all(isinstance(base, Instance) for base in line):
         return _MISMATCH if name in _VALUES and _is_standard(declared) else None
     # The prelude leaves out most of what its classes implement.
@@ -1045,6 +1222,9 @@ _FORMS: dict[str, Callable[[Evaluator, str, Expr], Value]] = {
     "symbol": Evaluator._symbol,
     "part": Evaluator._symbol,
     "generic": lambda ev, path, e: _with_type_parameters(ev.locate(path, e[1]), e[2]),
+    "labelled": lambda ev, path, e: with_labels(ev, path, ev.locate(path, e[1]), e[2]),
+    "receiver": _one(lambda_receiver),
+    "implicit_parameter": _implicit_parameter,
     "as_method": Evaluator._as_method,
     "module": Evaluator._module,
     "this": Evaluator._this,

@@ -10,7 +10,7 @@ from ..expressions import Expr, Parameters, Shape
 from ..facts import CALL, CONSTRUCTOR, STATIC
 from ..languages.base import nearest
 from . import classes
-from .evaluator import Evaluator, choose_overloads, functions_in, member, takes
+from .evaluator import Evaluator, choose_overloads, constructors_of, functions_in, member, takes
 from .values import (
     UNKNOWN,
     Function,
@@ -165,7 +165,7 @@ class Name:
         failures = [each for option in found if type(option) is Missing for each in missing(option)]
         # As in a mixin, a subclass may supply what `self` lacks.
         is_own = type(self.located) is Missing and expr[0] == "member" and expr[1][0] == "this"
-        if is_own or (UNKNOWN in found and expr[0] in ("member", "first", "generic")):
+        if is_own or (UNKNOWN in found and expr[0] in ("member", "first", "generic", "labelled")):
             failures.append(_POSSIBLE)
         return failures
 
@@ -181,7 +181,7 @@ class Name:
                     else Link("calls", target, "overload", False)
                 )
             if isinstance(option, Type):
-                found = member(ev, option.of, CONSTRUCTOR)
+                found = constructors_of(ev, option)
                 constructors, is_sure = _choose(ev, path, found, arguments)
                 for target in filter(None, map(definition_of, constructors)):
                     yield Link("references", target, "type" if is_sure else "overload", is_sure)
@@ -194,6 +194,8 @@ class Name:
         while expr[0] == "first":
             found = (each for each in expr[1] if is_found(ev.locate(path, each)))
             expr = next(found, expr[1][0] if self._fields() else ex.UNKNOWN)
+        while expr[0] in ("labelled", "generic"):
+            expr = expr[1]
         if expr[0] not in ("member", "first_member"):
             return Link(kind, target, "scope" if target[0] == path else "import")
         receiver = expr[1][1] if expr[1][0] == "class_of" else expr[1]

@@ -85,6 +85,13 @@ class Type(Value):
 
 
 @dataclass(slots=True)
+class Construction(Type):
+    """A class that is being called, with those of its constructors that the call fits."""
+
+    constructors: Value = UNKNOWN
+
+
+@dataclass(slots=True)
 class Super(Value):
     of: Instance
 
