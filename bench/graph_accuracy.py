@@ -1,9 +1,9 @@
 """Precision and recall of call edges, for graph-memory and CodeGraph.
 
 Usage: python bench/graph_accuracy.py [PROJECT...]
-       python bench/graph_accuracy.py --check
+       python bench/graph_accuracy.py --check [PROJECT...]
 
---check fails if a project whose answers are committed scores below its published figures.
+--check fails if a project scores below its published figures. By default, flask and rxjs.
 """
 
 import json
@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from graph_score import score
-from graph_tools import CodeGraph, GraphMemory, npm_install, npm_source, repository
+from graph_tools import CodeGraph, GraphMemory, debian_source, npm_install, npm_source, repository
 from support import CACHE, ROOT, print_table, scratch, source_of
 
 HERE = Path(__file__).parent
@@ -20,6 +20,11 @@ PYTHON = {"flask": "3.1.2", "click": "8.2.1", "httpx": "0.28.1", "rich": "14.1.0
 PYTHON |= {"jinja2": "3.1.6", "werkzeug": "3.1.3", "requests": "2.32.5"}
 TYPESCRIPT = {"rxjs": "7.8.2", "zod": "3.25.76", "mobx": "6.13.7", "@tanstack/query-core": "5.85.5"}
 TYPESCRIPT |= {"@apollo/server": "4.12.2", "@reduxjs/toolkit": "2.8.2"}
+# The answers of compilers, for Debian 12's packages.
+COMPILED = {"collections4": "4.2", "goldmark": "1.5.4", "yaml-cpp": "0.7.0", "xml-rs": "0.8.3"}
+DEBIAN = {"collections4": "libcommons-collections4-java", "yaml-cpp": "yaml-cpp"}
+DEBIAN |= {"goldmark": "golang-github-yuin-goldmark", "xml-rs": "librust-xml-rs-dev"}
+VERSIONS = PYTHON | TYPESCRIPT | COMPILED
 
 
 def truth_of(project: str, version: str, source: Path) -> dict:
@@ -39,8 +44,11 @@ def truth_of(project: str, version: str, source: Path) -> dict:
 
 
 def figures_of(project: str, kind: type[GraphMemory | CodeGraph]) -> dict:
-    version = (PYTHON | TYPESCRIPT)[project]
-    source = source_of(project, version) if project in PYTHON else npm_source(project, version)
+    version = VERSIONS[project]
+    if project in DEBIAN:
+        source = debian_source(DEBIAN[project], version)
+    else:
+        source = source_of(project, version) if project in PYTHON else npm_source(project, version)
     truth = truth_of(project, version, source)
     with scratch() as folder:
         tool = kind(repository(source, folder / "project"), folder / "home")
@@ -72,12 +80,12 @@ def check(project: str) -> None:
 
 
 def main() -> None:
-    if sys.argv[1:] == ["--check"]:
-        for project in ("flask", "rxjs"):
+    if sys.argv[1:2] == ["--check"]:
+        for project in sys.argv[2:] or ("flask", "rxjs"):
             check(project)
         return
     header = ["Project", "True edges", "Tool", "Precision", "Recall", "F1", "Strict precision"]
-    rows = [row for name in sys.argv[1:] or PYTHON | TYPESCRIPT for row in rows_for(name)]
+    rows = [row for name in sys.argv[1:] or VERSIONS for row in rows_for(name)]
     print_table([*header, "Override", "Unjudged", "No definition"], rows)
 
 

@@ -9,6 +9,7 @@ import sys
 import tarfile
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from support import CACHE, source_of
@@ -38,6 +39,38 @@ def npm_source(package: str, version: str) -> Path:
                 archive.extractall(download, filter="data")
             folder.mkdir()
             Path(download, "package", "src").rename(folder / "src")
+    return folder
+
+
+def debian_source(package: str, version: str) -> Path:
+    """A Debian 12 package's source, less its packaging and Java tests, downloaded once."""
+    folder = CACHE / f"{package}-{version}"
+    if folder.exists():
+        return folder
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=CACHE) as name:
+        work = Path(name)
+        run = partial(subprocess.run, cwd=work, check=True, capture_output=True)
+        if package.startswith("librust-"):  # a binary package that holds the crate
+            run(["apt-get", "download", package])
+            run(["dpkg-deb", "--extract", next(work.glob("*.deb")), "."])
+            (source,) = work.glob(f"usr/share/cargo/registry/*-{version}")
+        else:
+            # The machine's own mirrors, asked for sources, with lists that stay in this folder.
+            (work / "lists" / "partial").mkdir(parents=True)
+            mirrors = Path("/etc/apt/sources.list.d/debian.sources").read_text("utf-8")
+            (work / "a.sources").write_text(
+                mirrors.replace("Types: deb", "Types: deb-src"), "utf-8"
+            )
+            places = {"Etc::sourceparts": work, "Etc::sourcelist": "-", "Cache": work}
+            places["State::lists"] = work / "lists"
+            apt = ["apt-get", *(f"-oDir::{key}={value}" for key, value in places.items())]
+            run([*apt, "update"])
+            run([*apt, "source", package])
+            (source,) = (path for path in work.glob(f"{package}-{version}*") if path.is_dir())
+        for extra in ("debian", ".pc", "src/test"):
+            shutil.rmtree(source / extra, ignore_errors=True)
+        source.rename(folder)
     return folder
 
 

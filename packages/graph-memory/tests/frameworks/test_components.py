@@ -161,11 +161,13 @@ def test_global_components_stores_and_routes_of_vue(project):
                 import { useCart } from './store'
                 const cart = useCart()
                 </script>
-                <template><AppIcon @click="cart.add()" /><Button /></template>
+                <template>
+                  <AppIcon @click="cart.add()" /><Button /><button /><order />
+                </template>
             """,
         }
     )
-    assert project.links("vue:component") == {("Home", "Icon")}
+    assert project.links("vue:component") == {("Home", "Icon"), ("Home", "Order")}
     assert project.edges() == {("Home", "useCart"), ("Home", "useCart.add")}
     assert project.routes() == {"GET /shop Home", "GET /shop/order/{id} Order"}
 

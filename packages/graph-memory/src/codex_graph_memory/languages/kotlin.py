@@ -78,7 +78,7 @@ class _Expressions(LabelledWalker):
 
     def on_user_type(self, node: Node, scope: Scope) -> Expr:
         names = [_name(each) for each in parts(node, "identifier")][:20] or [""]
-        arguments = self.visit_all(parts((parts(node, "type_arguments") or [None])[-1]), scope)
+        arguments = self.visit_all(parts(last_part(node, "type_arguments")), scope)
         if names[0] in _AS_IN_JAVA:
             return _AS_IN_JAVA[names[0]]
         if names == ["Array"]:
@@ -474,7 +474,7 @@ class Kotlin(_Expressions):
 
     def on_constructor_invocation(self, node: Node, scope: Scope) -> Expr:
         made = self.declared_type(node, scope)
-        name = (parts(part(node), "identifier") or [None])[-1]
+        name = last_part(part(node), "identifier")
         self.invoke(scope, name, [class_named(made)], self.arguments_of(node))
         return made
 
@@ -529,7 +529,7 @@ class Kotlin(_Expressions):
         if node.type == "explicit_delegation":
             self.visit(last_part(node), constructing)
         else:
-            name = (parts(part(node), "identifier") or [None])[-1]
+            name = last_part(part(node), "identifier")
             self.invoke(constructing, name, [class_named(base)], self.arguments_of(node))
         return base
 

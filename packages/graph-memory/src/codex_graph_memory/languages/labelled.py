@@ -52,7 +52,7 @@ class LabelledWalker(TypedWalker):
 
     def receivers(self, scope: Scope) -> list[Expr]:
         """The objects whose members need no prefix here, the innermost first."""
-        found = []
+        found: list[Expr] = []
         around: Scope | None = scope
         while around is not None:
             found += filter(None, [around.implicit])

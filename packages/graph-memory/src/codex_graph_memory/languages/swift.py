@@ -102,7 +102,7 @@ class _Expressions(LabelledWalker):
 
     def on_user_type(self, node: Node, scope: Scope) -> Expr:
         first, *names = [_name(each) for each in parts(node, "type_identifier")][:20] or [""]
-        arguments = self.visit_all(parts((parts(node, "type_arguments") or [None])[-1]), scope)
+        arguments = self.visit_all(parts(last_part(node, "type_arguments")), scope)
         if not names and first in (*_PLAIN_TYPES, "Self", "Optional"):
             return _PLAIN_TYPES.get(first) or (arguments or [held(scope, _SELF) or UNKNOWN])[0]
         named = self.refer(scope, node, self.type_named(scope, first))
@@ -282,7 +282,7 @@ class _Expressions(LabelledWalker):
     def on_constructor_expression(self, node: Node, scope: Scope) -> Expr:
         written = field(node, "constructed_type")
         made = self.visit(written, scope)
-        name = (parts(written, "type_identifier") or [None])[-1]
+        name = last_part(written, "type_identifier")
         self.invoke(scope, name, [class_named(made)], self._arguments(last_part(node)))
         return made
 

@@ -38,8 +38,8 @@ def child(node: Node | None, position: int) -> Node | None:
     return node.child(position) if node and position < node.child_count else None
 
 
-def last_part(node: Node | None) -> Node | None:
-    return next(reversed(parts(node)), None)
+def last_part(node: Node | None, *types: str) -> Node | None:
+    return next(reversed(parts(node, *types)), None)
 
 
 def kind_of(node: Node | None) -> str:

@@ -416,8 +416,8 @@ def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> V
         return Attribute(name) if is_object else Outside(name)
     if language.extensions and (found := extension_member(ev, user, ("", owner.name), owner, name)):
         return substitute(found, {SELF: owner})
-    if language.labels and is_found(found := _added_to(ev, language.family, owner, name)):
-        return found
+    if language.labels and is_found(added := _added_to(ev, language.family, owner, name)):
+        return added
     if owner.arguments and owner.name in language.wrappers:
         inner = member(ev, owner.arguments[0], name, user)
         if not isinstance(inner, Missing):
@@ -455,19 +455,19 @@ def select(ev: Evaluator, path: str, owner: Value, expr: Expr) -> Value:
     found = _first_found(member(ev, owner, each, path) for each in names)
     own = functions_in(found)
     if extensions is None:
+        family = ev.tables.language(path).family
         if type(found) is Missing:  # an optional value has the type of what it wraps
-            found = _first_found([found, member(ev, Space("swift", "type Optional"), name)])
+            found = _first_found([found, member(ev, Space(family, "type Optional"), name)])
         if not isinstance(found, Outside):
             return found if functions_in(found) else _closest(path, found)
         # The library's class may inherit from one that the project extends.
-        return UNKNOWN if ev.tables.published("swift", EXTENSIONS, name) else found
+        return UNKNOWN if ev.tables.published(family, EXTENSIONS, name) else found
     if is_found(found) and not own:
         return found
     standard = from_prelude(ev, path, EXTENSION + name)
     added = _extensions_of(ev, owner, ev.locate(path, extensions), standard is not None)
-    added = added or [
-        _on_receiver(ev, each, owner) for each in options(standard or NOTHING) if standard
-    ]
+    if standard and not added:
+        added = [_on_receiver(ev, each, owner) for each in options(standard)]
     return union([*own, *(f for f in added if not is_overridden(ev, f, own))]) if added else found
 
 
@@ -489,11 +489,8 @@ def _extensions_of(ev: Evaluator, owner: Value, visible: Value, is_standard: boo
 
 def _receiver_of(ev: Evaluator, extension: Function | Slot) -> Value:
     signatures = ev.tables.definition(extension.path, extension.key or "").signatures
-    return (
-        ev.values(extension.path, signatures[0][0][:1])[0]
-        if signatures and signatures[0][0]
-        else UNKNOWN
-    )
+    parameters = signatures[0][0] if signatures else ()
+    return ev.value(extension.path, parameters[0]) if parameters else UNKNOWN
 
 
 def _on_receiver(ev: Evaluator, extension: Value, owner: Value) -> Value:
@@ -506,7 +503,7 @@ def _on_receiver(ev: Evaluator, extension: Value, owner: Value) -> Value:
 def with_labels(ev: Evaluator, path: str, callee: Value, labels: Sequence[str]) -> Value:
     is_strict = ev.tables.language(path).labels
     if is_strict and isinstance(callee, (Missing, Outside)):  # an extension may add initializers
-        added = member(ev, Space("swift", callee.name), CONSTRUCTOR)
+        added = member(ev, Space(ev.tables.language(path).family, callee.name), CONSTRUCTOR)
         fitting = with_labels(ev, path, added, labels) if is_found(added) else UNKNOWN
         return fitting if is_found(fitting) else callee
     kept: list[Value] = []
@@ -528,7 +525,7 @@ def with_labels(ev: Evaluator, path: str, callee: Value, labels: Sequence[str]) 
 
 
 def _is_in_extension(ev: Evaluator, function: Function) -> bool:
-    return ev.tables.definition(function.path, function.key or "").value[0] != "unknown"
+    return ev.tables.definition(function.path, function.key or "").value != ("unknown",)
 
 
 def constructors_of(ev: Evaluator, called: Type) -> Value:

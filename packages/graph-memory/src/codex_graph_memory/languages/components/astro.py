@@ -10,7 +10,7 @@ from .script import INSTANCE, OPAQUE, Writer, end_of_braces
 _FRONTMATTER = re.compile(r"\s*---(.*?)^[ \t]*---", re.DOTALL | re.MULTILINE)
 _TOKEN = re.compile(rf"{OPAQUE}|<(?P<tag>[A-Z][\w.]*)|(?P<brace>\{{)", re.DOTALL)
 # HTML that JSX lacks.
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_OPAQUE = re.compile(OPAQUE, re.DOTALL)
 _VOID = re.compile(r"<(?:br|hr|img|input|link|meta|source)\b(?:[^<>{}]|\{[^{}]*\})*+(?<!/)(?=>)")
 
 
@@ -27,10 +27,14 @@ def _translate(source: str) -> str:
             out.tag(token.start(), token["tag"])
         elif token["brace"]:
             end = end_of_braces(source, token.start())
-            code = _COMMENT.sub(lambda each: "\n" * each[0].count("\n"), source[position:end])
+            code = _OPAQUE.sub(_emptied, source[position:end])
             out.expression(position, _VOID.sub(r"\g<0>/", code))
             position = end
     return out.finish()
+
+
+def _emptied(element: re.Match[str]) -> str:
+    return "<i/>" * bool(element["raw"]) + "\n" * element[0].count("\n")
 
 
 LANGUAGE = language(_translate, "tsx", "ts")

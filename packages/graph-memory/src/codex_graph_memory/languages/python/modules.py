@@ -107,7 +107,7 @@ def _package_roots(project: Project, name: str) -> list[str]:
 
 def _member_roots(project: Project) -> dict[str, bool]:
     """Where a workspace's members may have packages, and whether that folder is only for those."""
-    roots = {}
+    roots: dict[str, bool] = {}
     for manifest in (*project.files_named("setup.py"), *project.files_named("pyproject.toml")):
         member = dirname(manifest)
         if project.has_file(join(member, "__init__.py")):

@@ -136,7 +136,8 @@ def _aliased(project: Project, folder: str, spec: str) -> Iterator[str]:
             yield from (join(base, path) for path in _mapped(patterns, spec) for base in bases)
     if targets := _mapped(_BUILT_IN_ALIASES, spec):
         package = dirname(next(_nearest(project, folder, ("package.json",)), ""))
-        yield from (join(package, target) for target in targets)
+        above_source = f"/{folder}/".rpartition("/src/")[0][1:]
+        yield from (join(base, each) for base in (package, above_source) for each in targets)
 
 
 def _bundler_aliases(project: Project) -> list[tuple[list[str], dict[str, Any]]]:
