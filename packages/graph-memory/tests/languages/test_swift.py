@@ -19,3 +19,12 @@ def test_what_a_librarys_class_may_inherit_is_a_possible_call(project):
     source = "extension Shape { func pin() {} }\nfunc run(circle: Circle) { circle.pin() }"
     project.build({"a.swift": source})
     assert (project.edges(), project.unresolved()) == (set(), {("pin", "receiver")})
+
+
+def test_a_librarys_nested_type_can_be_extended(project):
+    source = """
+        extension Device.Format { func fits() {} }
+        func run(format: Device.Format) { format.fits() }
+    """
+    project.build({"a.swift": source})
+    assert project.edges() == {("run", "Device.Format.fits")}

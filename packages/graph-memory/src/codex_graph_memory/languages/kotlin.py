@@ -458,7 +458,7 @@ class Kotlin(_Expressions):
         start = annotated[-1].end_byte if annotated else node.start_byte
         end = min(body.start_byte if body else node.end_byte, start + 800)
         head = (node.text or b"")[start - node.start_byte : end - node.start_byte]
-        symbol.head = " ".join(head.decode(errors="ignore").split())[:200]
+        symbol.head = " ".join(re.sub(r"\s//.*", "", head.decode(errors="ignore")).split())[:200]
         if kind in ("property", "variable"):
             symbol.head = re.split(" =| by ", symbol.head)[0]
         self.visit(modifiers, scope.inner(symbol))

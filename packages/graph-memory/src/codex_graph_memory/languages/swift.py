@@ -109,7 +109,7 @@ class _Expressions(LabelledWalker):
         for name in names:
             if name == "Type":
                 return ex.class_of(ex.instance(named))
-            named = self.refer(scope, node, ex.member(named, TYPE + name))
+            named = self.refer(scope, node, ex.selected(named, [TYPE + name]))
         return ex.instance(named, arguments)
 
     def on_array_type(self, node: Node, scope: Scope) -> Expr:

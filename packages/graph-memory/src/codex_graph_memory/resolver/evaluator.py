@@ -418,6 +418,8 @@ def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> V
         return substitute(found, {SELF: owner})
     if language.labels and is_found(added := _added_to(ev, language.family, owner, name)):
         return added
+    if language.labels and name.startswith("type "):  # as its extensions spell it
+        return Outside(f"{owner.name}.{name.removeprefix('type ')}")
     if owner.arguments and owner.name in language.wrappers:
         inner = member(ev, owner.arguments[0], name, user)
         if not isinstance(inner, Missing):
