@@ -217,6 +217,11 @@ def test_windows_command_never_starts_with_a_quoted_path():
     assert command == r'cmd /d /c call "C:\Users\Ann Lee\sample.cmd" hook'
 
 
+def test_powershell_expands_nothing_in_the_launchers_path():
+    command = windows_command(r"C:\Users\a$b`c\sample.cmd", ["hook"])
+    assert command == r'cmd /d /c call "C:\Users\a`$b``c\sample.cmd" hook'
+
+
 @pytest.mark.windows_only
 @pytest.mark.parametrize("shell", ["powershell -NoProfile -Command", "cmd /C"])
 def test_registered_command_runs_in_both_windows_shells(sample, shell):

@@ -57,6 +57,37 @@ def test_searches_as_they_are_really_typed(shop):
     assert told_by(shop, calls) == dict.fromkeys(calls, SEARCH)
 
 
+def test_powershell_is_told_the_same(shop):
+    searches = [
+        "Get-ChildItem -Recurse -Filter *.py | Select-String add_tax",
+        r"gci .\shop -r -File | ? Length -gt 0 | sls -Patt 'def add_tax' | select -First 5",
+        r"Select-String -Path shop\*.py -Pattern '\badd_tax\('",
+        r"Set-Location shop; rg '\badd_tax' | Select-Object -First 20",
+    ]
+    reads = [
+        r"Get-Content -LiteralPath .\shop\money.py -TotalCount 2",
+        r"get-content shop\money.py -Encoding utf8 | Select-Object -Skip 1 -First 1",
+    ]
+    others = [
+        r"Get-Content shop\money.py -Raw",
+        r"Get-Content shop\money.py | Select-String add_tax",
+        r"Remove-Item shop\money.py -WhatIf",
+        "Get-Content $file -Tail 2",
+        "Select-String 'add_tax",
+    ]
+    expected = dict.fromkeys(searches, SEARCH) | dict.fromkeys(reads, READ)
+    expected |= dict.fromkeys(others, shop.before("true"))
+    edits = {
+        r"Remove-Item -LiteralPath shop\money.py -Force": "rm shop/money.py",
+        r"Rename-Item shop\money.py cash.py": "mv shop/money.py shop/cash.py",
+        r"'x' | Set-Content shop\money.py": "echo x > shop/money.py",
+    }
+    in_bash = told_by(shop, edits.values())
+    assert all(in_bash.values())
+    expected |= {edit: in_bash[same] for edit, same in edits.items()}
+    assert told_by(shop, expected) == expected
+
+
 def test_reads_as_they_are_really_typed(shop):
     calls = [
         "cat shop/money.py README.md | head -2",

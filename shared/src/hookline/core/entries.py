@@ -181,7 +181,7 @@ def _split(command: str) -> list[str]:
 def _unwrapped(words: Sequence[str]) -> list[str]:
     words = list(words)
     if words[:4] == WINDOWS_CALL:
-        return words[4:]
+        return [re.sub("`(.)", r"\1", word) for word in words[4:]]
     return words[3:] if words[:2] == ["sh", "-c"] and is_portable("".join(words[2:3])) else words
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .marks import Marks
 from .project import Project, find_project
@@ -48,6 +49,10 @@ class Event:
 
     @property
     def codex_pid(self) -> int:
+        if sys.platform == "win32":
+            from .windows import caller_pid
+
+            return caller_pid()
         return int(os.environ.get(PARENT_VARIABLE) or os.getppid())
 
     @property

@@ -11,6 +11,7 @@ import time
 from . import checkouts, dirs, files, settings
 from .errors import HooklineError
 from .project import Project, is_within
+from .spelling import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,4 +119,4 @@ def naming(places: list[str], project: Project) -> list[str]:
 
 def _holds(place: str, path: str) -> bool:
     folder = os.path.expanduser(place)
-    return os.path.isabs(folder) and is_within(path, os.path.realpath(folder))
+    return os.path.isabs(folder) and is_within(path, real_path(folder))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
     from typing import Any
 
+_REPLACE_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.3)
+
 
 class Busy(HooklineError):
     """Another process held a lock for longer than we would wait."""
@@ -53,9 +55,19 @@ def write(path: str, text: str, mode: int = 0o600) -> None:
             file.write(text.encode(errors="backslashreplace"))
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
+        replace(draft, path)
     finally:
         remove(draft)
+
+
+def replace(source: str | os.PathLike[str], destination: str | os.PathLike[str]) -> None:
+    """`os.replace`, which Windows refuses while a reader or a virus scanner has the file open."""
+    for pause in _REPLACE_PAUSES if os.name == "nt" else ():
+        try:
+            return os.replace(source, destination)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(source, destination)
 
 
 def append_line(path: str, line: str, cap: int) -> None:
@@ -64,8 +76,8 @@ def append_line(path: str, line: str, cap: int) -> None:
     try:
         if os.path.getsize(path) >= cap:
             os.replace(path, f"{path}.1")
-    except FileNotFoundError:
-        pass
+    except (FileNotFoundError, PermissionError):
+        pass  # Windows cannot move a log that another hook has open. The next line will.
     with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(line.encode(errors="backslashreplace") + b"\n")
 

@@ -11,6 +11,7 @@ import os
 import time
 
 from .errors import HooklineError
+from .spelling import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -123,13 +124,13 @@ def find_git_dir(folder: str) -> str | None:
     if os.path.isfile(dot_git):
         return read_pointer(folder, ".git")
     # Codex's sandbox leaves empty `.git` folders behind, and they are no repositories.
-    return os.path.realpath(dot_git) if os.path.lexists(os.path.join(dot_git, "HEAD")) else None
+    return real_path(dot_git) if os.path.lexists(os.path.join(dot_git, "HEAD")) else None
 
 
 def read_pointer(folder: str, name: str) -> str | None:
     """The real path that a file such as `.git`, `commondir` or `gitdir` holds."""
     target = _read(os.path.join(folder, name)).removeprefix("gitdir: ")
-    return os.path.realpath(os.path.join(folder, target)) if target else None
+    return real_path(os.path.join(folder, target)) if target else None
 
 
 def read_branch(root: str, git_dir: str) -> str | None:

@@ -141,21 +141,36 @@ def started(
         yield process
     finally:
         end(process)
-        with contextlib.suppress(BrokenPipeError), process:
-            pass  # Leaving Popen's block closes the pipes and collects the status.
+        if sys.platform == "win32":
+            # There a pipe cannot be closed during a read, which a surviving child keeps going.
+            closing = threading.Thread(target=_close, args=(process,), daemon=True)
+            closing.start()
+            closing.join(1)
+        else:
+            _close(process)
+
+
+def _close(process: subprocess.Popen[Any]) -> None:
+    with contextlib.suppress(OSError), process:
+        pass  # Leaving Popen's block closes the pipes and collects the status.
 
 
 def end(process: subprocess.Popen[Any]) -> None:
     """Kill a program that `started` began, with its children."""
     if sys.platform != "win32" or process.poll() is None:
         kill_tree(process.pid)
+    if sys.platform == "win32":
+        with contextlib.suppress(OSError):
+            process.kill()  # `taskkill` may have failed.
 
 
 def kill_tree(pid: int) -> None:
     """Kill a process that leads a session of its own, with its children."""
     if sys.platform == "win32":
         taskkill = os.path.join(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
-        subprocess.run([taskkill, "/F", "/T", "/PID", str(pid)], capture_output=True)
+        command, null = [taskkill, "/F", "/T", "/PID", str(pid)], subprocess.DEVNULL
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(command, stdin=null, stdout=null, stderr=null, timeout=3)
     else:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)

@@ -6,6 +6,7 @@ import os
 
 from . import git
 from .checkouts import Checkouts
+from .spelling import real_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class Project:
 
 def find_project(folder: str | os.PathLike[str] = ".") -> Project:
     """The repository that holds `folder`, else that folder as a project of its own."""
-    start = here = os.path.realpath(folder)
+    start = here = real_path(folder)
     while True:
         if git_dir := git.find_git_dir(here):
             return Project(here, git_dir)
@@ -155,7 +156,7 @@ def normalise_remote(url: str, base: str = ".") -> str:
         host, _, path = url.partition(":")
         host = host.rpartition("@")[2]
     else:
-        local = os.path.realpath(os.path.join(base, rest or url))
+        local = real_path(os.path.join(base, rest or url))
         return local.removesuffix(".git").rstrip(os.sep)
     path = path.partition("?")[0].strip("/").removesuffix(".git")
     return f"{host}/{path}".lower()

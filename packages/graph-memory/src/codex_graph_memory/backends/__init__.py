@@ -10,6 +10,7 @@ from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, find_project
 from .._hookline.core.receipt import Receipt
 from .._hookline.core.replies import Context, clip
+from .._hookline.core.spelling import real_path
 from ..languages import is_config, language_name
 from ..settings import SETTINGS
 
@@ -95,7 +96,7 @@ def may_hold_code(name: str, path: str) -> bool:
 
 
 def _is_same(folder: str, other: str) -> bool:
-    return folder == other or os.path.realpath(folder) == os.path.realpath(other)
+    return folder == other or real_path(folder) == real_path(other)
 
 
 _LONGEST_ITEM = 200

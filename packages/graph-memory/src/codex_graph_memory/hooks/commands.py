@@ -23,12 +23,24 @@ _SCRIPT_VALUED = "-e -f -v -F --expression --file"
 def actions_of(command: str, cwd: str) -> Actions:
     actions = Actions()
     try:
-        calls = shell.calls(command, cwd)
+        calls = shell.calls(_in_bash(command), cwd)
     except shell.ShellError:
         return actions  # The shell will refuse it too, or Stop's refresh will find its edits.
     for call in calls:
         _Command(call).add_to(actions)
     return actions
+
+
+def _in_bash(command: str) -> str:
+    """The payload does not name the shell, so the system and the text decide."""
+    if not programs.may_be_powershell(command):
+        return command
+    from .powershell import as_bash
+
+    try:
+        return as_bash(command)
+    except shell.ShellError:
+        return command
 
 
 class _Command:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from .. import backends
 from .._hookline.core.project import is_within
+from .._hookline.core.spelling import real_path
 from ..backends import as_context
 from . import load_backend
 
@@ -61,14 +60,14 @@ def _backend_for(event: ToolEvent, actions: Actions) -> Backend | None:
 
 def _folder(event: ToolEvent, actions: Actions) -> str:
     """The session's folder, unless the call works in another worktree of the project."""
-    place = os.path.realpath(next(iter(actions.paths), event.cwd))
+    place = real_path(next(iter(actions.paths), event.cwd))
     worktree = event.project.worktree_of(place)
     return worktree if worktree and worktree != event.project.root else event.session_dir
 
 
 def _notes(backend: Backend, actions: Actions, seen: Marks) -> Iterator[Note]:
     def is_inside(path: str) -> bool:
-        return is_within(os.path.realpath(path), backend.root)
+        return is_within(real_path(path), backend.root)
 
     if edits := [edit for edit in actions.edits if edit.path and is_inside(edit.path)]:
         yield from backend.impact(edits, seen.has)
@@ -76,7 +75,7 @@ def _notes(backend: Backend, actions: Actions, seen: Marks) -> Iterator[Note]:
     names = {name: search.paths for search in searches for name in search.names}
     if new := [name for name in names if not seen.has(f"search {name}")][: 4 * _MOST_NAMES]:
         yield from backend.locate({name: names[name] for name in new}, _MOST_NAMES)
-    reads = {os.path.realpath(p): parts for p, parts in actions.reads.items() if is_inside(p)}
+    reads = {real_path(p): parts for p, parts in actions.reads.items() if is_inside(p)}
     if new := [path for path in reads if not seen.has(f"read {path}")][:_MOST_FILES]:
         yield from backend.outline({path: reads[path] for path in new})
 

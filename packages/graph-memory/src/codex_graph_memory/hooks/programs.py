@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack"})
 # These show a part of a file. After `cat` and its like, an outline would say nothing new.
 READERS = frozenset({"head", "tail", "sed", "awk"})
@@ -26,7 +28,16 @@ _WRITING = (
     | {">"}
 )
 _LOOKING = SEARCHERS | READERS
+_WRITING_CMDLETS = frozenset(
+    {"set-content", "add-content", "clear-content", "out-file", "tee-object"}
+    | {"remove-item", "copy-item", "move-item", "rename-item"}
+)
+_LOOKING_CMDLETS = frozenset({"select-string", "get-content", "sls", "select-object"})
+if os.name == "nt":  # Elsewhere these are ordinary words.
+    _WRITING_CMDLETS |= {"del", "erase", "rd", "rmdir", "ri", "copy", "move", "ren", "sc", "ac"}
+    _LOOKING_CMDLETS |= {"gc", "cat", "type", "rg.exe"}
 _SEPARATORS = {**dict.fromkeys(map(ord, "|&;()<`'\"/\\{}"), " "), ord(">"): " > "}
+_STARTS = dict.fromkeys(map(ord, "|&;({="), "\n")
 _HARMLESS_REDIRECTS = (">&1", ">&2", ">/dev/null", "> /dev/null")
 
 
@@ -35,6 +46,20 @@ def may_matter(command: str, *, only_writes: bool) -> bool:
     for redirect in _HARMLESS_REDIRECTS:
         command = command.replace(redirect, " ")
     words = set(command.translate(_SEPARATORS).split())
-    if words & _WRITING or (words & INTERPRETERS and "write" in command):
+    lowered = {word.lower() for word in words}
+    if (
+        words & _WRITING
+        or lowered & _WRITING_CMDLETS
+        or (words & INTERPRETERS and "write" in command)
+    ):
         return True
-    return not only_writes and bool(words & _LOOKING)
+    return not only_writes and bool(words & _LOOKING or lowered & _LOOKING_CMDLETS)
+
+
+def may_be_powershell(command: str) -> bool:
+    """On Windows, and elsewhere if one of its commands begins with a cmdlet that we know."""
+    if os.name == "nt":
+        return True
+    starts = (part.split(maxsplit=1)[:1] for part in command.translate(_STARTS).split("\n"))
+    cmdlets = _WRITING_CMDLETS | _LOOKING_CMDLETS
+    return any(word.lower() in cmdlets for start in starts for word in start)

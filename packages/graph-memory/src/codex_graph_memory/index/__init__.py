@@ -9,6 +9,7 @@ from .. import __version__
 from .._hookline.core import dirs, jobs, sqlite
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.files import Busy as Busy
+from .._hookline.core.spelling import real_path
 from ..languages import describe_missing_grammars
 from . import stamps
 
@@ -49,7 +50,7 @@ def indexes_folder() -> str:
 
 def find_root(start: str) -> str:
     """The nearest folder at or above `start` that is indexed or a git worktree, else `start`."""
-    start = folder = os.path.realpath(start)
+    start = folder = real_path(start)
     while not is_too_broad(folder):
         if stamps.is_worktree(folder) or Index(folder).exists():
             return folder
@@ -59,13 +60,13 @@ def find_root(start: str) -> str:
 
 def is_too_broad(folder: str) -> bool:
     """Whether `folder` is the home folder, holds it, or is a file system's root."""
-    home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+    home = os.path.join(real_path(os.path.expanduser("~")), "")
     return folder == os.path.dirname(folder) or home.startswith(os.path.join(folder, ""))
 
 
 class Index:
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = os.path.realpath(root)
+        self.root = real_path(root)
         self.folder = os.path.join(indexes_folder(), stamps.folder_name(self.root))
         self.database = os.path.join(self.folder, f"graph-{FORMAT}.db")
         self.former_database = os.path.join(self.folder, "graph-1.db")
@@ -92,7 +93,7 @@ class Index:
 
     def relative(self, path: str) -> str | None:
         """An absolute or root-relative path as the index spells it; None outside the root."""
-        full = os.path.realpath(os.path.join(self.root, path))
+        full = real_path(os.path.join(self.root, path))
         prefix = os.path.join(self.root, "")
         return full[len(prefix) :].replace(os.sep, "/") if full.startswith(prefix) else None
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from .._hookline.core import git
+from .._hookline.core.spelling import real_path
 from ..resolver.interface import folders_above
 from . import TooLarge, stamps
 
@@ -175,7 +176,7 @@ def _is_pattern(line: str) -> bool:
 
 
 def _repository_top(root: Path) -> Path | None:
-    home = Path(os.path.realpath(os.path.expanduser("~")))
+    home = Path(real_path(os.path.expanduser("~")))
     for folder in (root, *root.parents):
         if folder == home:  # a repository of dotfiles, which commonly ignores everything
             return None

@@ -6,7 +6,7 @@ import os
 import time
 
 from .._hookline.core import git
-from .._hookline.core.files import fingerprint
+from .._hookline.core.files import fingerprint, replace
 from ..languages import is_config, is_unsupported, language_name
 
 TYPE_CHECKING = False
@@ -178,7 +178,7 @@ def seal(database: str) -> None:
     """Note how a finished update left the database, so that any other write to it shows."""
     with open(database + ".sealing", "w", encoding="ascii") as file:
         file.write(_seal_of(database))
-    os.replace(database + ".sealing", database + SEAL)
+    replace(database + ".sealing", database + SEAL)
 
 
 def is_sealed(database: str) -> bool:

@@ -17,6 +17,7 @@ from ..events import PARENT_VARIABLE
 from ..integration import Hook, Integration
 from ..replies import Context, Deny, encode
 
+_SPECIAL_IN_QUOTES = "$`\u201c\u201d\u201e"  # To PowerShell, which runs the hooks on Windows.
 # Finds the launcher that this machine's own install wrote. $0 is the integration's command.
 _FIND_LAUNCHER = (
     'for d in "${HOOKLINE_HOME:-/nonexistent}/data" '
@@ -45,7 +46,8 @@ def hook_commands(
 
 def windows_command(program: str, arguments: Sequence[str]) -> str:
     """PowerShell would take a leading quoted path for a string, so cmd goes first."""
-    return " ".join([*WINDOWS_CALL, f'"{program}"', *arguments])
+    escaped = "".join(f"`{char}" if char in _SPECIAL_IN_QUOTES else char for char in program)
+    return " ".join([*WINDOWS_CALL, f'"{escaped}"', *arguments])
 
 
 def server_command(integration: Integration, *, portable: bool) -> dict[str, object]:

@@ -99,7 +99,7 @@ def _swap(change: Change) -> None:
     if change.before is not None and not os.path.lexists(_old(path)):
         path.replace(_old(path))
     if change.after is not None:
-        _new(path).replace(path)
+        files.replace(_new(path), path)
 
 
 def _recover() -> None:
@@ -125,7 +125,7 @@ def _undo(entry: dict[str, Any]) -> None:
     elif digest(old := read_node(_old(path))) == entry["before"]:
         if not (isinstance(old, File) and isinstance(current, File)):
             delete_path(path)
-        _old(path).replace(path)
+        files.replace(_old(path), path)
 
 
 def _new(path: Path) -> Path:

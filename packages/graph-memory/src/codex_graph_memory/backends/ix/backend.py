@@ -14,6 +14,7 @@ from ...__main__ import INTEGRATION
 from ..._hookline.core import jobs, log
 from ..._hookline.core.marks import Marks
 from ..._hookline.core.project import find_project
+from ..._hookline.core.spelling import real_path
 from ...actions import changed_lines, indent
 from ...index import is_too_broad
 from ...languages import language_name
@@ -102,7 +103,7 @@ class IxBackend(Backend):
 
     def _target(self, path: str) -> str:
         """A file's whole path from the root, since its base name may be many files'."""
-        relative = Path(os.path.relpath(os.path.realpath(path), self.root))
+        relative = Path(os.path.relpath(real_path(path), self.root))
         is_mapped = os.path.isfile(path) and _NOT_MAPPED.isdisjoint(relative.parts)
         return relative.as_posix() if is_mapped and relative.parts[0][0] != "-" else ""
 
