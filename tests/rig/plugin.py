@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from . import hosts
+from . import hosts, volumes
 from .browser import Browser, find_chromium
 from .checkout import ROOT
 from .codex import Codex
@@ -61,6 +61,13 @@ def codex(codex_host, home):
         yield codex
 
 
+@pytest.fixture
+def caseless(home):
+    """A folder in the scratch home, on a volume that keeps letter case and ignores it."""
+    with volumes.mounted(home / "Volume") as folder:
+        yield folder
+
+
 @pytest.fixture(scope="session")
 def npm():
     """`npm(package)` gives the node_modules folder that holds a package named in rig/npm.py."""
@@ -93,7 +100,8 @@ def pytest_collection_modifyitems(config, items):
         if not _is_wanted(item):
             continue
         missing = next(_missing(item), None)
-        if missing and not config.getoption("require_all"):
+        # No program can be installed that makes a machine allow a mount.
+        if missing and (missing == volumes.NEEDS or not config.getoption("require_all")):
             config.stash[LEFT_OUT][missing, item.nodeid.partition("::")[0]] += 1
         else:
             kept.append(item)
@@ -133,7 +141,7 @@ def pytest_make_collect_report(collector):
 
 def pytest_terminal_summary(terminalreporter, config):
     if left_out := config.stash[LEFT_OUT]:
-        terminalreporter.section("left out")
+        terminalreporter.section("left out", yellow=True, bold=True)
         for (missing, path), count in sorted(left_out.items()):
             terminalreporter.line(f"for want of {missing}: {count} in {path}")
 
@@ -161,6 +169,10 @@ def _is_wanted(item):
 
 def _missing(item):
     programs = [name for marker in item.iter_markers("needs") for name in marker.args]
+    if "caseless" in item.fixturenames and sys.platform == "linux":
+        programs.append("fusermount")
+        if not volumes.FUSEPY.exists():
+            yield "python3-fusepy"
     if "npm" in item.fixturenames or _host_of(item) == hosts.NEWEST:
         programs.append("npm")
     yield from (program for program in programs if not shutil.which(program))
@@ -170,5 +182,7 @@ def _missing(item):
         yield "onnxruntime"
     if _host_of(item) == hosts.OLDEST and not find_spec("codex_cli_bin"):
         yield "openai-codex-cli-bin"
+    if "caseless" in item.fixturenames and not volumes.can_mount():
+        yield volumes.NEEDS
     if item.get_closest_marker("linux_only") and sys.platform != "linux":
         yield "Linux"

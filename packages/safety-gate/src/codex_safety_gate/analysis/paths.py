@@ -51,7 +51,7 @@ def relative_to(folder: str, path: str) -> str:
 def expand_tilde(shell: Shell, word: str) -> str:
     if not word.startswith("~"):
         return word
-    user, slash, rest = word.partition("/")
+    user, slash, rest = word.replace(os.sep, "/").partition("/")
     folder = {"~": shell.home, "~+": shell.cwd}.get(user) or os.path.expanduser(user)
     if folder == user and user[1:].isidentifier() and slash:
         folder = os.path.join(os.path.dirname(shell.home), user[1:])  # A user that we cannot see.
@@ -89,11 +89,14 @@ def _absolute(folder: str, word: str) -> str:
     joined = word if starts_unknown(word) else os.path.join(folder, word)
     if starts_unknown(joined):
         return CHECKED + joined if joined != word else joined
-    path = os.path.normpath(joined)
-    if path.startswith("//") and os.sep == "/":
+    if os.name == "nt":
+        from .windows_paths import absolute
+
+        path = absolute(folder, word)
+    elif (path := os.path.normpath(joined)).startswith("//"):
         path = path[1:]
     # `link/` names what the link points to.
-    return os.path.realpath(path) if word.endswith("/") and os.path.islink(path) else path
+    return os.path.realpath(path) if word[-1] in ("/", os.sep) and os.path.islink(path) else path
 
 
 def _on_host(shell: Shell, path: str) -> str:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from sqlite3 import Row
 
 from .._hookline.core.errors import HooklineError
+from .._hookline.core.spelling import folded, ignores_case
 from .journal import AGENT, DONE, ENDED, OUTSIDE, UNDO, Journal
 from .scan import Worktree
 from .scope import EVERYTHING
@@ -54,7 +55,9 @@ def plan_undo(journal: Journal, request: Request) -> Plan:
     worktree = journal.worktree
     condition = "kind = ? AND (undone_by IS NULL OR was_kept AND ?)"
     rows = worktree.store.run(_CHANGES.format(condition), worktree.id, AGENT, request.force)
-    wanted = [row for row in rows if any(_is_wanted(row, path) for path in request.paths)]
+    # Where `a` and `A` are one file, taking back half of a rename would only remove it.
+    key = folded if ignores_case(worktree.root) else str
+    wanted = [row for row in rows if any(_is_wanted(row, path, key) for path in request.paths)]
     if request.to:
         chosen = _since(worktree, wanted, request.to)
     else:
@@ -115,9 +118,9 @@ def parse_id(text: str) -> tuple[int, int | None]:
     return int(turn), int(number) if dot else None
 
 
-def _is_wanted(row: Row, path: str) -> bool:
+def _is_wanted(row: Row, path: str, key: Callable[[str], str]) -> bool:
     """A folder around the path comes back with it, but is not otherwise touched."""
-    changed = os.fsdecode(row["path"])
+    changed, path = key(os.fsdecode(row["path"])), key(path)
     return is_below(changed, path) or (is_below(path, changed) and not row["after"])
 
 

@@ -12,6 +12,7 @@ import struct
 import time
 
 from .._hookline.core import dirs
+from .._hookline.core.spelling import Spelling, ignores_case, real_path
 from ..policy import names
 from .commits import Repositories
 from .versions import ABSENT, Change, Version, ancestors, content_id, parent_of
@@ -35,6 +36,9 @@ COPY_ALL_BYTES = 4 * 1024 * 1024
 LISTED, UNLISTED, SKIPPED = "listed", "unlisted", "skipped"
 
 _OFTEN_DATA = ("tmp", "temp")
+_JUNCTION = 0xA0000003  # Windows' link to a folder, which `lstat` takes for a folder.
+# Windows' `st_ctime` is the time of creation, so a write that puts the mtime back leaves no trace.
+HAS_CHANGE_TIME = os.name != "nt"
 _pack = struct.Struct("<qqqIQ").pack
 _INODE_MASK = 2**64 - 1  # Windows has longer ones.
 
@@ -174,9 +178,10 @@ class _Scan:
         self.to_read: dict[str, tuple[os.stat_result, bool]] = {}
         self.filled: dict[tuple[str, str], Version] = {}
         self.copied = 0
+        self.spelling = Spelling()
         self.room: int | None = None
         own = (dirs.root("data"), dirs.root("cache"), dirs.codex_home())
-        self.own_folders = {os.path.realpath(one) for one in own} - {worktree.root}
+        self.own_folders = {real_path(one) for one in own} - {worktree.root}
 
     def run(self, paths: Sequence[str]) -> list[Change]:
         stale = sorted({name for path in paths for name in self._stale(path)})
@@ -188,7 +193,7 @@ class _Scan:
         inner, named = {*stale, *paths}, around.union(paths)
         for path in sorted(inner | around):
             if path not in self.rows and self._can_exist(path):
-                self._visit(path, is_named=path in named, deep=path in inner)
+                self._visit_known(path, is_named=path in named, deep=path in inner)
         while self.to_list:
             folders, self.to_list = self.to_list, []
             for folder in self._without_output(folders):
@@ -209,9 +214,26 @@ class _Scan:
                     stale.append(name)
             except OSError:
                 stale.append(name)
+        if stale:
+            stale += self._respelled(rows, set(stale))
         if stale or not rows:
             self.known.update(row[0] for row in rows)
         return [*map(os.fsdecode, stale)]
+
+    def _respelled(self, rows: list[Any], stale: set[bytes]) -> list[bytes]:
+        """After a change of case the old name still leads to the file, and may look unchanged."""
+        if not ignores_case(self.worktree.root):
+            return []
+        inside = (name for name, _ in rows if name and name.rpartition(b"/")[0] in stale)
+        return [name for name in inside if self._on_disk(path := os.fsdecode(name)) != path]
+
+    def _on_disk(self, path: str) -> str:
+        """A file is known under the name that its folder lists, and is absent under any other."""
+        folder, names = self.worktree.root, []
+        for name in path.split("/") if path else ():
+            names.append(self.spelling.name(folder, name))
+            folder = os.path.join(folder, names[-1])
+        return "/".join(names)
 
     def _row(self, path: str) -> Row | None:
         return self.rows[path] if path in self.rows else self.worktree.row(path)
@@ -221,9 +243,25 @@ class _Scan:
         met = [(one, self.rows.get(one)) for one in ancestors(path)]
         return not any(one in self.to_read or (row and row.version.is_file) for one, row in met)
 
-    def _visit(self, path: str, *, is_named: bool = False, deep: bool = True) -> None:
+    def _visit_known(self, path: str, *, is_named: bool, deep: bool) -> None:
+        """For a path that comes from the store or a call, and not from a folder's listing."""
+        actual = self._on_disk(path)
+        was_there = actual != path and bool(self.worktree.version(path))
+        self._visit(path, is_named=is_named, deep=deep, is_gone=actual != path)
+        if was_there and actual not in self.rows:
+            self._visit(actual, is_named=is_named, is_new=True)
+
+    def _visit(
+        self,
+        path: str,
+        *,
+        is_named: bool = False,
+        deep: bool = True,
+        is_gone: bool = False,
+        is_new: bool = False,
+    ) -> None:
         try:
-            found: os.stat_result | None = os.lstat(self.worktree.full(path))
+            found = None if is_gone else os.lstat(self.worktree.full(path))
         except (FileNotFoundError, NotADirectoryError):
             found = None
         except OSError:
@@ -231,7 +269,7 @@ class _Scan:
         row = self.worktree.row(path)
         parent = None if row or not path else self._row(parent_of(path))
         # The first sight of a path is no change, unless its absence had been seen.
-        is_news = row is not None or (parent is not None and parent.listing == LISTED)
+        is_news = is_new or row is not None or (parent is not None and parent.listing == LISTED)
         mode = found.st_mode if found else 0
         if (
             row
@@ -243,7 +281,8 @@ class _Scan:
         if found and stat.S_ISDIR(mode):
             self._folder(path, row, found, is_news, deep)
         elif found and (stat.S_ISREG(mode) or stat.S_ISLNK(mode)):
-            if not row.is_settled or row.signature != signature(found) or row.version.gap:
+            is_trusted = row.is_settled and (HAS_CHANGE_TIME or not is_named)
+            if not is_trusted or row.signature != signature(found) or row.version.gap:
                 self.to_read[path] = found, is_news
             row.listing = ""
         else:
@@ -272,6 +311,8 @@ class _Scan:
         # Codex's sandbox leaves empty `.git` folders behind.
         gap = "repository" if is_git and os.path.exists(os.path.join(full, "HEAD")) else ""
         gap = gap or ("worktree" if path and full in self.worktree.others else "")
+        if path and getattr(found, "st_reparse_tag", 0) == _JUNCTION:
+            gap = "junction"
         if gap or is_git or full in self.own_folders:
             row.listing = SKIPPED
         elif not row.version.is_folder:
@@ -446,7 +487,7 @@ def signature(found: os.stat_result) -> bytes:
 
 def _is_at_rest(found: os.stat_result, scan_start: int) -> bool:
     """A second write within one tick of the file system's clock would leave the times alone."""
-    changed = max(found.st_ctime_ns, found.st_mtime_ns if os.name == "nt" else 0)
+    changed = max(found.st_ctime_ns, 0 if HAS_CHANGE_TIME else found.st_mtime_ns)
     tick = 2_000_000_000 if changed % 1_000_000_000 == 0 else 20_000_000
     return scan_start - changed > tick
 

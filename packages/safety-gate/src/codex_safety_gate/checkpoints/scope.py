@@ -9,6 +9,7 @@ import os
 
 from .._hookline.core.project import Project, is_within
 from .._hookline.core.shell.argv import GIT_VALUED, Options
+from .._hookline.core.spelling import folded, real_path
 from ..analysis import effects, word_set
 from ..analysis.markers import is_known
 from ..analysis.paths import has_glob
@@ -99,7 +100,7 @@ class Scope:
         self.traits.add(OPAQUE)
         places = self._places
         for folder in dict.fromkeys([places.project.root, *filter(is_known, folders)]):
-            real = os.path.realpath(folder)
+            real = real_path(folder)
             if root := places.project.worktree_of(real):
                 is_too_wide = is_within(places.home, root)
                 self._add(real if is_too_wide else root)
@@ -122,6 +123,8 @@ class Scope:
         if is_from_outside and not context.is_new(link):
             self.traits.add(IMPORTS)
         self._add(link)
+        if folder := _folder_of_other_spelling(path, link, places.worktree_of(link)):
+            self._add(folder)
         if effect.action not in _ON_THE_LINK or selection:
             self._add(places.real(path, follow=True))
 
@@ -137,6 +140,16 @@ class Scope:
             if ".git" not in relative.split("/"):
                 paths = self.paths.setdefault(root, set())
                 paths.add(relative if len(paths) < _MAX_PATHS else relative.partition("/")[0])
+
+
+def _folder_of_other_spelling(typed: str, real: str, root: str | None) -> str:
+    """Where a call that spells a name otherwise than the disk may rename it, as `mv src SRC`."""
+    found = ""
+    while root and typed != real and len(real) > len(root):
+        (typed, typed_name), (real, name) = os.path.split(typed), os.path.split(real)
+        if typed_name != name and folded(typed_name) == folded(name):
+            found = real
+    return found
 
 
 def relative_to(root: str, path: str) -> str:

@@ -16,6 +16,7 @@ GAPS = {
     "late": "not reached in time",
     "unreadable": "not readable",
     "repository": "git's own folder",
+    "junction": "a junction, whose files lie elsewhere",
     "worktree": "a worktree with checkpoints of its own",
 }
 

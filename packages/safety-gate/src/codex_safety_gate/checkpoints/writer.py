@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from .._hookline.core import files
-from .scan import DRAFT, Worktree, signature
-from .versions import Change, ancestors
+from .._hookline.core.spelling import Spelling
+from .scan import DRAFT, HAS_CHANGE_TIME, Worktree, read_bytes, signature
+from .versions import Change, ancestors, content_id
 
 
 class Writer:
@@ -64,13 +66,23 @@ class Writer:
             raise OSError("a link stands where its folder was")
         if os.path.lexists(full) and not stat.S_ISDIR((found := os.lstat(full)).st_mode):
             row = self.worktree.row(step.path)
+            name = os.path.basename(full)
+            if (not row or not row.version) and (other := Spelling().name(folder, name)) != name:
+                raise OSError(f"{other} is there, which is the same name on this volume")
             # Replacing one name of a hard link changes the other's ctime, so that is left out.
             if not row or not row.signature or row.signature[8:] != signature(found)[8:]:
                 raise OSError("it has just been changed")
+            if (
+                not HAS_CHANGE_TIME
+                and content_id(read_bytes(full, found.st_mode)) != row.version.content
+            ):
+                raise OSError("it has been changed")
         return full
 
     def _remove(self, step: Change) -> None:
-        (os.rmdir if step.before.is_folder else os.unlink)(self._checked(step))
+        full = self._checked(step)
+        with _writable(full):
+            (os.rmdir if step.before.is_folder else os.unlink)(full)
 
     def _make_folder(self, step: Change) -> None:
         os.makedirs(self._checked(step), 0o700, exist_ok=True)
@@ -93,6 +105,22 @@ def put(path: str, data: bytes, mode: int) -> None:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(data)
             os.chmod(draft, stat.S_IMODE(mode))
-        os.replace(draft, path)
+        with _writable(path):
+            files.replace(draft, path)
     finally:
-        files.remove(draft)
+        with _writable(draft):
+            files.remove(draft)
+
+
+@contextlib.contextmanager
+def _writable(path: str) -> Iterator[None]:
+    """Windows neither removes nor replaces what is marked read-only."""
+    is_marked = os.name == "nt" and os.path.lexists(path) and not os.lstat(path).st_mode & 0o200
+    if is_marked:
+        os.chmod(path, stat.S_IWRITE)
+    try:
+        yield
+    except OSError:
+        if is_marked:
+            os.chmod(path, stat.S_IREAD)
+        raise

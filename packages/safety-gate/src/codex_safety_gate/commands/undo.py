@@ -13,6 +13,7 @@ import click
 from .._hookline.core import files, known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project, is_within
+from .._hookline.core.spelling import real_path
 from ..checkpoints import aside as asides
 from ..checkpoints import history as histories
 from ..checkpoints import report, restore
@@ -70,7 +71,7 @@ def history(limit: int, as_json: bool) -> None:
 @click.argument("entry", required=False, metavar="[ID]")
 def diff(entry: str | None) -> None:
     """Show what a turn or call of `history` changed, by default the latest turn."""
-    home = os.path.realpath(os.path.expanduser("~"))
+    home = real_path(os.path.expanduser("~"))
     lines: list[str] = []
     with _journal() as journal:
         worktree = journal.worktree
@@ -210,7 +211,7 @@ def _confirm(question: str) -> bool:
 
 def _inside(root: str, typed: str) -> str:
     folder, name = os.path.split(os.path.abspath(typed))
-    path = os.path.join(os.path.realpath(folder), name)
+    path = os.path.join(real_path(folder), name)
     if not is_within(path, root):
         raise HooklineError(f"{typed} is not in {root}.")
     return relative_to(root, path)

@@ -9,6 +9,7 @@ from .._hookline.core.errors import HooklineError
 from .._hookline.core.patch import parse_patch
 from .._hookline.core.project import is_within
 from .._hookline.core.replies import Context
+from .._hookline.core.spelling import real_path
 from . import sessions
 from .sessions import Worklog
 
@@ -79,5 +80,5 @@ def _announcement(event: SessionStart) -> str:
 
 
 def _shown(event: PostToolUse, path: str) -> str:
-    full, root = os.path.realpath(os.path.join(event.cwd, path)), event.project.root
+    full, root = real_path(os.path.join(event.cwd, path)), event.project.root
     return os.path.relpath(full, root) if is_within(full, root) else full

@@ -71,7 +71,7 @@ class Worklog:
         return list(dict.fromkeys(path for entry in own for path in entry.get("paths", [])))
 
 
-# A process id can be used again, and on Windows cannot be probed: silence ends a session too.
+# A process id can be used again, so silence ends a session too.
 _IDLE_SECONDS = 3600
 
 
@@ -106,7 +106,9 @@ def _is_over(pid: int, rollout: str, event: Event) -> bool:
 
 def _is_alive(pid: int) -> bool:
     if sys.platform == "win32":
-        return True
+        from .._hookline.core.windows import is_alive
+
+        return is_alive(pid)
     try:
         os.kill(pid, 0)
     except OSError:

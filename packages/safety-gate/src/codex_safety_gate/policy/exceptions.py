@@ -8,6 +8,7 @@ import time
 from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.project import Project, is_within
+from .._hookline.core.spelling import real_path
 from ..rules.stored import read_state
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ def key(project: Project, cwd: str, call: str, finding: Finding) -> str:
 
     A script can change, so for one the key also holds what it was found to do.
     """
-    place = portable(project, os.path.realpath(cwd))
+    place = portable(project, real_path(cwd))
     return files.fingerprint(repr((place, call.strip(), finding.origin and finding.subject)))
 
 

@@ -7,7 +7,7 @@ import os
 from ..analysis.effects import FileEffect, Overwrite
 from ..analysis.markers import UNKNOWN, is_known
 from .context import Finding, PolicyContext
-from .places import is_harmless_device, is_in_etc, is_placed
+from .places import is_harmless_device, is_placed, is_system_folder, is_top_level
 from .repositories import children
 from .secrets import judge_read, judge_write
 
@@ -132,6 +132,6 @@ def _permissions(context: PolicyContext, action: str, path: str) -> Iterator[Fin
         return
     if places.is_hidden_in_home(path):
         return  # Fixing the owner or mode of `~/.ssh` or `~/.npm` is routine.
-    is_vital = os.path.dirname(path) == os.sep or is_in_etc(path)
+    is_vital = is_top_level(path) or is_system_folder(path)
     if action == "chmod-tree" or is_vital:
         yield context.finding("permissions", path)

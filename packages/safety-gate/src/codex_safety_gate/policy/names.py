@@ -46,10 +46,29 @@ HOME_SECRETS = word_set("""
     .m2/settings-security.xml .composer/auth.json .config/composer/auth.json .databrickscfg
     .cache/huggingface/token .huggingface/token .kaggle/kaggle.json .config/sops/age/keys.txt
     .ssh .gnupg .password-store .aws/sso .aws/cli .azure .config/gcloud .config/op .oci
-    .local/share/keyrings Library/Keychains
-""")
-_HOME_SECRET_PREFIXES = tuple(one + "/" for one in HOME_SECRETS)
-_MOSTLY_OTHER = (".cache/", ".local/", ".local/share/", "Library/", ".cargo/", ".m2/", ".gem/")
+    .local/share/keyrings Library/Keychains Library/Cookies AppData/Roaming/gcloud
+    AppData/Roaming/gnupg AppData/Roaming/rclone/rclone.conf AppData/Roaming/sops/age/keys.txt
+    AppData/Roaming/postgresql/pgpass.conf AppData/Roaming/terraform.rc
+    AppData/Roaming/Composer/auth.json AppData/Roaming/doctl/config.yaml
+    AppData/Roaming/Microsoft/Credentials AppData/Local/Microsoft/Credentials
+    AppData/Roaming/Microsoft/Protect AppData/Local/Microsoft/Vault
+    AppData/Roaming/Microsoft/UserSecrets .microsoft/usersecrets
+""") | {
+    "AppData/Roaming/GitHub CLI/hosts.yml",
+    "Library/Application Support/sops/age/keys.txt",
+    "Library/Application Support/doctl/config.yaml",
+    "Library/Application Support/pypoetry/auth.toml",
+}
+_HOME_SECRET_PREFIXES = tuple(one.lower() + "/" for one in HOME_SECRETS)
+_MOSTLY_OTHER = (
+    *(".cache/", ".local/", ".local/share/", ".cargo/", ".m2/", ".gem/", "library/", "appdata/"),
+    *("library/application support/", "appdata/local/", "appdata/roaming/"),
+)
+_PUBLIC_AMONG_SECRETS = (
+    *(".ssh/config.d/", ".config/gcloud/configurations/", ".gnupg/gpg"),
+    *("appdata/roaming/gcloud/configurations/", "appdata/roaming/gnupg/gpg"),
+)
+_WINDOWS_SECRETS = tuple(f"\\windows\\system32\\config\\{one}" for one in ("sam", "security"))
 _BESIDE_TOKENS = ("namespace", "ca.crt")
 _SYSTEM_SECRETS = ("/etc/shadow", "/etc/gshadow", "/etc/master.passwd", "/etc/ssl/private/")
 
@@ -71,6 +90,7 @@ _SCRATCH_SUFFIXES = (
     *(
         ".DS_Store",
         "Thumbs.db",
+        "desktop.ini",
         ".eslintcache",
         "coverage.xml",
         ".lock",
@@ -87,6 +107,12 @@ def is_secret(path: str, home: str) -> bool:
         return True
     if path.removeprefix("/private").startswith(_SYSTEM_SECRETS):
         return True
+    if os.name == "nt" and path.lower().endswith(_WINDOWS_SECRETS):
+        return True
+    # WSL shows Windows' home folders as /mnt/c/Users/NAME.
+    is_in_wsl_home = path.startswith("/mnt/") and path[6:13].lower() == "/users/"
+    if is_in_wsl_home and _is_home_secret(path[13:].partition("/")[2], name):
+        return True
     if (name == "environ" and "/proc/" in path) or (
         "/run/secrets/" in path and name not in _BESIDE_TOKENS
     ):
@@ -102,10 +128,10 @@ def may_be_secret(path: str, home: str) -> bool:
 
 
 def _is_home_secret(relative: str, name: str) -> bool:
-    relative = relative.replace(os.sep, "/")
+    relative = relative.replace(os.sep, "/").lower()
     if name.endswith(".pub") or (relative.startswith(".ssh/") and name.startswith(_PUBLIC_IN_SSH)):
         return False
-    if relative.startswith((".ssh/config.d/", ".config/gcloud/configurations/", ".gnupg/gpg")):
+    if relative.startswith(_PUBLIC_AMONG_SECRETS):
         return False
     return (relative + "/").startswith(_HOME_SECRET_PREFIXES)
 
@@ -148,8 +174,9 @@ def holds_home_secrets(folder: str, home: str) -> bool:
     """Whether `folder` is the home folder, or one like `~/.aws` that exists for its logins."""
     if folder == home:
         return True
-    relative = folder.removeprefix(home + os.sep).replace(os.sep, "/") + "/"
-    return any(one.startswith(relative) for one in HOME_SECRETS) and relative not in _MOSTLY_OTHER
+    relative = folder.removeprefix(home + os.sep).replace(os.sep, "/").lower() + "/"
+    is_around = any(one.startswith(relative) and one != relative for one in _HOME_SECRET_PREFIXES)
+    return is_around and relative not in _MOSTLY_OTHER
 
 
 def is_excluded(path: str, patterns: Sequence[str]) -> bool:

@@ -3,17 +3,27 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
+from .._hookline.core.spelling import Spelling, real_path
 from ..analysis import word_set
 from ..analysis.markers import UNKNOWN
 
-_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
+_TEMP: tuple[str, ...] = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")
+if os.name == "nt":
+    _DRIVE = os.environ.get("SYSTEMDRIVE", "C:")
+    _TEMP = tuple(_DRIVE + one for one in (r"\tmp", r"\Temp", r"\Windows\Temp"))
 _HOME_CACHES = word_set("""
     .cache .npm .pnpm-store .yarn/cache .m2/repository .gradle/caches .cargo/registry go/pkg
-    .nuget/packages Library/Caches Library/Developer/Xcode/DerivedData
+    .nuget/packages Library/Caches Library/Developer/Xcode/DerivedData Library/pnpm/store
+    Library/Developer/CoreSimulator/Caches AppData/Local/Temp AppData/Local/npm-cache
+    AppData/Roaming/npm-cache AppData/Local/pip/cache AppData/Local/uv/cache AppData/Local/go-build
+    AppData/Local/Yarn/Cache AppData/Local/pnpm/store AppData/Local/pnpm-cache
+    AppData/Local/NuGet/v3-cache AppData/Local/pypoetry/Cache AppData/Local/ms-playwright
+    AppData/Local/node-gyp/Cache
 """)
 _SYSTEM_CACHES = ("/var/lib/apt/lists", "/var/cache")
 _FOR_NEW_FILES = ("Downloads", "Desktop", "bin", ".local", "/usr/local")
@@ -22,15 +32,21 @@ _SYSTEM = word_set("""
     /etc /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /run /root /usr /var/lib /var/spool
     /var/db /var/root /System /Library /snap /nix
 """)
+_SYSTEM_ON_A_DRIVE = ("windows", "program files", "program files (x86)", "programdata", "boot")
+# Where programs keep their settings and logins, besides the names that start with a dot.
+_SETTINGS = {"win32": "AppData", "darwin": "Library"}.get(sys.platform, "")
 _OPEN_IN_SYSTEM = ("/usr/local", "/usr/src", "/run/user", "/run/media")
-_START_UP = word_set("""
+_START_UP = word_set(
+    """
     .profile .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .bashrc.d .zshrc .zshenv
     .zprofile .zlogin .zlogout .zshrc.d .oh-my-zsh/custom .cshrc .tcshrc .kshrc .login .xprofile
     .xinitrc .xsession .xsessionrc .pam_environment .gitconfig .ssh .gnupg .aws .kube .forward
     .config/autostart .config/systemd .config/fish .config/environment.d .config/git .config/zsh
     .config/powershell .local/share/systemd .codex/rules Library/LaunchAgents
     Documents/PowerShell Documents/WindowsPowerShell AppData/Roaming/Microsoft/Windows
-""")
+    OneDrive/Documents/PowerShell OneDrive/Documents/WindowsPowerShell
+""".lower()
+)
 _HARMLESS_DEVICES = (
     *("/dev/null", "/dev/zero", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/pts/", "/dev/shm"),
     *("/dev/tcp/", "/dev/udp/", "/dev/full", "/dev/cu.", "/proc/self/fd/"),
@@ -41,7 +57,8 @@ _IN_A_PROJECT = (".codex/hooks.json", ".codex/config.toml", ".safety-gate/rules.
 class Places:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.home = os.path.realpath(os.path.expanduser("~"))
+        self._spelling = Spelling()
+        self.home = real_path(os.path.expanduser("~"), self._spelling)
         self._real_folders: dict[str, str] = {}
         self._worktrees: list[str] = []
         self._gate_paths: list[str] = []
@@ -49,12 +66,15 @@ class Places:
         self._temp: list[str] = []
 
     def real(self, path: str, follow: bool) -> str:
-        """The path without links. The last part is kept unless the action would `follow` it."""
+        """The path as it is spelled on disk, without links. The last stays unless `follow`."""
+        if os.name == "nt" and path.startswith("/dev/"):
+            return path
         folder, name = os.path.split(path)
         if folder not in self._real_folders:
-            self._real_folders[folder] = os.path.realpath(folder)
-        path = os.path.join(self._real_folders[folder], name)
-        return os.path.realpath(path) if follow and os.path.islink(path) else path
+            self._real_folders[folder] = real_path(folder, self._spelling)
+        folder = self._real_folders[folder]
+        path = os.path.join(folder, self._spelling.name(folder, name))
+        return real_path(path) if follow and os.path.islink(path) else path
 
     @property
     def worktrees(self) -> list[str]:
@@ -74,8 +94,9 @@ class Places:
     @property
     def temp_folders(self) -> list[str]:
         if not self._temp:
-            named = [os.environ.get(variable, "") for variable in ("TMPDIR", "TEMP")]
-            self._temp = [os.path.realpath(one) for one in (*_TEMP, *named) if os.path.isabs(one)]
+            named = [os.environ.get(variable, "") for variable in ("TMPDIR", "TEMP", "TMP")]
+            folders = filter(os.path.isabs, dict.fromkeys((*_TEMP, *named)))
+            self._temp = [real_path(one, self._spelling) for one in folders]
         return self._temp
 
     def is_disposable(self, path: str) -> bool:
@@ -93,20 +114,26 @@ class Places:
         return [self.home, *self.worktrees]
 
     def is_hidden_in_home(self, path: str) -> bool:
+        if _SETTINGS and is_within(path, os.path.join(self.home, _SETTINGS)):
+            return True
         return path.startswith(os.path.join(self.home, "."))
 
     def is_system_or_start_up(self, path: str) -> bool:
         if is_within(path, self.home):
-            return any(is_within(path, os.path.join(self.home, one)) for one in _START_UP)
+            # A file that is not there yet has no spelling on disk.
+            path, home = path.lower(), self.home.lower()
+            return any(is_within(path, os.path.join(home, one)) for one in _START_UP)
+        if os.name == "nt":
+            in_other_home = is_within(path, os.path.dirname(self.home))
+            is_settings = "\\." in path or "\\appdata\\" in path.lower()
+            return is_system_folder(path) or is_top_level(path) or (in_other_home and is_settings)
         path = path.removeprefix("/private")
         if any(is_within(path, one) for one in _OPEN_IN_SYSTEM):
             return False
         # Another user's start-up files are as sensitive as ours.
         in_other_home = is_within(path, os.path.dirname(self.home)) and "/." in path
         is_system = any(is_within(path, one) for one in _SYSTEM)
-        return (
-            is_system or os.path.dirname(path) == os.sep or (in_other_home and self.home != "/root")
-        )
+        return is_system or is_top_level(path) or (in_other_home and self.home != "/root")
 
     def takes_new_files(self, path: str) -> bool:
         """Outside the project, where downloads and installed programs usually go."""
@@ -150,7 +177,15 @@ def is_placed(path: str) -> bool:
     return os.path.isabs(path)
 
 
-def is_in_etc(path: str) -> bool:
+def is_top_level(path: str) -> bool:
+    """Whether it is the root of a drive or of the file system, or lies right in it."""
+    return os.path.splitdrive(os.path.dirname(path))[1] == os.sep
+
+
+def is_system_folder(path: str) -> bool:
+    """In /etc, or in one of Windows' own folders."""
+    if os.name == "nt":
+        return path[3:].lower().partition(os.sep)[0] in _SYSTEM_ON_A_DRIVE
     return is_within(path.removeprefix("/private"), "/etc")
 
 

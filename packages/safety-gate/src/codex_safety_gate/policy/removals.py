@@ -35,11 +35,12 @@ _SAMPLES_OF_GIT = ("HEAD", "index", "config", "objects/pack/pack-0.pack", "refs/
 
 def judge_removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
     if not is_placed(path):
-        if path.rstrip("*.") == UNKNOWN + "/" and effect.action == "delete":
+        if path.rstrip("*.") in (UNKNOWN + "/", UNKNOWN + "\\") and effect.action == "delete":
             yield Finding("empty-variable", readable(path))
         return
     variable = effect.target.widened
-    if variable and os.path.dirname(path) in context.places.temp_folders and path.endswith("/*"):
+    folder, name = os.path.split(path)
+    if variable and name == "*" and folder in context.places.temp_folders:
         yield Finding("empty-variable", f"${variable} is empty, which leaves {path}")
     for finding in _removal(context, effect, path):
         if variable and finding.rule in ("delete-outside", "delete-project"):

@@ -6,6 +6,7 @@ import os
 
 from .._hookline.core import deadline
 from .._hookline.core.project import find_project
+from .._hookline.core.spelling import Spelling
 from ..analysis.effects import IGNORED, MODIFIED, STAGED, UNTRACKED, Save, Selection
 from ..git import ask
 
@@ -91,6 +92,10 @@ def _read_status(root: str, answer: str) -> dict[str, str]:
             status[path] = UNTRACKED
         elif "D" not in code:  # Undoing a deletion loses nothing.
             status[path] = STAGED if code[1] == " " else MODIFIED
+    if status and os.path.lexists(prefix + ".GIT"):
+        # The volume ignores case, so the index may spell a name otherwise than the disk does.
+        spelling = Spelling()
+        return {spelling.path(path): state for path, state in status.items()}
     return status
 
 

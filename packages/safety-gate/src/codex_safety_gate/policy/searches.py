@@ -63,7 +63,7 @@ def _may_be_secret(context: PolicyContext, file: str) -> bool:
 def _files(context: PolicyContext, search: Search, top: str) -> Iterator[str]:
     home = context.places.home
     if names.holds_home_secrets(top, home) and not search.skips_hidden:
-        logins = [os.path.join(home, one) for one in sorted(names.HOME_SECRETS)]
+        logins = [os.path.join(home, *one.split("/")) for one in sorted(names.HOME_SECRETS)]
         queue = [top, *[one for one in logins if one.startswith(top + os.sep)]]
         yield from filter(os.path.isfile, queue)
     else:

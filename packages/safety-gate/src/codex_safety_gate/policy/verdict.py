@@ -9,6 +9,7 @@ from itertools import chain
 from .._hookline.core import deadline
 from .._hookline.core.project import Project
 from .._hookline.core.shell import ShellLimitError
+from .._hookline.core.spelling import real_path
 from ..analysis import effects
 from ..analysis.interpreter import trace_command, trace_patch
 from ..analysis.markers import is_known, readable
@@ -195,7 +196,7 @@ def _judge_run(context: PolicyContext, run: effects.Run) -> Iterator[Finding]:
         for word in run.argv[1:]:
             if "checkpoints" in word or "checkpoints" in run.cwd:
                 value = os.path.expanduser(word.rpartition("=")[2].removeprefix("file:"))
-                path = os.path.realpath(os.path.join(run.cwd, value.replace("\0", "")))
+                path = real_path(os.path.join(run.cwd, value.replace("\0", "")))
                 if context.is_in_store(path):
                     yield context.finding("gate-store", path)
     # A program that we know nothing of is taken to open whatever it is given.
@@ -203,7 +204,7 @@ def _judge_run(context: PolicyContext, run: effects.Run) -> Iterator[Finding]:
         for word in run.argv[1:]:
             deadline.check()
             value = os.path.expanduser(word.rpartition("=")[2].replace("\0", ""))
-            path = os.path.realpath(os.path.join(run.cwd, value))
+            path = real_path(os.path.join(run.cwd, value))
             entry = rules.covering("denied_paths", path, context.places)
             if entry and os.path.lexists(path):
                 yield context.finding("denied-path", path, entry)

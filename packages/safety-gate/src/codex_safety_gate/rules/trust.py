@@ -7,6 +7,7 @@ import os
 from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.project import Project, is_within
+from .._hookline.core.spelling import real_path
 from .stored import LOOSENING, PROJECT_FILE, read_state, write_state
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ class Owner:
         self._state = read_state(self._path)
 
     def is_at(self, root: str) -> bool:
-        return os.path.realpath(os.path.expanduser(self._name)) == root
+        return real_path(os.path.expanduser(self._name)) == root
 
     def is_project(self, project: Project) -> bool:
         if not self._state:
@@ -66,7 +67,7 @@ def loosening(table: Table, root: str) -> list[tuple[str, str, Table]]:
             line = f'{kind} "{item["value"]}"'
             path = os.path.normpath(os.path.join(root, os.path.expanduser(item["value"])))
             # A pull could also turn a trusted folder into a link.
-            if is_within(path, root) and not is_within(real := os.path.realpath(path), root):
+            if is_within(path, root) and not is_within(real := real_path(path), root):
                 line += f" (a link to {real})"
             found.append((line, kind, item))
     return found
