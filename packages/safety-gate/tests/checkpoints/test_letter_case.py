@@ -1,6 +1,5 @@
 """The guard and undo where `a` and `A` are one file."""
 
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
