@@ -17,7 +17,7 @@ _OWN_ESCAPE = os.urandom(16).hex()
 
 def printable(text: str) -> str:
     """Spell out what a terminal would act on. JSON stays valid, and keeps its value."""
-    return text if text.isprintable() else re.sub(_UNSAFE, _spelled, text)
+    return text if text.replace("\n", "").isprintable() else re.sub(_UNSAFE, _spelled, text)
 
 
 def _spelled(match: re.Match[str]) -> str:
