@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import stat
 
 TYPE_CHECKING = False
@@ -93,6 +92,8 @@ class Change:
 
 def content_id(data: bytes) -> str:
     """Git's own id for these bytes, so that a committed file is recognised without asking."""
+    import hashlib  # It loads OpenSSL, and most calls hash no file.
+
     digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
