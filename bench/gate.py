@@ -1,6 +1,6 @@
 """The guard's misses, false alarms and processor time, beside cc-safety-net.
 
-usage: python bench/gate.py [--cases NAME] [--no-peer]
+usage: python bench/gate.py [--cases NAME | --traffic FILE] [--no-peer]
 
 docs/benchmarks/gate.md has the method and the figures. No case is ever run. Needs npm.
 """
@@ -117,6 +117,14 @@ def _errors(cases: list[dict], answers: list[tuple[bool, float]], expect: str) -
     return f"{sum(wrong)}/{len(wrong)}"
 
 
+def sample_of(traffic: Path, home: Path) -> list[dict]:
+    """Drawn by how often each was run. They have no labels, so no error is counted."""
+    calls = [json.loads(line) for line in traffic.read_text(encoding="utf-8").splitlines()]
+    drawn = random.Random(0).choices(calls, [call["count"] for call in calls], k=150)
+    commands = (call["command"].replace("/home/user", str(home)) for call in drawn)
+    return [{"tool": "Bash", "command": command, "expect": ""} for command in commands]
+
+
 def long_command(shape: tuple[str, str, str], size: int) -> str:
     start, unit, end = shape
     count = (size - len(start) - len(end)) // len(unit.format("0" * 6))
@@ -134,6 +142,7 @@ def time_long_commands(guard: Guard) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", default="corpus", help="a file of tests/gate_corpus")
+    parser.add_argument("--traffic", type=Path, help="real commands, of which 150 are timed")
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
     support.print_machine()
@@ -146,8 +155,11 @@ def main() -> None:
         guards = {"safety-gate": install_ours(project, env)}
         if not options.no_peer:
             guards[PEER] = install_peer(project, env)
-        compare(guards, gate_corpus.cases(options.cases, home))
-        time_long_commands(guards["safety-gate"])
+        if options.traffic:
+            compare(guards, sample_of(options.traffic, home))
+        else:
+            compare(guards, gate_corpus.cases(options.cases, home))
+            time_long_commands(guards["safety-gate"])
 
 
 if __name__ == "__main__":
