@@ -14,7 +14,7 @@ from codex_safety_gate.__main__ import INTEGRATION
 from codex_safety_gate._hookline.core import dispatch
 
 LINES = (Path(__file__).parent / "fixtures/reported.jsonl").read_text().splitlines()
-CASES = [case for case in map(json.loads, LINES) if case["kind"] != "windows"]
+CASES = [json.loads(line) for line in LINES]
 SECRET = "Zq7vLm2Xr9Tb4Kd8"
 
 

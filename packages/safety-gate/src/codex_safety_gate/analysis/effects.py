@@ -249,3 +249,9 @@ class Run(Effect):
         self.argv = argv
         self.cwd = cwd
         self.is_opaque = is_opaque
+
+
+class Builtin(Run):
+    """A command of PowerShell or cmd that changes no file but those that its effects name."""
+
+    __slots__ = ()

@@ -7,6 +7,7 @@ it cannot run.
 from __future__ import annotations
 
 from .._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, parse
+from .dialects import signs_in
 from .effects import Save, Unstash
 from .expansion import Expander, assign, declare
 from .markers import CHECKED, COMMITTED, UNKNOWN, is_known
@@ -40,15 +41,19 @@ def _run_source(shell: Shell, text: str, stdin: str | None, file: str) -> str:
     try:
         script = parse(text, _FILE_PARSE_BUDGET if file else _PARSE_BUDGET, file)
     except (ShellSyntaxError, ShellBudgetError) as error:
-        from .fallback_parser import pieces
-
         shell.trace.notes.append(f"Checked piece by piece: {error}.")
-        for piece in pieces(text, shell):
-            run_script(shell, piece, stdin)
-            # Out of its context, any statement may or may not run.
-            shell.halted, shell.guessed = "", frozenset(shell.variables)
+        run_pieces(shell, text, stdin)
         return UNKNOWN
     return run_script(shell, script, stdin)
+
+
+def run_pieces(shell: Shell, text: str, stdin: str | None) -> None:
+    from .fallback_parser import pieces
+
+    for piece in pieces(text, shell):
+        run_script(shell, piece, stdin)
+        # Out of its context, any statement may or may not run.
+        shell.halted, shell.guessed = "", frozenset(shell.variables)
 
 
 def run_script(shell: Shell, script: Script, stdin: str | None) -> str:
@@ -372,8 +377,30 @@ def _rounds(stdin: str | None) -> list[str | None]:
 
 
 def trace_command(trace: Trace, command: str, cwd: str) -> None:
-    run_text(Shell(trace, cwd), command)
-    # A trap runs last, when the variables that it names have their values.
+    """Run what the agent typed, in each shell that it may be meant for."""
+    shell, script = Shell(trace, cwd), _parse_or_error(command)
+    signs = signs_in(script if isinstance(script, list) else [])
+    if isinstance(script, list) and not signs:
+        run_script(shell, script, None)
+    elif isinstance(script, ShellBudgetError) and not signs:
+        trace.notes.append(f"Checked piece by piece: {script}.")
+        run_pieces(shell, command, None)
+    else:
+        from .shells.choice import run_readings
+
+        run_readings(shell, command, script, signs)
+    run_traps(trace)
+
+
+def _parse_or_error(command: str) -> Script | ShellSyntaxError | ShellBudgetError:
+    try:
+        return parse(command, _PARSE_BUDGET)
+    except (ShellSyntaxError, ShellBudgetError) as error:
+        return error
+
+
+def run_traps(trace: Trace) -> None:
+    """A trap runs last, when the variables that it names have their values."""
     while trace.traps:
         shell, text, origin = trace.traps.pop()
         trace.effects.origin = origin

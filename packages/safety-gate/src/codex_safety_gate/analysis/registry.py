@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # The others have more jobs than running a command, and are described in `specs`.
 PLAIN_WRAPPERS = [*LAUNCHERS, *(name for name, wrapper in WRAPPERS.items() if not wrapper.verbs)]
+GNU_ON_MACOS = "grm gcp gmv gln gcat ghead gtail gtee gdd gshred gtruncate gfind gxargs ggrep gtar"
 # Each module has a `HANDLERS` dictionary with these names.
 MODULES = {
     "programs.builtins": (
@@ -36,13 +37,13 @@ MODULES = {
     ),
     "programs.files": (
         "rm unlink rmdir shred srm rimraf del-cli trash trash-put truncate chmod chown chgrp"
-        " setfacl chattr dd remove-item crontab cp mv install ln rsync scp tee sponge touch tar"
+        " setfacl chattr dd crontab cp mv install ln rsync scp tee sponge touch tar"
         " bsdtar zip 7z unzip"
     ),
     "programs.reading": (
         "cat tac nl head tail less more most bat batcat view od xxd hexdump strings base64 base32"
         " sort uniq cut paste join comm column fold fmt rev expand pr tr diff sdiff colordiff delta"
-        " iconv zcat zless xzcat bzcat envsubst pbcopy xclip xsel wl-copy get-content wc cmp file"
+        " iconv zcat zless xzcat bzcat envsubst pbcopy xclip xsel wl-copy clip wc cmp file"
         " md5sum sha1sum sha256sum sha512sum shasum cksum md5 vi vim nvim nano emacs ed ex dos2unix"
         " gzip bzip2 xz zstd pygmentize highlight glow pv hd shuf split basenc uuencode gron jless"
         " tomlq mail sendmail"
@@ -60,6 +61,10 @@ MODULES = {
     "programs.packages": (
         "npm pnpm yarn turbo lerna npm-run-all npm-run-all2 run-s run-p composer prisma"
     ),
+    "programs.windows": (
+        "pwsh powershell cmd robocopy xcopy findstr forfiles icacls takeown certutil diskpart"
+    ),
+    "programs.macos": f"ditto osascript chflags plutil textutil {GNU_ON_MACOS}",
     "programs.make": "make gmake",
     "programs.just": "just",
     "programs.interpreters": "python pypy py node nodejs tsx ts-node deno bun ruby perl php java",
@@ -68,7 +73,7 @@ MODULES = {
 _TASK_RUNNERS = ("programs.packages", "programs.make", "programs.just")
 _MODULE_OF = {name: module for module, names in MODULES.items() for name in names.split()}
 
-_TAKES_SECRETS = word_set("pbcopy xclip xsel wl-copy curl psql mysql ssh")
+_TAKES_SECRETS = word_set("clip pbcopy xclip xsel wl-copy curl psql mysql ssh")
 # Programs that take names and text but open nothing. Knowing them saves loading the tables.
 _HARMLESS = word_set("""
     test [ wait sleep date whereis man stat du df uname whoami id
@@ -79,7 +84,7 @@ _HARMLESS = word_set("""
 # Launchers that a tool writes into a project, and that do what the tool does.
 _GENERATED = ("gradlew", "mvnw", "configure")
 _BY_SUFFIX = {"py": "python", "js": "node", "mjs": "node", "ts": "node", "rb": "ruby", "pl": "perl"}
-_BY_SUFFIX |= {"ps1": "pwsh", "bat": "cmd", "cmd": "cmd"}
+_BY_SUFFIX |= {"zsh": "zsh", "ps1": "pwsh", "bat": "cmd", "cmd": "cmd"}
 _RESETS = ("database-drop", "database-delete-rows", "container-delete")
 _ENVIRONMENTS = ("NODE_ENV", "RAILS_ENV", "APP_ENV", "MIX_ENV", "ENV")
 

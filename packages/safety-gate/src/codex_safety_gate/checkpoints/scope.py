@@ -160,7 +160,7 @@ def _is_transparent(run: effects.Run, following: list[effects.Run]) -> bool:
     name, *args = run.argv
     if run.is_local:
         return False
-    if name in _TRANSPARENT:
+    if name in _TRANSPARENT or isinstance(run, effects.Builtin):
         return True
     if name in _UNLESS:
         return not any(_may_be_option(arg, option) for arg in args for option in _UNLESS[name])

@@ -243,7 +243,7 @@ def _unzip(call: Call) -> None:
 
 
 HANDLERS = {
-    **dict.fromkeys(["rm", "unlink", "srm", "rimraf", "del-cli", "remove-item"], _rm),
+    **dict.fromkeys(["rm", "unlink", "srm", "rimraf", "del-cli"], _rm),
     **dict.fromkeys(["trash", "trash-put"], _trash),
     **dict.fromkeys(["shred", "truncate"], _erase),
     **dict.fromkeys(["chmod", "chown", "chgrp", "setfacl", "chattr"], _permissions),

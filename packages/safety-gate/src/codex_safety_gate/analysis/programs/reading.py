@@ -7,11 +7,11 @@ from ..markers import DOWNLOAD, EVERYTHING, LISTING, UNKNOWN, derived, is_known
 from ..state import Call
 
 # What these print is, for our purposes, what they were given.
-_PASSING = "cat tac head tail less more most bat batcat sort uniq envsubst iconv get-content pv"
+_PASSING = "cat tac head tail less more most bat batcat sort uniq envsubst iconv pv"
 _CHANGING = (
     "nl view od xxd hexdump strings base32 paste join comm column fold fmt rev expand pr diff sdiff"
     " colordiff delta zcat zless xzcat bzcat pbcopy xclip xsel wl-copy pygmentize highlight glow"
-    " hd shuf split basenc uuencode gron jless tomlq mail sendmail"
+    " clip hd shuf split basenc uuencode gron jless tomlq mail sendmail"
 )
 _SUMMARISING = "wc cmp file md5sum sha1sum sha256sum sha512sum shasum cksum md5"
 _VALUED = {

@@ -16,6 +16,8 @@ _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 def _wrapper(call: Call) -> str | None:
     wrapped = unwrap_once([call.name, *call.args], is_worth_checking)
+    if call.name == "wsl" and "--unregister" in call.args:
+        call.record("disk")
     if wrapped is None:
         if call.name == "command":
             find_program(call)
@@ -38,16 +40,27 @@ def _shell(call: Call) -> str | None:
     set_options(Call(child, call.name, [], None), args[: len(args) - len(operands)])
     if options.has("-c"):
         child.arguments = operands[2:]
-        return run_text(child, "".join(operands[:1]), call.stdin)
+        return run_text(child, _as_bash(call, "".join(operands[:1])), call.stdin)
     files = [] if options.has("-s") else operands[:1]
     child.arguments, child.functions = operands[len(files) :], {}
     child.variables |= {name: files or [CHECKED] for name in ("0", "BASH_SOURCE")}
     call.shell.touch("use", *files)
-    output = run_text(child, call.code_in(files), call.stdin if files else None)
+    output = run_text(child, _as_bash(call, call.code_in(files)), call.stdin if files else None)
     if files:  # It may be known by its name as well, as `vendor/bin/sail` is.
         by_spec(Call(call.shell, program_name(files[0]), operands[1:], call.stdin))
     # A script on disk runs programs whose output is not followed.
     return UNKNOWN if files and output == "" else output
+
+
+def _as_bash(call: Call, code: str) -> str:
+    if call.name != "zsh":
+        return code
+    from ..shells.zsh import to_bash
+
+    rewritten, names = to_bash(code), call.shell.trace.file_names
+    if code in names:
+        names[rewritten] = names[code]
+    return rewritten
 
 
 def _command_option(call: Call) -> str | None:
@@ -55,6 +68,8 @@ def _command_option(call: Call) -> str | None:
     options = Options(call.args, "-c --command --run -u -s -g")
     if text := options.value("-c --command --run"):
         return run_text(call.shell.fork(), text, call.stdin)
+    if call.name == "script" and options.operands[1:]:  # BSD's takes a file and then a command.
+        return run_program(call.shell, Options(call.args, stop=True).operands[1:], call.stdin)
     if call.name == "runuser" and options.has("-u"):
         return run_program(call.shell, Options(call.args, "-u", stop=True).operands, call.stdin)
     return run_text(call.shell.fork(), call.stdin or "")

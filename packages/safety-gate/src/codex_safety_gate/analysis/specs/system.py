@@ -5,7 +5,7 @@ from .spec import ProgramSpec
 
 SPECS = [
     ProgramSpec(
-        "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs blkdiscard cfdisk",
+        "mkfs mkfs.* mke2fs mkswap mkdosfs mkntfs newfs newfs_apfs newfs_hfs blkdiscard cfdisk",
         {"disk": [f"... /dev/*|{UNKNOWN}*|{CHECKED}*"]},
         dry_run="-N",
         denied=["mkfs.xfs -f /dev/nvme1n1", "mkfs -t ext4 /dev/sdb1"],
@@ -67,7 +67,7 @@ SPECS = [
     ),
     ProgramSpec(
         "shutdown reboot halt poweroff",
-        {"system": ["!-c|-k|--show"]},
+        {"system": ["!-c|-k|--show !/a"]},
         denied=["sudo shutdown -h now", "reboot"],
         allowed=["shutdown -c"],
     ),
@@ -82,6 +82,24 @@ SPECS = [
         {"system": ["-r|--remove|--remove-home|--remove-all-files"]},
         denied=["sudo userdel -r deploy"],
         allowed=["sudo deluser deploy docker"],
+    ),
+    ProgramSpec(
+        "format format.com asr",
+        {"disk": ["?:|/mnt/?|/mnt/?/", "restore --erase"]},
+        denied=["format D: /q", "asr restore --source a.dmg --target /Volumes/B --erase"],
+        allowed=["asr imagescan --source a.dmg"],
+    ),
+    ProgramSpec(
+        "tmutil vssadmin wbadmin",
+        {"backup-delete": ["delete|Delete|deletelocalsnapshots"]},
+        denied=["tmutil deletelocalsnapshots /", "vssadmin delete shadows /all"],
+        allowed=["tmutil listbackups", "vssadmin list shadows"],
+    ),
+    ProgramSpec(
+        "reg bcdedit dscl sysadminctl csrutil",
+        {"system": ["delete|DELETE|/delete|disable", "-delete|-deleteUser"]},
+        denied=["reg delete HKLM/Software/Shop /f", "sudo dscl . -delete /Users/ann"],
+        allowed=["reg query HKCU/Software", "csrutil status"],
     ),
     ProgramSpec(
         "getent",

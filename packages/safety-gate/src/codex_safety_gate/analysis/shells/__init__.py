@@ -1,0 +1,1 @@
+"""PowerShell, cmd and zsh, read into the same effects as Bash. A plain call imports none."""

@@ -1,0 +1,133 @@
+"""Judges text that may not be Bash. No field of a call names its shell.
+
+Each shell in which the text parses gives a reading, and all readings are judged. A clean parse
+beats a failed one, and with no clean parse the words are checked in each shell's terms.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..._hookline.core import deadline
+from ..._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, parse
+from ..dialects import CMD, POWERSHELL, ZSH, is_windows_command
+from ..effects import Save, Unstash
+from ..interpreter import run_pieces, run_script, run_traps
+from ..markers import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ..._hookline.core.shell import Script, ShellError
+    from ..state import Shell
+
+_BUDGET = 20_000
+_IN_CMD = (
+    r"(?im)(?:^|[&|(]|\bdo )[ \t@]*(?:(?:del|erase|rd|rmdir|dir|copy|move|cd)\b[^;&|\n]{0,300}?"
+    r"(?<![^ dlr])/[a-z](?![\w.])|if (?:/i |not )*(?:exist|defined|errorlevel) |echo off"
+    r"|for (?:/\w [^%\n]{0,300})?%%?\w in|set \"?\w+=|call |rem )|(?<![%+])%[a-z_]\w+%(?!\w+%)"
+    r"|^(?:powershell|pwsh)\b[^'\n]*?\"[^\"\n]*(?<!\\)\$"
+)
+_IN_POWERSHELL = r"\b[A-Z][a-z]+-[A-Z][a-z]|\$(?i:env:|null\b|_\b)|\$\w+ +=|\]::|@['\"]\r?\n"
+_WINDOWS_WORD = (
+    r"(?i)(?<![\w-])(?:(?:remove|clear|set|get|add|copy|move|out|select|format|stop|restart"
+    r"|invoke)-[a-z]+|del|erase|rd|rmdir|ri|gc)(?= )"
+)
+
+
+def run_readings(shell: Shell, text: str, bash: Script | ShellError, signs: set[str]) -> None:
+    """`signs` names the shells that the Bash parse, or the platform, has pointed to."""
+    is_bash = isinstance(bash, list)
+    readings: list[Callable[[Shell], object]] = []
+    is_certain = is_bash
+    if not is_bash or signs - {ZSH}:
+        bare = re.sub(r"'[^'\n]*'|\"[^\"\n]*\"", '""', text)
+        is_powershell = bool(re.search(_IN_POWERSHELL, bare))
+        has_cmd_signs = CMD in signs or "%" in text or "/" in text or not is_bash
+        is_cmd = has_cmd_signs and not is_powershell and bool(re.search(_IN_CMD, text))
+        if is_cmd:
+            readings.append(lambda one: _run_cmd(one, text))
+        if (not is_cmd or ";" in bare or "$" in text) and (reading := _as_powershell(text)):
+            readings.append(reading)
+            is_certain |= is_powershell or POWERSHELL in signs or "{" in bare
+        is_certain |= is_cmd and "$" not in text
+    if (ZSH in signs or not is_certain) and (script := _as_zsh(text)) is not None:
+        readings.append(lambda one: run_script(one, script, None))
+        is_certain = True
+    if isinstance(bash, list):
+        kept = _left_for_bash(bash) if readings else bash
+        readings.append(lambda one: run_script(one, kept, None))
+    elif not is_certain:
+        shell.trace.notes.append(f"Checked piece by piece: {bash}.")
+        readings.append(lambda one: check_words(one, text))
+    effects = shell.trace.effects
+    for reading in readings:
+        # What one reading has put in a safe place, the next has not.
+        effects.extend([Unstash(one.path) for one in effects if isinstance(one, Save)])
+        reading(shell.fork())
+        run_traps(shell.trace)
+
+
+def _as_powershell(text: str) -> Callable[[Shell], None] | None:
+    from ..._hookline.core.shell import powershell
+
+    try:
+        script = powershell.parse(text)
+    except (ShellSyntaxError, ShellBudgetError):
+        return None
+
+    def run(shell: Shell) -> None:
+        from .powershell import Session
+        from .values import derive
+
+        session = Session(shell)
+        session.source = text
+        shell.trace.show(str(derive(session.call(script, [], None))[0]))
+
+    return run
+
+
+def _run_cmd(shell: Shell, text: str) -> None:
+    from .cmd import Batch
+
+    Batch(shell, text, []).run()
+
+
+def _as_zsh(text: str) -> Script | None:
+    from .zsh import to_bash
+
+    try:
+        return parse(rewritten, _BUDGET) if (rewritten := to_bash(text)) != text else None
+    except (ShellSyntaxError, ShellBudgetError):
+        return None
+
+
+def _left_for_bash(script: Script) -> Script:
+    """Bash would find no such command as `Remove-Item`, but would run the others.
+
+    What follows a change of folder or variable in another shell's words makes no sense in Bash.
+    """
+    kept = []
+    for pipeline in script:
+        stages = [one for one in pipeline.stages if isinstance(one, Command) and one.words]
+        foreign = [one.words[0].source.lower() for one in stages if is_windows_command(one)]
+        if any(one[0] == "$" or one.endswith(("location", "cd", "sl", "set")) for one in foreign):
+            break
+        kept += [] if foreign else [pipeline]
+    return kept
+
+
+def check_words(shell: Shell, text: str) -> None:
+    """The cautious check: as for Bash, and each Windows command with the words that follow it."""
+    run_pieces(shell.fork(), text, None)
+    if "\\" not in text and not re.search(_WINDOWS_WORD, text):
+        return
+    for piece in dict.fromkeys(re.split(r"[;&\n(){}]", re.sub("['\"`<@]", "", text))):
+        deadline.check()
+        starts = [match.start() for match in re.finditer(_WINDOWS_WORD, piece)]
+        if piece.lstrip().lower().startswith(("echo ", "printf ", "write-", "#")):
+            continue
+        for start in [0] * ("\\" in piece) + starts[:20]:
+            if reading := _as_powershell(piece[start:].strip("|, ") or UNKNOWN):
+                reading(shell.fork())
