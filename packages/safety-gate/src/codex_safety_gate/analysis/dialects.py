@@ -23,11 +23,12 @@ _VERBS = word_set("""
 """)
 _ALIASES = word_set("""
     del erase rd ri gci gc gi ni cpi mi rni ren clc ac sl sls iex iwr irm icm saps md copy move dir
-    chdir % ? @echo call
+    chdir % ? @echo call try try{
 """)
-_SHARED = word_set("rm rmdir cp mv cat ls cd pushd type echo mkdir curl wget set sc more")
-_PARAMETERS = ("-rec", "-fo", "-path", "-lit", "-dest", "-raw", "-what", "-inc", "-exc", "-uri")
-_IN_ZSH = ("repeat", "foreach", "print", "nocorrect", "-", "!")
+_TAKE_PATHS = word_set("rm rmdir cp mv cat ls cd pushd type mkdir sc more")
+_MAX_WORDS = 30
+_PARAMETERS = ("-rec", "-fo", "-path", "-lit", "-dest", "-raw", "-what", "-inc", "-exc")
+_IN_ZSH = ("repeat", "foreach", "print", "nocorrect", "-")
 
 
 def signs_in(script: Script) -> set[str]:
@@ -42,15 +43,15 @@ def signs_in(script: Script) -> set[str]:
                 words += [one.value for one in stage.assignments]
             else:
                 pending += stage.bodies
-            signs.update(
-                _sign_of_word(one) for one in words if one.pieces or one.source[:1] in "%!^"
-            )
+            if any(one.target.source[0] == "!" for one in stage.redirects):
+                signs.add(ZSH)
+            signs.update(_sign_of_word(one) for one in words if one.pieces or "%" in one.source)
     return signs - {""}
 
 
 def is_windows_command(command: Command) -> bool:
     """Whether Bash has no such command, or its program no such option."""
-    name, *args = (word.source.lower() for word in command.words[:12])
+    name, *args = (word.source.lower() for word in command.words[:_MAX_WORDS])
     verb, dash, noun = name.partition("-")
     if name in _ALIASES or (dash and verb in _VERBS and noun.isalnum()):
         return True
@@ -58,44 +59,41 @@ def is_windows_command(command: Command) -> bool:
         return args[:1] in (["="], ["+="]) or "=" in name.partition("{")[0] or name[:5] == "$env:"
     if name == "set":
         return "=" in "".join(args[:1])
-    return name in _SHARED and any(
-        arg.startswith(_PARAMETERS) or (arg in ("/s", "/q", "/d") and name in ("rmdir", "cd"))
-        for arg in args
-        if name != "echo"
-    )
+    if name in ("curl", "wget"):
+        return "-uri" in args or "-outfile" in args or "-infile" in args
+    has_switch = name in ("rmdir", "cd") and any(one in ("/s", "/q", "/d") for one in args)
+    return has_switch or (name in _TAKE_PATHS and any(one.startswith(_PARAMETERS) for one in args))
 
 
 def _sign_of_command(command: Command) -> str:
     if not command.words:
-        return ZSH if command.redirects else ""
-    name = command.words[0].source
-    if name in _IN_ZSH or name[0] == "=":
+        return ZSH if any(one.reads_file for one in command.redirects) else ""
+    name, *args = (word.source for word in command.words[:_MAX_WORDS])
+    line = " ".join(args)
+    if name in _IN_ZSH or name[0] == "=" or (name == "rm" and "^" in line):
         return ZSH
     if is_windows_command(command) or name[0] == "@" or name.endswith(".ps1"):
         return POWERSHELL
-    if name in _SHARED and name != "echo":
-        args = " ".join(word.source for word in command.words[1:])
-        has_list = "," in args and "{" not in args and name != "curl" and name != "wget"
-        is_file = name == "type" and ("." in args or "/" in args)
-        if has_list or is_file or "env:" in args.lower() or ("\\" in args and name != "curl"):
-            return "" if "\\ " in args or name == "wget" else POWERSHELL
-    if name.lower().removesuffix(".exe") in ("cmd", "powershell", "pwsh"):
-        line = " ".join(word.source for word in command.words)
-        return CMD if ('\\"' in line and name[0] in "cC") or "$" in line.replace("\\$", "") else ""
-    return ""
+    if name in _TAKE_PATHS:
+        has_list = "," in line and "{" not in line
+        has_separator = any(one[:1].isalnum() or one[:1] == "." for one in line.split("\\")[1:])
+        is_file = name == "type" and ("." in line or "/" in line)
+        is_piped_to = name == "rm" and all(one[0] == "-" for one in args)
+        if has_list or has_separator or is_file or is_piped_to or "env:" in line.lower():
+            return POWERSHELL
+    # What the outer shell makes of these quotes and variables differs from shell to shell.
+    program = name.lower().removesuffix(".exe")
+    if program in ("powershell", "pwsh") and "$" in line.replace("\\$", ""):
+        return CMD
+    return CMD if program == "cmd" and '\\"' in line else ""
 
 
 def _sign_of_word(word: Word) -> str:
     source = word.source
-    if source[:1] in ("!", "^"):
-        return ZSH
-    if (
-        source.lstrip('"')[:1] == "%"
-        and source.count("%") == 2
-        and source.lstrip('"')[1:3].isupper()
-    ):
+    name, closer, _ = source.lstrip('"')[1:].partition("%")
+    if source.lstrip('"')[:1] == "%" and closer and len(name) > 2 and name.isidentifier():
         return CMD
-    if "$env:" in source.lower() or source in ("$null", "$true", "$false"):
+    if "$env:" in source.lower() or source[1:3] == ":\\" or source in ("$null", "$true", "$false"):
         return POWERSHELL
     previous = None
     for part in word.pieces or ():

@@ -2,6 +2,7 @@
 
 `calls(source, cwd)` lists the simple commands, and is enough for most callers.
 `parse(source)` gives the whole tree, whose classes are described in `nodes`.
+PowerShell has a module of its own, `powershell`.
 """
 
 from .nodes import (

@@ -275,7 +275,8 @@ class _Parser:
             raise self._error("missing command")
         if not self.source.startswith("(", self.pos):
             return command
-        if len(command.words) != 1 or command.assignments or command.redirects:
+        is_header = re.compile(r"\([ \t]*\)").match(self.source, self.pos)
+        if len(command.words) != 1 or command.assignments or command.redirects or not is_header:
             raise self._error("unexpected '('")
         return self._function(command.words[0])
 

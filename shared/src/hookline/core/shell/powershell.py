@@ -339,7 +339,9 @@ class _Parser:
                 if self._peek() and (operator := self._take(self._match(r"(?:[-+*/%]|\?\?)?="))):
                     self._peek(lines=True)
                     self._descend()
-                    stages.append(self._statement())
+                    start, value = self.pos, self._statement()
+                    value.start = start
+                    stages.append(value)
                     self.depth -= 1
                     return Node("assign", operator, stages)
                 while self._peek() and self._redirect(stages):

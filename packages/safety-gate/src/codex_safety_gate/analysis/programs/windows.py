@@ -19,7 +19,6 @@ _PWSH_VALUED = (
 
 def _powershell(call: Call) -> str:
     from ..shells.powershell import Session
-    from ..shells.values import derive
 
     session, args, mode = Session(call.shell.fork()), call.args[::-1], ""
     while args and not mode and args[-1][:1] in ("-", "/") and args[-1][1:].isalpha():
@@ -33,15 +32,19 @@ def _powershell(call: Call) -> str:
     first, *rest = args[::-1] or ["-"]
     if first == "-":
         output = session.run_text(call.stdin or "")
-    elif mode == "file" or (not mode and first.lower().endswith(".ps1")):
+    elif mode == "file" or (not mode and _is_script(call, first)):
         output = session.run_file(
             path_of(call.shell, first),
             [(one, None) if one[:1] == "-" else ("", [one]) for one in rest],
         )
     else:
         output = session.run_text(_decoded(first) if mode[:1] == "e" else " ".join([first, *rest]))
-    call.shell.trace.show(str(derive(output)[0]))
+    session.show(output)
     return UNKNOWN
+
+
+def _is_script(call: Call, word: str) -> bool:
+    return word.lower().endswith(".ps1") or os.path.isfile(call.shell.path(word))
 
 
 def _decoded(text: str) -> str:

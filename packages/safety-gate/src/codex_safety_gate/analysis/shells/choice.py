@@ -10,7 +10,7 @@ import re
 
 from ..._hookline.core import deadline
 from ..._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, parse
-from ..dialects import CMD, POWERSHELL, ZSH, is_windows_command
+from ..dialects import POWERSHELL, ZSH, is_windows_command
 from ..effects import Save, Unstash
 from ..interpreter import run_pieces, run_script, run_traps
 from ..markers import UNKNOWN
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ..._hookline.core.shell import Script, ShellError
     from ..state import Shell
 
+    Reading = Callable[[Shell], object]
+
 _BUDGET = 20_000
 _IN_CMD = (
     r"(?im)(?:^|[&|(]|\bdo )[ \t@]*(?:(?:del|erase|rd|rmdir|dir|copy|move|cd)\b[^;&|\n]{0,300}?"
@@ -30,6 +32,7 @@ _IN_CMD = (
     r"|^(?:powershell|pwsh)\b[^'\n]*?\"[^\"\n]*(?<!\\)\$"
 )
 _IN_POWERSHELL = r"\b[A-Z][a-z]+-[A-Z][a-z]|\$(?i:env:|null\b|_\b)|\$\w+ +=|\]::|@['\"]\r?\n"
+_IN_POSIX = r"(?m)(?:^|[;&])[ \t]{0,40}(?:export |local )?[A-Za-z_]\w*=(?s:.*)\$"
 _WINDOWS_WORD = (
     r"(?i)(?<![\w-])(?:(?:remove|clear|set|get|add|copy|move|out|select|format|stop|restart"
     r"|invoke)-[a-z]+|del|erase|rd|rmdir|ri|gc)(?= )"
@@ -39,24 +42,12 @@ _WINDOWS_WORD = (
 def run_readings(shell: Shell, text: str, bash: Script | ShellError, signs: set[str]) -> None:
     """`signs` names the shells that the Bash parse, or the platform, has pointed to."""
     is_bash = isinstance(bash, list)
-    readings: list[Callable[[Shell], object]] = []
-    is_certain = is_bash
-    if not is_bash or signs - {ZSH}:
-        bare = re.sub(r"'[^'\n]*'|\"[^\"\n]*\"", '""', text)
-        is_powershell = bool(re.search(_IN_POWERSHELL, bare))
-        has_cmd_signs = CMD in signs or "%" in text or "/" in text or not is_bash
-        is_cmd = has_cmd_signs and not is_powershell and bool(re.search(_IN_CMD, text))
-        if is_cmd:
-            readings.append(lambda one: _run_cmd(one, text))
-        if (not is_cmd or ";" in bare or "$" in text) and (reading := _as_powershell(text)):
-            readings.append(reading)
-            is_certain |= is_powershell or POWERSHELL in signs or "{" in bare
-        is_certain |= is_cmd and "$" not in text
-    if (ZSH in signs or not is_certain) and (script := _as_zsh(text)) is not None:
-        readings.append(lambda one: run_script(one, script, None))
+    readings, is_certain = _on_windows(text, signs) if signs - {ZSH} or not is_bash else ([], False)
+    if (ZSH in signs or not (is_bash or is_certain)) and (script := _as_zsh(text)) is not None:
+        readings = [*readings * is_certain, lambda one: run_script(one, script, None)]
         is_certain = True
     if isinstance(bash, list):
-        kept = _left_for_bash(bash) if readings else bash
+        kept = _left_for_bash(bash) if readings and signs - {ZSH} else bash
         readings.append(lambda one: run_script(one, kept, None))
     elif not is_certain:
         shell.trace.notes.append(f"Checked piece by piece: {bash}.")
@@ -69,7 +60,24 @@ def run_readings(shell: Shell, text: str, bash: Script | ShellError, signs: set[
         run_traps(shell.trace)
 
 
-def _as_powershell(text: str) -> Callable[[Shell], None] | None:
+def _on_windows(text: str, signs: set[str]) -> tuple[list[Reading], bool]:
+    """The readings as cmd and PowerShell, and whether the text is plainly meant for one."""
+    bare = re.sub(r"""'[^'\n]*'|"[^"\n]*\"""", '""', text)
+    is_powershell = bool(re.search(_IN_POWERSHELL, bare))
+    is_cmd = not is_powershell and bool(re.search(_IN_CMD, text))
+    readings: list[Reading] = [lambda shell: _run_cmd(shell, text)] * is_cmd
+    is_certain = is_cmd and "$" not in text
+    if is_cmd and ";" not in bare and "$" not in text:
+        return readings, is_certain
+    # PowerShell would take `X=1` for a program, and lose the variable.
+    is_posix = not is_powershell and re.search(_IN_POSIX, bare)
+    if not is_posix and (reading := _as_powershell(text, may_be_bash=not is_powershell)):
+        readings.append(reading)
+        is_certain |= is_powershell or POWERSHELL in signs or "{" in bare
+    return readings, is_certain
+
+
+def _as_powershell(text: str, may_be_bash: bool = False) -> Reading | None:
     from ..._hookline.core.shell import powershell
 
     try:
@@ -79,11 +87,14 @@ def _as_powershell(text: str) -> Callable[[Shell], None] | None:
 
     def run(shell: Shell) -> None:
         from .powershell import Session
-        from .values import derive
 
         session = Session(shell)
         session.source = text
-        shell.trace.show(str(derive(session.call(script, [], None))[0]))
+        if may_be_bash:  # Then `$TMPDIR` is meant as the environment's.
+            names = (one.text for one in script.walk() if one.kind == "variable")
+            names = (one for one in names if shell.lookup(one))
+            session.variables |= {one.lower(): [shell.value(one)] for one in names if one.isupper()}
+        session.show(session.call(script, [], None))
 
     return run
 

@@ -451,7 +451,7 @@ def _select(call: Invocation) -> Value:
     "| foregroundcolor backgroundcolor | nonewline",
 )
 def _print(call: Invocation) -> None:
-    call.shell.trace.show(text(derive(*call.bound.values(), call.piped or [])))
+    call.session.show(derive(*call.bound.values(), call.piped or []))
 
 
 @_cmdlet("set-clipboard", "value | path |")

@@ -64,6 +64,9 @@ def static(session: Session, typed: str, name: str, arguments: list[Value]) -> V
             return [Node("script", "", [Node("command", "", [Node("bare", "iex"), code])])]
         case "process", "start":
             return session.native([text(first), *text(second).split()], None)
+        case "environment", "setenvironmentvariable":
+            session.set(f"env:{text(first)}", second)
+            return []
         case "console", _:
             return first
         case "streamreader", "new":

@@ -177,6 +177,7 @@ class Session:
 
         def keeps(item: Item) -> bool:
             trial = Session(Shell(Trace(), self.shell.cwd))
+            trial.shell.variables = self.shell.variables.copy()
             trial.variables, trial._guessed = variables | {name: [item]}, guessed
             return trial._condition(Node("block", "", [test])) in (wanted, None)
 
@@ -234,7 +235,7 @@ class Session:
                 len(old) != 1 or f"{place.text.lower()}[]" in self.variables
             )
             value = old + value if is_list else values.operate(node.text[:-1], old, value)
-        elif self.source[node.children[1].start :].startswith("@("):
+        elif self.source.startswith("@(", node.children[1].start):
             self.variables[f"{place.text.lower()}[]"] = []  # A list, whatever its length.
         if place.kind == "variable":
             self.set(place.text, value[: values.MAX_ITEMS])
@@ -285,6 +286,9 @@ class Session:
         if path := self.path(self.evaluate(node.children[0])):
             self.write(path, output if is_output else [UNKNOWN], appends=">>" in node.text)
         return [] if is_output else output
+
+    def show(self, output: Value) -> None:
+        self.shell.trace.show(text(derive(output)))
 
     def path(self, value: Value) -> str:
         return path_of(self.shell, text(value))
