@@ -23,7 +23,7 @@ _VERBS = word_set("""
 """)
 _ALIASES = word_set("""
     del erase rd ri gci gc gi ni cpi mi rni ren clc ac sl sls iex iwr irm icm saps md copy move dir
-    chdir % ? @echo call try try{
+    chdir % ? @echo call start try try{
 """)
 _TAKE_PATHS = word_set("rm rmdir cp mv cat ls cd pushd type mkdir sc more")
 _MAX_WORDS = 30
@@ -53,6 +53,8 @@ def is_windows_command(command: Command) -> bool:
     """Whether Bash has no such command, or its program no such option."""
     name, *args = (word.source.lower() for word in command.words[:_MAX_WORDS])
     verb, dash, noun = name.partition("-")
+    if name == "sls" and args[:1] in (["remove"], ["deploy"]):
+        return False  # The Serverless Framework.
     if name in _ALIASES or (dash and verb in _VERBS and noun.isalnum()):
         return True
     if name[:1] == "$":
@@ -77,7 +79,7 @@ def _sign_of_command(command: Command) -> str:
     if name in _TAKE_PATHS:
         has_list = "," in line and "{" not in line
         has_separator = any(one[:1].isalnum() or one[:1] == "." for one in line.split("\\")[1:])
-        is_file = name == "type" and ("." in line or "/" in line)
+        is_file = name == "type" and ("." in line or "/" in line or line == "nul")
         is_piped_to = name == "rm" and all(one[0] == "-" for one in args)
         if has_list or has_separator or is_file or is_piped_to or "env:" in line.lower():
             return POWERSHELL

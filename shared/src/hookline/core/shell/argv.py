@@ -171,7 +171,7 @@ class Wrapped:
 
 def program_name(word: str) -> str:
     """`python` for `/usr/bin/Python3.12.exe`."""
-    name = word.rpartition("/")[2].lower()
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
     if name.endswith((".exe", ".cmd", ".bat")):
         name = name[:-4]
     return name.rstrip("0123456789.") if name.startswith(("python", "pypy", "pip3")) else name

@@ -28,7 +28,7 @@ _BUDGET = 20_000
 _IN_CMD = (
     r"(?im)(?:^|[&|(]|\bdo )[ \t@]*(?:(?:del|erase|rd|rmdir|dir|copy|move|cd)\b[^;&|\n]{0,300}?"
     r"(?<![^ dlr])/[a-z](?![\w.])|if (?:/i |not )*(?:exist|defined|errorlevel) |echo off"
-    r"|for (?:/\w [^%\n]{0,300})?%%?\w in|set \"?\w+=|call |rem )|(?<![%+])%[a-z_]\w+%(?!\w+%)"
+    r"|for (?:/\w [^%\n]{0,300})?%%?\w in|set \"?\w+=|call |rem |start [/\"])|(?<![%+])%[a-z_]\w+%(?!\w+%)"
     r"|^(?:powershell|pwsh)\b[^'\n]*?\"[^\"\n]*(?<!\\)\$"
 )
 _IN_POWERSHELL = r"\b[A-Z][a-z]+-[A-Z][a-z]|\$(?i:env:|null\b|_\b)|\$\w+ +=|\]::|@['\"]\r?\n"
@@ -43,7 +43,8 @@ def run_readings(shell: Shell, text: str, bash: Script | ShellError, signs: set[
     """`signs` names the shells that the Bash parse, or the platform, has pointed to."""
     is_bash = isinstance(bash, list)
     readings, is_certain = _on_windows(text, signs) if signs - {ZSH} or not is_bash else ([], False)
-    if (ZSH in signs or not (is_bash or is_certain)) and (script := _as_zsh(text)) is not None:
+    may_be_zsh = not is_bash and not (is_certain and re.search(_IN_POWERSHELL, text))
+    if (ZSH in signs or may_be_zsh) and (script := _as_zsh(text)) is not None:
         readings = [*readings * is_certain, lambda one: run_script(one, script, None)]
         is_certain = True
     if isinstance(bash, list):

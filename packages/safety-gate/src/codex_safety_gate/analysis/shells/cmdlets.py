@@ -219,7 +219,9 @@ def _remove(call: Invocation) -> None:
     for path in [] if call["stream"] else call.picked():
         # Without -Recurse it asks about a folder, and what is named was meant to go.
         is_shallow = not call.has("recurse") and (LISTING in path or "*" in path)
-        call.shell.touch("unlink" if is_shallow else "delete", path)
+        # Its wildcards ignore case, and on Windows a dot hides nothing.
+        word = call.query(1).listing(call.shell, [path]) if "*" in os.path.basename(path) else path
+        call.shell.touch("unlink" if is_shallow else "delete", word)
 
 
 @_cmdlet(
@@ -281,7 +283,7 @@ def _read(call: Invocation) -> Value:
         return _from_drive(call)
     if call.name == "format-hex" and HELD in text(call.piped or []):
         return call.piped or []
-    paths = call.picked()
+    paths = [one for one in call.picked() if one != os.devnull]
     code = [call.shell.code_in(one) for one in paths if one.lower().endswith(".ps1")]
     return [*code, *call.session.program(["cat", "--", *paths])] if paths else []
 
@@ -456,7 +458,7 @@ def _print(call: Invocation) -> None:
 
 @_cmdlet("set-clipboard", "value | path |")
 def _clipboard(call: Invocation) -> None:
-    call.session.program(["pbcopy"], call["value"] + (call.piped or []))
+    call.session.show(call.session.program(["pbcopy"], call["value"] + (call.piped or [])))
 
 
 @_cmdlet("invoke-expression", "command ||")

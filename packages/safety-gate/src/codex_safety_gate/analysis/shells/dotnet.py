@@ -31,10 +31,14 @@ _FOLDERS |= {"desktop": "Desktop", "mypictures": "Pictures", "applicationdata": 
 _FOLDERS |= {"localapplicationdata": "AppData/Local"}
 
 
+def _padded(arguments: list[Value]) -> list[Value]:
+    return [*arguments, [], [], []]
+
+
 def static(session: Session, typed: str, name: str, arguments: list[Value]) -> Value:
     """`[type]::name(arguments)`."""
     shell, kind = session.shell, typed.rpartition(".")[2]
-    first, second, *_ = [*arguments, [], []]
+    first, second, *_ = _padded(arguments)
     is_on_files = kind in ("file", "directory", "filesystem")
     if is_on_files and (result := _on_files(session, name, arguments)) is not None:
         return result
@@ -79,7 +83,7 @@ def static(session: Session, typed: str, name: str, arguments: list[Value]) -> V
 
 
 def _on_files(session: Session, name: str, arguments: list[Value]) -> Value | None:
-    first, second, *rest = [*arguments, [], []]
+    first, second, *rest = _padded(arguments)
     path = session.path(first)
     if name.startswith("delete"):
         is_recycled = any("recycle" in text(one).lower() for one in arguments[1:])
@@ -107,7 +111,7 @@ def _on_files(session: Session, name: str, arguments: list[Value]) -> Value | No
 
 def method(session: Session, items: Value, name: str, arguments: list[Value]) -> Value:
     """`$object.name(arguments)`."""
-    shell, (first, second, *_) = session.shell, [*arguments, [], []]
+    shell, (first, second, *_) = session.shell, _padded(arguments)
     paths = [path_of(shell, one) for one in texts(items)]
     block = next((one for one in [*first, *items] if isinstance(one, Node)), None)
     if block and name == "where":

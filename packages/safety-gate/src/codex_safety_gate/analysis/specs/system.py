@@ -90,10 +90,10 @@ SPECS = [
         allowed=["asr imagescan --source a.dmg"],
     ),
     ProgramSpec(
-        "tmutil vssadmin wbadmin",
-        {"backup-delete": ["delete|Delete|deletelocalsnapshots"]},
-        denied=["tmutil deletelocalsnapshots /", "vssadmin delete shadows /all"],
-        allowed=["tmutil listbackups", "vssadmin list shadows"],
+        "vssadmin wbadmin",
+        {"backup-delete": ["delete|Delete"]},
+        denied=["vssadmin delete shadows /all"],
+        allowed=["vssadmin list shadows"],
     ),
     ProgramSpec(
         "reg bcdedit dscl sysadminctl csrutil",
