@@ -28,7 +28,8 @@ _BUDGET = 20_000
 _IN_CMD = (
     r"(?im)(?:^|[&|(]|\bdo )[ \t@]*(?:(?:del|erase|rd|rmdir|dir|copy|move|cd)\b[^;&|\n]{0,300}?"
     r"(?<![^ dlr])/[a-z](?![\w.])|if (?:/i |not )*(?:exist|defined|errorlevel) |echo off"
-    r"|for (?:/\w [^%\n]{0,300})?%%?\w in|set \"?\w+=|call |rem |start [/\"])|(?<![%+])%[a-z_]\w+%(?!\w+%)"
+    r"|for (?:/\w [^%\n]{0,300})?%%?\w in|set \"?\w+=|call |rem |start [/\"])"
+    r"|(?<![%+])%[a-z_]\w+%(?!\w+%)"
     r"|^(?:powershell|pwsh)\b[^'\n]*?\"[^\"\n]*(?<!\\)\$"
 )
 _IN_POWERSHELL = r"\b[A-Z][a-z]+-[A-Z][a-z]|\$(?i:env:|null\b|_\b)|\$\w+ +=|\]::|@['\"]\r?\n"
