@@ -128,3 +128,13 @@ def test_user_and_model_are_told_when_python_is_gone_and_the_fix_works(codex, in
     assert "python3 install.py safety-gate" in "".join(codex.run(bypass_trust=False).context)
     install_py("safety-gate")
     assert_a_reset_is_denied(codex)
+
+
+def test_it_goes_on_without_a_grammar_that_has_no_wheel(codex, install_py, offline, tmp_path):
+    wheels = tmp_path / "wheels"
+    ignore = shutil.ignore_patterns("tree_sitter_kotlin*")
+    shutil.copytree(offline["UV_FIND_LINKS"], wheels, ignore=ignore, copy_function=os.symlink)
+    codex.env["PIP_FIND_LINKS"] = wheels.as_uri()
+    printed = install_py("graph-memory").stdout
+    assert "Left out tree-sitter-kotlin" in printed
+    assert "for lack of tree-sitter-kotlin: kotlin." in printed

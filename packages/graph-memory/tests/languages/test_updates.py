@@ -53,3 +53,18 @@ def test_an_updated_index_equals_a_rebuilt_one(project, files):
         updated = graph(project)
         project.index.update(rebuild=True)
         assert updated == graph(project), step
+
+
+_COMPONENTS = {
+    "package.json": b'{"dependencies": {"nuxt": "3"}}',
+    "vite.config.js": b"export default {\nalias: { ui: './components' }\n}",
+    "composables/cart.ts": b"export function useCart() {\nreturn { add() {} }\n}",
+    "components/Row.vue": b"<template>\n<Icon @a='useCart().add()' />\n</template>",
+    "components/Icon.vue": b"<script>\nexport default { methods: { draw() {} } }\n</script>",
+    "App.svelte": b"<script>\nimport Row from 'ui/Row.vue'\n</script>\n<Row />",
+    "bin/run": b"#!/usr/bin/env node\nrequire('../composables/cart').useCart()",
+}
+
+
+def test_so_does_one_of_components_aliases_and_scripts(project):
+    test_an_updated_index_equals_a_rebuilt_one(project, _COMPONENTS)
