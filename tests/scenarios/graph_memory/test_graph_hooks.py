@@ -176,3 +176,24 @@ def test_a_broken_ix_fails_no_install_and_no_call_and_status_names_it(shop, ix, 
     assert "def add_tax" in run.outputs[0]
     assert len(run.context) == 1
     assert cause in status(shop)["ix"]
+
+
+@pytest.mark.hosts(rig.NEWEST)
+def test_a_rename_names_the_component_and_the_kotlin_that_it_breaks(codex):
+    codex.commit(
+        {
+            "cart.ts": "export function useCart() {}\n",
+            "Cart.vue": "<script setup>\nimport { useCart } from './cart'\n</script>\n"
+            "<template>{{ useCart() }}</template>\n",
+            "Price.java": "class Price {\n  static void total() {}\n}\n",
+            "Main.kt": "fun main() {\n  Price.total()\n}\n",
+        }
+    )
+    codex.install("graph-memory")
+    codex.command("graph-memory", "index")
+    run = codex.run(
+        shell("sed -i.old s/useCart/useBasket/ cart.ts"),
+        shell("sed -i.old s/total/sum/ Price.java"),
+    )
+    assert "Cart.vue:4 Cart" in "\n".join(run.context)
+    assert "Main.kt:2 main" in "\n".join(run.context)
