@@ -22,9 +22,25 @@ from support import print_table, scratch
 from codex_agentmemory_bridge.__main__ import INTEGRATION
 from codex_agentmemory_bridge._hookline.core import dispatch, jobs
 from codex_agentmemory_bridge._hookline.core.cli.app import command_group
-from codex_agentmemory_bridge._hookline.memory.search.embedding import install_model
+from codex_agentmemory_bridge._hookline.memory.search import embedding, semantic
 
 Json = dict[str, Any]
+
+
+class LoadedModel(contextlib.nullcontext):
+    """Stands in for the process that each prompt starts, so that the model is loaded once."""
+
+    returncode = None
+
+    def __init__(self, model: embedding.Model, project: str) -> None:
+        super().__init__()
+        self._model, self._project = model, project
+
+    def communicate(self, prompt: bytes, timeout: float) -> tuple[str, bytes]:
+        return embedding.look_up(self._model, self._project, prompt.decode()), b""
+
+    def kill(self) -> None:
+        pass
 
 
 def read(path: Path) -> list[Json]:
@@ -134,7 +150,9 @@ def main() -> None:
     with scratch() as home:
         os.environ |= {"HOME": str(home), "CODEX_HOME": str(home), "HOOKLINE_HOME": str(home)}
         if arguments.semantic:
-            install_model(arguments.semantic)
+            embedding.install_model(arguments.semantic)
+            model = embedding.Model(semantic.model_path())
+            jobs.spawn = lambda command, **streams: LoadedModel(model, command[-1])
         for part in arguments.parts:
             measure = {"commits": measure_commits, "sessions": measure_sessions}[part]
             measure(data, home, arguments.verbose)

@@ -40,7 +40,13 @@ def test_a_go_ahead_or_routine_order_recalls_nothing(thread, bridge, prompt):
 
 
 @pytest.mark.parametrize(
-    "prompt", ["and make that one smaller too", "no, use the other color", "yeah but in the header"]
+    "prompt",
+    [
+        "and make that one smaller too",
+        "no, use the other color",
+        "yeah but in the header",
+        "I think B), with jemalloc",
+    ],
 )
 def test_a_follow_up_is_silent_only_inside_a_thread(prompt):
     assert needs_no_memory(prompt, follow_up=True)

@@ -38,6 +38,8 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     """`follow_up` says that the thread has had a prompt before."""
     if len(prompt) > _LONGEST:
         return False
+    if follow_up and _picks_an_option(prompt):
+        return True
     words = split_words(prompt, wholes=False)
     if words and words[0][-3:] == words[0][-1] * 3:  # "yesss"
         words[0] = words[0].rstrip(words[0][-1]) + words[0][-1]
@@ -78,6 +80,11 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     if follow_up and not _ANSWERS.isdisjoint(words[:2]):
         return len(routine) >= _FEW or (specific <= 1 and len(topics) <= _FEW)
     return follow_up and refers_back and not specific and len(topics) <= 2
+
+
+def _picks_an_option(prompt: str) -> bool:
+    """As in "B) please" and "I think 2) is fine"."""
+    return any(word[1:2] == ")" and word[0].isalnum() for word in prompt.split()[:3])
 
 
 def _ordered_verbs(text: str, words: list[str]) -> set[str]:

@@ -99,20 +99,23 @@ def embed_project(project: str) -> None:
 
 
 def answer_query() -> None:
-    """Prints the vector of the text on standard input, and the rowids of the nearest records."""
-    model = Model(model_path())
+    """The process that a prompt starts, with the project as its argument."""
+    print(look_up(Model(model_path()), sys.argv[1], sys.stdin.buffer.read().decode()), flush=True)
+    os._exit(0)  # The prompt waits, and unloading the libraries takes a while.
+
+
+def look_up(model: Model, project: str, text: str) -> str:
+    """The text's vector and the rowids of the nearest records, as JSON."""
     import numpy
 
-    query = model.embed(sys.stdin.buffer.read().decode())
-    scored = []
+    query, scored = model.embed(text), []
     with Store(read_only=True) as store:
-        for batch in Vectors(store, sys.argv[1], installed_model()["checksum"]).batches(_SCAN_ROWS):
+        for batch in Vectors(store, project, installed_model()["checksum"]).batches(_SCAN_ROWS):
             matrix = numpy.frombuffer(b"".join([vector for _, vector in batch]), numpy.int8)
             scores = matrix.reshape(len(batch), -1) @ query
             scored += [(scores.item(row), batch[row][0]) for row in scores.argsort()[-_NEAREST:]]
     nearest = [rowid for _, rowid in sorted(scored, reverse=True)[:_NEAREST]]
-    print(json.dumps([query.tolist(), nearest]), flush=True)
-    os._exit(0)  # The prompt waits, and unloading the libraries takes a while.
+    return json.dumps([query.tolist(), nearest])
 
 
 def _embed_missing(model: Model, project: str, checksum: str) -> None:

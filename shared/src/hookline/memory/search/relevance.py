@@ -52,12 +52,13 @@ _WEIGHTS = {
     "store": -0.55,
     "unknown": -1.15,
     "place": -0.75,
+    # The rest is not from the regression.
     "thin": -4.0,
-    "bias": 5.75,
+    "question": 2.1,
+    "about us": 3.1,
+    "bias": 5.15,
 }
-# Not from the regression: a question, or talk of what "we" do or did, is asking for memory.
-_QUESTION_BONUS = 1.5
-_SHARED_PAST_BONUS = 2.5
+_SPECIFIC = 0.4
 _RARE_NAME = 0.5
 _LEAST_EVIDENCE = 0.55
 _NEARLY_ALL = 0.7
@@ -91,13 +92,11 @@ class Relevance:
         self._records = query.index.records + _PRIOR_RECORDS
         growth = log(self._records / _PRIOR_RECORDS)
         self._size = min(growth, _GROWN + _LATER_GROWTH * (growth - _GROWN))
-        self._bonus = 0.0
-        if len(query.text) <= _LONG_PROMPT:
-            is_about_us = refers_to_past(query.text) or bool(
-                {"we", "our"} & {*split_words(query.text)}
-            )
-            self._bonus += _QUESTION_BONUS * _is_open_question(query.text)
-            self._bonus += _SHARED_PAST_BONUS * is_about_us
+        is_short = len(query.text) <= _LONG_PROMPT
+        self._is_question = is_short and _is_open_question(query.text)
+        self._is_about_us = is_short and (
+            refers_to_past(query.text) or bool({"we", "our"} & {*split_words(query.text)})
+        )
         self._words: dict[str, tuple[str, float, bool]] = {}
         self._whole = self._request(query.text)
         self._sentences = [self._request(t) for t in requests_in(query.text) if t != query.text]
@@ -115,7 +114,7 @@ class Relevance:
         whole, *sentences = (
             sum(_WEIGHTS[key] * each[key] for key in _WEIGHTS) for each in measures
         )
-        score = max([whole, *(each - _SENTENCE_PENALTY for each in sentences)]) + self._bonus
+        score = max([whole, *(each - _SENTENCE_PENALTY for each in sentences)])
         if similarity is not None:
             score = _with_meaning(score, similarity, self._size)
         if score < 0 and measures[0]["name"] >= _RARE_NAME:
@@ -143,6 +142,7 @@ class Relevance:
             asked_for = (worth for word, worth in worths.items() if stems.get(word) in weights)
             names = (rarity for root, rarity in self._names.items() if root in held)
             lacking = sum(weight for root, weight in request.unknown.items() if root not in held)
+            best = max((weight for root, weight in weights.items() if root in held), default=0)
             return {
                 "shared": log(0.3 + shared(request)),
                 "asked": log(0.5 + request.total),
@@ -161,6 +161,9 @@ class Relevance:
                 "place": log1p(place),
                 # Little evidence is enough only when it is nearly all that the request is about.
                 "thin": shared(request) < min(_LEAST_EVIDENCE, _NEARLY_ALL * request.total),
+                # A question, or talk of what "we" do or did, is asking for memory.
+                "question": self._is_question,
+                "about us": self._is_about_us and best >= _SPECIFIC,
                 "bias": 1,
             }
 
@@ -208,7 +211,7 @@ class Relevance:
 
 def _with_meaning(score: float, similarity: float, size: float) -> float:
     """Words and the model's cosine vouch for each other. A high cosine is enough by itself."""
-    together = 0.68 * max(score, -8) + 7.5 * similarity - 0.36 * size - 2.3
+    together = 0.68 * max(score, -8) + 7.5 * similarity - 0.36 * size - 2.1
     return max(together, 7.5 * (similarity - 0.5 - 0.05 * size))
 
 
