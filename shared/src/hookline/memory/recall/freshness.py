@@ -15,7 +15,7 @@ from ..store.exchanges import (
     tool_calls_of,
 )
 from ..text.english import admits_error, rejects
-from .prompts import needs_no_memory
+from .prompts import is_short_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def outcome(store: Store, exchange: Exchange) -> Exchange:
         prompt, *answers = exchange.values()
         if rejects(prompt.text) or any(admits_error(answer.text) for answer in answers):
             found = exchange
-        elif not needs_no_memory(prompt.text, follow_up=True):
+        elif not is_short_order(prompt.text, follow_up=True):
             break  # The thread has gone on to another subject.
     return found
 

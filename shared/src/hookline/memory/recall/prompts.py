@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 
 from ..text import is_question
 from ..text.english import (
@@ -26,8 +27,6 @@ _ANSWERS = {"yes", "yeah", "yea", "yep", "yup", "sure", "no", "nope", "nah", "ok
 _GIT_WORDS = frozenset(
     {"branch", "merge", "merged", "rebase", "push", "pull", "checkout", "pr", "origin", "cherry"}
 )
-# Addresses, issue numbers and commit hashes say where to work, not on what.
-_POINTERS = r"https?://\S+|#\d+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
 _VERB = (
     r"(?:^|(?<=[.,;:!?\n-])|\b(?:and|then|please|now|just|you|we|let.?s|ok|yes|yeah) )\s*(?=(\w+))"
 )
@@ -44,8 +43,9 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     if words and words[0][-3:] == words[0][-1] * 3:  # "yesss"
         words[0] = words[0].rstrip(words[0][-1]) + words[0][-1]
         prompt = " ".join([words[0], *prompt.split()[1:]])
-    # Compiling a pattern costs a hook more than anything else here.
-    text = re.sub(_POINTERS, " ", prompt) if {*"0123456789/"} & {*prompt} else prompt
+    text = "\n".join(
+        " ".join(filterfalse(_is_pointer, line.split())) for line in prompt.splitlines()
+    )
     if not _GIT_WORDS.isdisjoint(words):
         text = re.sub(_BRANCH_OR_TICKET, " branch ", text)
     known = (STOP_WORDS, EVERYDAY_WORDS, CONVERSATIONAL_WORDS, COMMON_WORDS, ROUTINE_WORDS)
@@ -80,6 +80,18 @@ def needs_no_memory(prompt: str, *, follow_up: bool = False) -> bool:
     if follow_up and not _ANSWERS.isdisjoint(words[:2]):
         return len(routine) >= _FEW or (specific <= 1 and len(topics) <= _FEW)
     return follow_up and refers_back and not specific and len(topics) <= 2
+
+
+def is_short_order(prompt: str, *, follow_up: bool = False) -> bool:
+    """For stored prompts, of which a recall meets many and can afford to judge few."""
+    return len(prompt) <= _LONGEST // 3 and needs_no_memory(prompt, follow_up=follow_up)
+
+
+def _is_pointer(word: str) -> bool:
+    """Addresses, issue numbers and commit hashes say where to work, not on what."""
+    word = word.strip("()`.,:;?!")
+    is_hash = len(word) >= 7 and not word.isalpha() and not word.strip("0123456789abcdef")
+    return is_hash or "://" in word or (word[:1] == "#" and word[1:].isdigit())
 
 
 def _picks_an_option(prompt: str) -> bool:

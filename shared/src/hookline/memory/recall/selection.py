@@ -14,7 +14,7 @@ from ..store.exchanges import exchange_at
 from ..text import clean, digest, fingerprint, is_question, opening_fingerprint
 from ..text.formatting import excerpt
 from .freshness import changed_files, outcome
-from .prompts import needs_no_memory
+from .prompts import is_short_order
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ class Recall:
         # An outcome states its result first, in whatever words.
         weights = {} if is_outcome else self._relevance.weights
         parts = [(answer, excerpt(answer.text, weights, _SHOWN)) for answer in answers]
-        if answers and not is_outcome and needs_no_memory(first.text):
+        if answers and not is_outcome and is_short_order(first.text):
             return parts
         is_aside = answers and len(answers[0].text) > _SHOWN_OF_A_PROMPT
         size = _SHOWN_OF_A_PROMPT if is_aside else _JUDGED if first.role == NOTE else _SHOWN

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CHECKED = 3
 _COMPARED = 15
-_LOOKUPS = 5
+_LOOKUPS = 4
 _LONGEST = 1000
 _START = 5  # letters by which words are compared; stemming whole records would take too long
 _RETRACTIONS = (
