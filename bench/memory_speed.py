@@ -1,6 +1,6 @@
-"""What the memory hooks cost with 10,000 records, and a recall with 100,000.
+"""What the memory hooks cost with 10,000 records.
 
-python bench/memory_speed.py [hooks] [recall]
+python bench/memory_speed.py
 """
 
 import json
@@ -22,12 +22,10 @@ from support import child_cpu_ms, percentile, print_machine, print_table, scratc
 
 from hookline.core.integration import HOOK_TOOL
 from hookline.memory.model import ASSISTANT, TOOL, USER, Record
-from hookline.memory.recall.selection import Recall
 from hookline.memory.search.query import content_words
 from hookline.memory.store import Store
 
 RUNS = 31
-KEY_FACT = "The zanzibar service owns all permission checks."
 RANDOM = random.Random(0)
 TEXT = " ".join(
     path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("data/recall/*.txt"))
@@ -44,50 +42,10 @@ def sentence(length: int) -> str:
 def fill(project: str, records: int) -> None:
     kinds = [(USER, 15), (TOOL, 80), (ASSISTANT, 45)]
     with Store() as store, store.transaction():
-        store.add(Record("key", "first", "2026-01-01", USER, KEY_FACT, project))
-        for number in range(records - 1):
+        for number in range(records):
             role, length = kinds[number % 3]
             session = f"session-{number // 30}"
             store.add(Record(str(number), session, "2026-02-01", role, sentence(length), project))
-
-
-def measure_recall(folder: Path) -> None:
-    os.environ["HOOKLINE_HOME"] = str(folder / "large")
-    fill("large", 100_000)
-
-    def recall(prompt: str) -> str:
-        with Store() as store:
-            memories = Recall(store, "large", prompt, lambda record: False).local(5)
-        return " ".join(text for memory in memories for _, text in memory.parts)
-
-    def long_prompt(sentences: int) -> str:
-        return " ".join([*(sentence(14) for _ in range(sentences)), "What about zanzibar?"])
-
-    kinds: dict[str, Callable[[], str]] = {
-        "8 words": lambda: sentence(8),
-        "8 of the 20 commonest words": lambda: " ".join(RANDOM.sample(WORDS[:20], 8)),
-        "140 words, key term last": lambda: long_prompt(10),
-        "5,600 words, key term last": lambda: long_prompt(400),
-    }
-    rows = []
-    for name, make in kinds.items():
-        walls, cpus, found = [], [], 0
-        for prompt in [make() for _ in range(60)]:
-            wall, cpu = time.perf_counter(), time.process_time()
-            found += KEY_FACT in recall(prompt)
-            walls.append((time.perf_counter() - wall) * 1000)
-            cpus.append((time.process_time() - cpu) * 1000)
-        figures = [f"{percentile(ms, share):.0f}" for ms in (walls, cpus) for share in (50, 95)]
-        rows.append((name, *figures, f"{found} of 60" if "key" in name else ""))
-    header = [
-        "Prompt, 100,000 records",
-        "p50 ms",
-        "p95 ms",
-        "CPU p50",
-        "CPU p95",
-        "Key fact recalled",
-    ]
-    print_table(header, rows)
 
 
 class Session:
@@ -193,8 +151,7 @@ def main() -> None:
     with scratch() as folder:
         os.environ |= {"HOME": str(folder), "CODEX_HOME": str(folder / ".codex")}
         os.chdir(folder)
-        for part in sys.argv[1:] or ["hooks", "recall"]:
-            {"hooks": measure_hooks, "recall": measure_recall}[part](folder)
+        measure_hooks(folder)
 
 
 if __name__ == "__main__":

@@ -250,3 +250,10 @@ def test_a_session_can_open_with_recent_work(thread, bridge):
 def test_a_rare_word_outranks_a_common_one(bridge, remember):
     remember("The walrus is old.", *(f"The parser is {n}." for n in range(100, 110)), role="note")
     assert "walrus" in bridge.run("search", "walrus parser", "--limit", 1)
+
+
+def test_a_closing_question_is_answered_in_a_large_store(thread, remember):
+    remember(*(f"Entry number{n % 97}x is about topic{n % 89}x." for n in range(3000)), session="s")
+    remember("The zanzibar service owns all permission checks.")
+    pasted = " ".join(f"Line{n} has number{n}x and topic{n}x." for n in range(40))
+    assert "zanzibar" in thread().ask(f"{pasted} What about zanzibar?")

@@ -9,11 +9,15 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hookline.core import files
 from hookline.memory.model import Record
 from hookline.memory.recall.selection import Recall
 from hookline.memory.search import search
+from hookline.memory.search.semantic import installed_model, model_path
 from hookline.memory.store import Store, store_path
+from hookline.memory.store.exchanges import file_versions
 from hookline.memory.store.schema import MIGRATIONS
+from hookline.memory.store.vectors import Vectors
 from hookline.memory.text.words import split_words
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -35,6 +39,23 @@ def test_a_store_of_version_1_opens_whole(bridge):
     with Store() as store:
         assert store.version("store") == len(MIGRATIONS)
         assert "heron-7" in search(store, "git.example/team/shop", "staging databases", 1)[0].text
+
+
+def test_file_versions_and_vectors_of_version_1_open_and_go_with_their_record(
+    bridge, remember, project
+):
+    remember("walrus")
+    files.write(model_path("model.json"), '{"format": 1, "source": "m", "checksum": "afdb6f1a"}')
+    with Store() as store:
+        store.db.executescript((SAMPLES / "recall-1.sql").read_text(encoding="utf-8"))
+        rowid = store.rowid_of(str(project), "r1")
+        vectors = Vectors(store, str(project), installed_model()["checksum"])
+        assert (file_versions(store, rowid), vectors.get(rowid)) == (
+            {"db.conf": "5f1c09"},
+            b"\x7f\0\xff",
+        )
+        bridge.run("forget", "r1")
+        assert (file_versions(store, rowid), vectors.get(rowid)) == ({}, None)
 
 
 def test_an_export_of_version_1_imports_whole(bridge):

@@ -54,6 +54,7 @@ _WEIGHTS = {
     "place": -0.75,
     # The rest is not from the regression.
     "thin": -4.0,
+    "aside": -2.0,
     "question": 2.1,
     "about us": 3.1,
     "bias": 5.15,
@@ -62,17 +63,16 @@ _SPECIFIC = 0.4
 _RARE_NAME = 0.5
 _LEAST_EVIDENCE = 0.55
 _NEARLY_ALL = 0.7
-# A sentence has to show more than a whole prompt, or any "Keep it simple." would recall something.
-_SENTENCE_PENALTY = 2.0
 _SCORE_FOR_ONE_FIT = 5
 
 
 class _Request:
     """The whole prompt or a sentence: its stems and pairs of neighbouring stems, with weights."""
 
-    __slots__ = ("phrases", "total", "unknown", "weights")
+    __slots__ = ("is_question", "phrases", "total", "unknown", "weights")
 
-    def __init__(self, words: list[tuple[str, float, bool]]) -> None:
+    def __init__(self, words: list[tuple[str, float, bool]], *, is_question: bool) -> None:
+        self.is_question = is_question
         self.weights = {root: weight for root, weight, _ in words}
         self.total = sum(self.weights.values())
         self.unknown = {root: weight for root, weight, is_unknown in words if is_unknown}
@@ -93,7 +93,6 @@ class Relevance:
         growth = log(self._records / _PRIOR_RECORDS)
         self._size = min(growth, _GROWN + _LATER_GROWTH * (growth - _GROWN))
         is_short = len(query.text) <= _LONG_PROMPT
-        self._is_question = is_short and _is_open_question(query.text)
         self._is_about_us = is_short and (
             refers_to_past(query.text) or bool({"we", "our"} & {*split_words(query.text)})
         )
@@ -111,10 +110,7 @@ class Relevance:
     def fit(self, texts: list[str], place: int = 0, similarity: float | None = None) -> float:
         """From 0 up; 1 and more is relevant. The first text is the subject of the others."""
         measures = self._measures(texts, place)
-        whole, *sentences = (
-            sum(_WEIGHTS[key] * each[key] for key in _WEIGHTS) for each in measures
-        )
-        score = max([whole, *(each - _SENTENCE_PENALTY for each in sentences)])
+        score = max(sum(_WEIGHTS[key] * each[key] for key in _WEIGHTS) for each in measures)
         if similarity is not None:
             score = _with_meaning(score, similarity, self._size)
         if score < 0 and measures[0]["name"] >= _RARE_NAME:
@@ -162,7 +158,9 @@ class Relevance:
                 # Little evidence is enough only when it is nearly all that the request is about.
                 "thin": shared(request) < min(_LEAST_EVIDENCE, _NEARLY_ALL * request.total),
                 # A question, or talk of what "we" do or did, is asking for memory.
-                "question": self._is_question,
+                "question": request.is_question,
+                # A sentence has to show more, or any "Keep it simple." would recall something.
+                "aside": request is not self._whole and not request.is_question,
                 "about us": self._is_about_us and best >= _SPECIFIC,
                 "bias": 1,
             }
@@ -175,13 +173,9 @@ class Relevance:
         # An identifier counts through its parts, or one mention would count three times.
         words = self._language.content_words(text, wholes=False)
         # Of a very long prompt, only some words have been looked up.
-        return _Request(
-            [
-                self._weigh(word)
-                for word in words
-                if word in self._query.counts and word not in CONVERSATIONAL_WORDS
-            ]
-        )
+        known = (w for w in words if w in self._query.counts and w not in CONVERSATIONAL_WORDS)
+        is_question = len(text) <= _LONG_PROMPT and _is_open_question(text)
+        return _Request([*map(self._weigh, known)], is_question=is_question)
 
     def _weigh(self, word: str) -> tuple[str, float, bool]:
         if word not in self._words:
