@@ -82,7 +82,18 @@ def test_both_parsers_find_the_same_commands(tmp_path):
     ]
     sources = [case["command"] for case in cases if "powershell" in case["shell"]]
     sources += [generated(shuffler, 3) for _ in range(300)]
-    sources += ["a 'b", "if (a) b", "a < b", "a | $b", "(a", "a }", "$a b", "try { }", "a @'b'@"]
+    sources += [
+        "a 'b",
+        "if (a) b",
+        "a < b",
+        "a | $b",
+        "(a",
+        "a }",
+        "$a b",
+        "try { }",
+        "a @'b'@",
+        "[ -f a ]",
+    ]
     (tmp_path / "sources.json").write_text(json.dumps(sources))
     env = os.environ | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     env["SOURCES"] = str(tmp_path / "sources.json")

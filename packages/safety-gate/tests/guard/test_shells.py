@@ -98,6 +98,10 @@ def test_forms(gate, monkeypatch):
     assert {text: gate.rule(text) for text in FORMS} == FORMS
 
 
+def test_the_end_of_a_very_long_command_is_checked(gate):
+    assert gate.rule("Get-Date\n" * 30_000 + "Remove-Item src -Recurse") == "delete-uncommitted"
+
+
 def test_a_powershell_script_is_read_with_its_arguments(gate):
     script = """[CmdletBinding(SupportsShouldProcess)]
 param([string]$Target = 'build', [switch]$All)

@@ -383,8 +383,10 @@ def trace_command(trace: Trace, command: str, cwd: str) -> None:
     if isinstance(script, list) and not signs:
         run_script(shell, script, None)
     elif isinstance(script, ShellBudgetError) and not signs:
+        from .shells.choice import check_words
+
         trace.notes.append(f"Checked piece by piece: {script}.")
-        run_pieces(shell, command, None)
+        check_words(shell, command)
     else:
         from .shells.choice import run_readings
 

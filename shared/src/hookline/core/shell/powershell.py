@@ -537,7 +537,9 @@ class _Parser:
         return Node("hash", "", parts)
 
     def _type(self) -> str:
-        return self._balanced("[", "]").strip()
+        if not (name := self._balanced("[", "]").strip())[:1].isalpha():
+            raise self._error("missing type name")
+        return name
 
     def _balanced(self, opener: str, closer: str) -> str:
         start, level = self.pos, 0

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     Reading = Callable[[Shell], object]
 
 _BUDGET = 20_000
+_MAX_WITH_PATHS = 50_000
 _IN_CMD = (
     r"(?im)(?:^|[&|(]|\bdo )[ \t@]*(?:(?:del|erase|rd|rmdir|dir|copy|move|cd)\b[^;&|\n]{0,300}?"
     r"(?<![^ dlr])/[a-z](?![\w.])|if (?:/i |not )*(?:exist|defined|errorlevel) |echo off"
@@ -134,13 +135,15 @@ def _left_for_bash(script: Script) -> Script:
 def check_words(shell: Shell, text: str) -> None:
     """The cautious check: as for Bash, and each Windows command with the words that follow it."""
     run_pieces(shell.fork(), text, None)
-    if "\\" not in text and not re.search(_WINDOWS_WORD, text):
+    # In a long text a backslash is too common to mark a path.
+    has_paths = "\\" in text and len(text) < _MAX_WITH_PATHS
+    if not has_paths and not re.search(_WINDOWS_WORD, text):
         return
     for piece in dict.fromkeys(re.split(r"[;&\n(){}]", re.sub("['\"`<@]", "", text))):
         deadline.check()
         starts = [match.start() for match in re.finditer(_WINDOWS_WORD, piece)]
         if piece.lstrip().lower().startswith(("echo ", "printf ", "write-", "#")):
             continue
-        for start in [0] * ("\\" in piece) + starts[:20]:
+        for start in [0] * (has_paths and "\\" in piece) + starts[:20]:
             if reading := _as_powershell(piece[start:].strip("|, ") or UNKNOWN):
                 reading(shell.fork())
