@@ -84,7 +84,7 @@ CALLS = (
     ),
     Call(
         "patch: a new parameter of `capfirst`",
-        says="no longer fit",
+        says="fit",
         edit=("django/utils/text.py", "def capfirst(x):", "def capfirst(x, locale):"),
     ),
 )

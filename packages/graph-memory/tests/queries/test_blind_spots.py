@@ -30,6 +30,11 @@ MODEL = {"lib/shop.py": "class Cart:\n    def label(self): ...\n"}
         ("prices.total", {"a.py": "total = load('lib.prices', 'total')"}, "no edge: a.py:1"),
         ("prev", {"a.js": "proto.x = function prev() {};"}, "assigned or passed on"),
         ("total", {"a.py": "PLUGINS = ['lib.prices']"}, "prices"),
+        (
+            "api",
+            {"api.js": "const api = {};\nexport default api;", "b.js": "import x from '~/api'"},
+            "no edge: b.js:1",
+        ),
         ("PAGE", {"conf.py": "PAGE = 1"}, "nothing imports its file"),
         (
             "paginate",

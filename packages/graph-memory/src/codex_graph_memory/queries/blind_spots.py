@@ -111,7 +111,8 @@ def _parts(graph: Graph, symbol: Symbol, outside: _OutsideCallers) -> list[Symbo
         return graph.symbols("s.id = ? AND s.kind != 'file'", symbol.parent_id)
     is_default = symbol.signature.startswith("export default")
     # Whoever loads a module by its name may call its functions by theirs.
-    is_hook = symbol.kind == "function" and symbol.parent_id == file_symbol_id(symbol.id)
+    may_be_loaded = symbol.kind == "function" or symbol.language in family_of("javascript")
+    is_hook = may_be_loaded and symbol.parent_id == file_symbol_id(symbol.id)
     if is_default or (is_hook and not outside.is_used([symbol.id])):
         return [symbol, graph.file_of(symbol)]
     return [symbol]
@@ -424,7 +425,7 @@ class _File:
         parent = "".join(folders[-1:])
         is_whole = not after.startswith((".", "/"))
         return is_whole and (
-            before.endswith((f"{parent}.", f"{parent}/", "./")) or after[:1] == ":"
+            before.endswith((f"{parent}.", f"{parent}/", "./", "~/", "@/")) or after[:1] == ":"
         )
 
     def _is_use(self, symbol: Symbol, line: int, before: str, after: str, is_bound: bool) -> bool:
