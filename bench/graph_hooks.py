@@ -83,9 +83,13 @@ CALLS = (
         edit=("django/utils/text.py", "def capfirst(x):", "def capital(x):"),
     ),
     Call(
-        "patch: a new parameter of `capfirst`",
+        "patch: a new parameter of `compress_string`",
         says="fit",
-        edit=("django/utils/text.py", "def capfirst(x):", "def capfirst(x, locale):"),
+        edit=(
+            "django/utils/text.py",
+            "def compress_string(s, *, max_random_bytes=None):",
+            "def compress_string(s, level, *, max_random_bytes=None):",
+        ),
     ),
 )
 

@@ -32,7 +32,7 @@ MODEL = {"lib/shop.py": "class Cart:\n    def label(self): ...\n"}
         ("total", {"a.py": "PLUGINS = ['lib.prices']"}, "prices"),
         (
             "api",
-            {"api.js": "const api = {};\nexport default api;", "b.js": "import x from '~/api'"},
+            {"x/api.js": "const api = {};\nexport default api;", "b.js": "import x from 'w/x/api'"},
             "no edge: b.js:1",
         ),
         ("PAGE", {"conf.py": "PAGE = 1"}, "nothing imports its file"),

@@ -51,7 +51,9 @@ _DEFINITION = re.compile(
     r"(\s*)(?:[\w()]+ )*?(?:def|function|class|interface|struct|fn|fun|func|export const"
     r"|(?:public|protected|static) [\w<>\[\], ]+(?= \w+\()) (\w+)"
 )
-_IMPORT_LINE = re.compile(r"\s*(from |import |export [{*]|(pub )?use |using |[\w ]+,?\s*$|\} from)")
+_IMPORT_LINE = re.compile(
+    r"\s*(from |import |export ([{*]|default \w+;?$)|(pub )?use |using |[\w ]+,?\s*$|\} from)"
+)
 _NOT_CODE = re.compile(
     r"\.(md|mdx?\.\w+|rst|adoc|txt|pot?|lock|map|svg|s?css|less|csv|log|patch|diff|snap)$"
     r"|(^|/)([A-Z_-]+|.*-lock\.\w+)$|(^|/)(tests?|__tests__|specs?|fixtures|locales?)/"
