@@ -296,7 +296,9 @@ def _calls_among(graph: Graph, symbols: dict[int, Symbol], best: list[int]) -> C
 
     wanted = set(best)
     members = id_list(number for number in parents if owner(number) in wanted)
-    select = "SELECT source_id, target_id, line, kind FROM edges WHERE kind != 'imports' AND"
+    # A link to a page does not call the page's handler.
+    select = """SELECT source_id, target_id, line, kind FROM edges
+                WHERE kind != 'imports' AND resolution NOT GLOB '*:link' AND"""
     sql = f"{select} source_id IN {IDS} UNION {select} target_id IN {IDS} ORDER BY line"
     calls: Calls = {}
     rows = graph.rows(sql, members, members)
