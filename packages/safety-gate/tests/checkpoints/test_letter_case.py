@@ -30,6 +30,10 @@ def test_the_guard_knows_a_file_under_any_spelling(project, agent, caseless):
     assert "rule delete-project" in agent.denial("rm -rf ../proj")
     assert "rule secret-read" in agent.denial("cat ~/.AWS/credentials")
     assert "rule write-outside" in agent.denial("echo x > ~/.ZSHRC")
+    project.sh("mkdir ~/Documents; echo PIN=4711 > .env")
+    assert "rule delete-outside" in agent.denial("rm -rf ~/documents")
+    assert "rule secret-read" in agent.denial("cat .ENV")
+    assert "src/changed.py" in agent.denial("git checkout -- SRC/changed.py")
     assert agent.denial("rm SRC/Clean.py") is None
     update = f"*** Update File: {caseless}/PROJ/notes.md\n@@\n-mine\n+ours"
     assert agent.denial(f"*** Begin Patch\n{update}\n*** End Patch") is None
