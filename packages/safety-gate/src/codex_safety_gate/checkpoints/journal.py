@@ -160,14 +160,19 @@ class Journal:
 
     def own_files(self, session: str, paths: Sequence[str]) -> list[str]:
         """The files whose every unsaved change this session made, and whose bytes are held."""
-        paths = outermost(paths)
-        self.sync(paths)
-        rows = [row for path in paths for row in self.worktree.below(path, "path, version, owner")]
-        return [
-            os.fsdecode(name)
-            for name, text, owner in rows
-            if owner == session and Version(text).content
-        ]
+
+        def recorded() -> list[str]:
+            columns, condition = "path, version, owner", "owner != ''"
+            rows = [row for path in paths for row in self.worktree.below(path, columns, condition)]
+            held = [
+                name for name, text, owner in rows if owner == session and Version(text).content
+            ]
+            return [*map(os.fsdecode, held)]
+
+        self.catch_up()
+        # Only these can be the session's, and the rest of a large folder need not be read.
+        self.sync(recorded())
+        return recorded()
 
     def open_calls(self) -> list[Row]:
         return self.store.run(_OPEN_CALLS, self.worktree.id).fetchall()
