@@ -66,7 +66,7 @@ def test_a_plugin_skill_loads_under_the_name_that_install_prints(shop):
     name = re.search(r"\$\S*ix-impact", printed)[0]
     run = shop.run(prompt=f"{name} add_tax")
     assert IMPACT_RULE in run.text
-    assert f"| `{name}` |" in run.text
+    assert "`$graph-memory:ix-help` picks a skill" in run.text
     assert "`$ix-" not in run.text
 
 
