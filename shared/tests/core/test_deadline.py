@@ -1,5 +1,6 @@
 import os
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,3 +35,15 @@ def test_an_action_that_is_stuck_is_not_waited_for(run):
 def test_a_runaway_pattern_is_interrupted():
     with pytest.raises(deadline.DeadlineExceeded):
         deadline.run(lambda: re.match(r"(a+)+b", "a" * 99), 0.05)
+
+
+def test_an_action_that_meets_the_deadline_itself_may_still_word_its_answer():
+    def action():
+        try:
+            while True:
+                deadline.check()
+        except deadline.DeadlineExceeded:
+            time.sleep(0.05)
+            return "too late"
+
+    assert deadline.run(action, 0.05) == "too late"

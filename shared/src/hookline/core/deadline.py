@@ -10,7 +10,7 @@ from contextvars import ContextVar
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import NoReturn, TypeVar
+    from typing import TypeVar
 
     T = TypeVar("T")
 
@@ -32,7 +32,9 @@ def remaining() -> float:
 
 
 def check() -> None:
-    if time.monotonic() > _END.get():
+    if time.monotonic() >= _END.get():
+        # Or the alarm for this same moment would interrupt the wording of the answer.
+        _END.set(_END.get() + _GRACE_SECONDS)
         raise DeadlineExceeded
 
 
@@ -41,7 +43,7 @@ def run(action: Callable[[], T], seconds: float) -> T:
     if sys.platform == "win32":
         return _run_in_thread(action, seconds)
     try:
-        handler = signal.signal(signal.SIGALRM, _expire)
+        handler = signal.signal(signal.SIGALRM, lambda *_: check())
     except ValueError:  # Only the main thread gets signals, and the MCP server uses others.
         return _run_in_thread(action, seconds)
     token = _END.set(time.monotonic() + seconds)
@@ -52,10 +54,6 @@ def run(action: Callable[[], T], seconds: float) -> T:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
         _END.reset(token)
-
-
-def _expire(*_: object) -> NoReturn:
-    raise DeadlineExceeded
 
 
 def _run_in_thread(action: Callable[[], T], seconds: float) -> T:
