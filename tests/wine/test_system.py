@@ -92,5 +92,5 @@ def test_a_program_ends_although_taskkill_fails(monkeypatch):
 
 def test_a_hook_finds_its_caller_behind_the_shells():
     program = "from codex_safety_gate._hookline.core import windows; print(windows.caller_pid())"
-    argv = ["cmd", "/d", "/c", "python", "-c", program]
+    argv = ["cmd", "/d", "/c", sys.executable, "-c", program]
     assert int(subprocess.check_output(argv)) == os.getpid()
