@@ -145,7 +145,10 @@ def assert_the_hooks_work(codex):
     assert "blocked by" in session.outputs[0]
     assert "def unsaved" in session.outputs[1]
     assert "Handle the empty list" in session.outputs[2]
-    assert any("recalled-memory" in text and FACT in text for text in session.context)
+    # Recall does not repeat what the handoff has said, so the note shows that it works.
+    assert any(FACT in text for text in session.context)
+    recalled = codex.run(prompt="On which day do releases go out?", bypass_trust=False).context
+    assert any("recalled-memory" in text and NOTE in text for text in recalled)
     end_workers(codex)
 
 
