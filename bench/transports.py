@@ -58,9 +58,9 @@ def install_peer(codex: Codex) -> None:
     codex.write_hooks({"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}]})
 
 
-def install_all(codex: Codex) -> None:
+def install_all(codex: Codex, *crosmos_flags: str) -> None:
     for name in PACKAGES:
-        codex.install(name)
+        codex.install(name, *(crosmos_flags if name == "crosmos-recall" else ()))
     codex.command("graph-memory", "index")
 
 
@@ -70,6 +70,7 @@ SETUPS: dict[str, Callable[[Codex], object]] = {
     "safety-gate, command": lambda codex: codex.install("safety-gate", "--transport", "command"),
     "safety-gate, mcp_tool": lambda codex: codex.install("safety-gate", "--transport", "mcp"),
     "all five, default": install_all,
+    "all five, all served": lambda codex: install_all(codex, "--hooks", "--mcp", "--skills"),
 }
 
 
