@@ -13,7 +13,7 @@ import pytest
 
 from codex_safety_gate._hookline.core import erasure
 from codex_safety_gate._hookline.core.project import find_project
-from codex_safety_gate.checkpoints import history, hooks, store
+from codex_safety_gate.checkpoints import history, hooks, scan, store
 from codex_safety_gate.settings import SETTINGS
 
 MB = 1024 * 1024
@@ -119,6 +119,17 @@ def test_a_checkpoint_out_of_time_says_so_and_undo_removes_none_of_it(project, a
     agent.stop()
     assert "nothing to undo" in project.undo()
     assert project.state() == before
+
+
+def test_in_a_tree_too_large_to_list_the_unsaved_work_is_still_saved(project, agent, monkeypatch):
+    project.sh("mkdir -p src/a/b; echo deep > src/a/b/new.py")
+    before = project.state()
+    monkeypatch.setattr(scan, "MAX_PATHS", 36)
+    project.sh("mkdir a{1..5}; touch a{1..5}/{1..7}; git add a?; git commit -qm a")
+    agent.whole_turn("rm src/changed.py src/a/b/new.py")
+    assert "not reached in time" in agent.notices[0]
+    project.undo()
+    assert before.items() <= project.state().items()
 
 
 def test_the_oldest_turns_go_when_the_store_is_full(project, agent):

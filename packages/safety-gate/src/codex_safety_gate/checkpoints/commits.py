@@ -71,6 +71,11 @@ class Repository:
         changed = git.ask(self.folder, "diff-index", *options, timeout=self._budget.seconds_left)
         return set() if changed is None else {*map(self._outer, listed - {*changed.split("\0")})}
 
+    def unsaved_files(self) -> list[str]:
+        """The changed files, and then the untracked ones."""
+        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
+        return [self._outer(entry[3:].rstrip("/")) for entry in self._names("status", *options)]
+
     def committed(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
         """The id that each of these files has in a commit."""
         wanted = [path for path in paths if "\n" not in path] if commit else []

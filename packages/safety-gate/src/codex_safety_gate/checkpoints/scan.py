@@ -35,6 +35,7 @@ COPY_ALL_BYTES = 4 * 1024 * 1024
 # How much of a folder's content is known. Only in a listed one is an unknown path a new one.
 LISTED, UNLISTED, SKIPPED = "listed", "unlisted", "skipped"
 
+_MAX_UNSAVED = 2000
 _OFTEN_DATA = ("tmp", "temp")
 _JUNCTION = 0xA0000003  # Windows' link to a folder, which `lstat` takes for a folder.
 # Windows' `st_ctime` is the time of creation, so a write that puts the mtime back leaves no trace.
@@ -177,6 +178,7 @@ class _Scan:
         self.to_list: list[str] = []
         self.to_read: dict[str, tuple[os.stat_result, bool]] = {}
         self.filled: dict[tuple[str, str], Version] = {}
+        self.is_cut_short = False
         self.copied = 0
         self.spelling = Spelling()
         self.room: int | None = None
@@ -194,10 +196,13 @@ class _Scan:
         for path in sorted(inner | around):
             if path not in self.rows and self._can_exist(path):
                 self._visit_known(path, is_named=path in named, deep=path in inner)
+        self.budget.renew()
         while self.to_list:
             folders, self.to_list = self.to_list, []
             for folder in self._without_output(folders):
                 self._list(folder)
+        if self.is_cut_short:
+            self._visit_unsaved(paths)
         self._read_files()
         if self.filled:
             self._fill_gaps()
@@ -352,6 +357,7 @@ class _Scan:
         row, full = self._met(folder), self.worktree.full(folder)
         try:
             if self.budget.is_spent or len(self.known) > MAX_PATHS:
+                self.is_cut_short = True
                 raise TimeoutError
             found, entries = os.lstat(full), os.listdir(full)
             if len(entries) > MAX_PATHS // 3:
@@ -370,9 +376,19 @@ class _Scan:
         row.listing, row.signature = LISTED, signature(found)
         row.is_settled = _is_at_rest(found, self.start)
 
+    def _visit_unsaved(self, paths: Sequence[str]) -> None:
+        """In a tree too large to list in time, git still knows where the work is."""
+        repository, wanted = self.worktree.repositories.holding(""), set(paths)
+        for file in repository.unsaved_files()[:_MAX_UNSAVED] if repository else ():
+            if not wanted.isdisjoint(["", *ancestors(file)]):
+                for path in (*ancestors(file), file):
+                    if path not in self.rows and self._can_exist(path):
+                        self._visit(path, deep=False)
+
     def _read_files(self) -> None:
         """What only this disk has comes first, and of that the smallest, which people wrote."""
         committed, clean = self._committed()
+        self.budget.renew()
         order = sorted(self.to_read, key=lambda p: (p in committed, self.to_read[p][0].st_size))
         for path in order:
             (found, is_news), row = self.to_read[path], self._met(path)

@@ -79,8 +79,13 @@ class Budget:
     """Processor time bounds the work, and the clock bounds the wait on a slow disk."""
 
     def __init__(self, cpu_seconds: float = float("inf"), seconds: float = float("inf")) -> None:
-        self._cpu_end = time.thread_time() + cpu_seconds
+        self._cpu_seconds = cpu_seconds
         self._end = time.monotonic() + seconds
+        self.renew()
+
+    def renew(self) -> None:
+        """Give the next step the full processor time. The clock runs on."""
+        self._cpu_end = time.thread_time() + self._cpu_seconds
 
     @property
     def is_spent(self) -> bool:
