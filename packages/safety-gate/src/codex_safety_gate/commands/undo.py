@@ -204,8 +204,9 @@ def _confirm(question: str) -> bool:
     except click.Abort:
         if sys.stdin.isatty():
             raise
+        click.echo()
         raise HooklineError(
-            "\nNothing was done. To go ahead without a question, add --yes."
+            "Nothing was done. To go ahead without a question, add --yes."
         ) from None
 
 
