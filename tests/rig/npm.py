@@ -9,7 +9,7 @@ from .processes import run
 CACHE = ROOT / ".cache" / "npm"
 VERSIONS = {
     "@agentmemory/agentmemory": "0.9.29",
-    "@openai/codex": "0.177.3",
+    "@openai/codex": "0.177.4",
     "cc-safety-net": "2.4.5",
 }
 # Taken before any test moves HOME, so that npm finds the developer's registry and cache.
