@@ -89,6 +89,28 @@ def test_transport_changes_only_when_asked(codex, sample):
 
 
 @pytest.mark.hosts(rig.STUB)
+@pytest.mark.parametrize("title", [{}, {"statusMessage": "sample: worded otherwise"}])
+def test_only_new_entries_get_a_title(codex, sample, title):
+    sample.run("install")
+    earlier = sample.hooks()
+    assert earlier["PreToolUse"][0]["hooks"][0]["statusMessage"] == "sample: checking the call"
+    for [group] in earlier.values():
+        del group["hooks"][0]["statusMessage"]
+        group["hooks"][0] |= title
+    sample.hooks_file.write_text(json.dumps({"hooks": earlier}))
+    before = sample.hooks_file.read_bytes()
+    for flags in ([], ["--force"]):
+        assert "Kept" not in sample.run("install", *flags)
+        assert sample.hooks_file.read_bytes() == before
+
+    upgrade_package(sample)
+    sample.run("install")
+    now = sample.hooks()
+    assert {event: now[event][:1] for event in earlier} == earlier
+    assert now["Stop"][0]["hooks"][0]["statusMessage"] == "sample: Stop:end hook"
+
+
+@pytest.mark.hosts(rig.STUB)
 def test_entry_that_the_user_has_tuned_stays_until_force(codex, sample):
     sample.run("install")
     tuned = sample.hooks_file.read_text().replace('"timeout": 5', '"timeout": 30', 1)

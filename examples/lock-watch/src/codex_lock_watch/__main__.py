@@ -15,8 +15,14 @@ INTEGRATION = Integration(
     version=__version__,
     summary="Keeps lock files in step.",
     hooks=[
-        Hook(PreToolUse, "handlers:refuse_hand_edit", matcher="apply_patch", guard=True),
-        Hook(PostToolUse, "handlers:remind", matcher="apply_patch"),
+        Hook(
+            PreToolUse,
+            "handlers:refuse_hand_edit",
+            title="guarding the lock file",
+            matcher="apply_patch",
+            guard=True,
+        ),
+        Hook(PostToolUse, "handlers:remind", title="checking dependencies", matcher="apply_patch"),
     ],
     tools="handlers:TOOLS",
     settings=SETTINGS,

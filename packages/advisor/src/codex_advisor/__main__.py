@@ -13,11 +13,32 @@ INTEGRATION = Integration(
     command="codex-advisor",
     summary="A second model that reviews the whole Codex session, and has no tools.",
     hooks=[
-        Hook(PreToolUse, "checkpoints:before_edit", matcher="apply_patch"),
-        Hook(PostToolUse, "checkpoints:after_call", matcher="Bash|mcp__advisor__advisor"),
-        Hook(Stop, "checkpoints:before_stop"),
-        Hook(SessionStart, "checkpoints:learn_secrets", name="secrets"),
-        Hook(PreToolUse, "checkpoints:before_command", matcher="Bash", name="shell"),
+        Hook(
+            PreToolUse,
+            "checkpoints:before_edit",
+            title="checking if an edit needs a review",
+            matcher="apply_patch",
+        ),
+        Hook(
+            PostToolUse,
+            "checkpoints:after_call",
+            title="watching for failures and verdicts",
+            matcher="Bash|mcp__advisor__advisor",
+        ),
+        Hook(Stop, "checkpoints:before_stop", title="checking if the turn needs a review"),
+        Hook(
+            SessionStart,
+            "checkpoints:learn_secrets",
+            title="noting which secrets to mask",
+            name="secrets",
+        ),
+        Hook(
+            PreToolUse,
+            "checkpoints:before_command",
+            title="checking for a stop verdict",
+            matcher="Bash",
+            name="shell",
+        ),
     ],
     tools="tool:TOOLS",
     env_vars=(

@@ -40,18 +40,23 @@ class Hook:
     "--verbose", are written into the registration and come back as the event's `flags`: they
     suit a choice that belongs to one install.
 
-    Codex skips an entry that has changed since its approval, so a released Hook never changes.
-    For another matcher or event, append a Hook with a `name`. If two hooks of one event have the
-    same handler, a call that both match goes to the first alone.
+    `title` says in a few words what the hook does, as in "checking the call". Codex shows it after
+    the integration's name, in its hook review and while the hook runs.
+
+    Codex skips an entry that has changed since its approval, so a released Hook never changes,
+    but for its title, which only new entries get. For another matcher or event, append a Hook with
+    a `name`. If two hooks of one event have the same handler, a call that both match goes to the
+    first alone.
     """
 
-    __slots__ = ("event", "flags", "guard", "handler", "matcher", "name", "timeout")
+    __slots__ = ("event", "flags", "guard", "handler", "matcher", "name", "timeout", "title")
 
     def __init__(
         self,
         event: type[Event],
         handler: Reference | None = None,
         *,
+        title: str = "",
         name: str = "",
         matcher: str | None = None,
         timeout: int = 5,
@@ -60,6 +65,7 @@ class Hook:
     ) -> None:
         self.event = event
         self.handler = handler
+        self.title = title
         self.name = name
         self.matcher = matcher
         self.timeout = timeout

@@ -89,18 +89,22 @@ def declare(
 
 def _hooks(handler: Callable[[Event], Context | None], *, tool_calls: bool) -> list[Hook]:
     """With `tool_calls`, a backend hears of each call as it happens, not at the end of the turn."""
+    every_call = Hook(PostToolUse, handler, title="recording the call")
+    errors = Hook(
+        PostToolUse, handler, title="recalling known fixes", matcher="Bash", name="errors"
+    )
     return [
-        Hook(events.SessionStart, handler, timeout=10),
-        Hook(events.UserPromptSubmit, handler, timeout=10),
-        *([Hook(events.PostToolUse, handler)] if tool_calls else []),
-        Hook(events.PreCompact, handler, timeout=10),
-        Hook(events.Stop, handler, timeout=10),
+        Hook(events.SessionStart, handler, title="recalling recent work", timeout=10),
+        Hook(events.UserPromptSubmit, handler, title="searching memory", timeout=10),
+        *([every_call] if tool_calls else []),
+        Hook(events.PreCompact, handler, title="saving before compaction", timeout=10),
+        Hook(events.Stop, handler, title="saving the turn", timeout=10),
         # An interrupted subagent may fire no other hook. This one makes its rollout known.
-        Hook(events.SubagentStart, handler, timeout=10),
-        Hook(events.SubagentStop, handler, timeout=10),
-        Hook(events.Interrupt, handler, timeout=3),
-        Hook(events.SessionEnd, handler, timeout=3),
-        *([] if tool_calls else [Hook(events.PostToolUse, handler, matcher="Bash", name="errors")]),
+        Hook(events.SubagentStart, handler, title="briefing the subagent", timeout=10),
+        Hook(events.SubagentStop, handler, title="saving the subagent's work", timeout=10),
+        Hook(events.Interrupt, handler, title="saving the interrupted turn", timeout=3),
+        Hook(events.SessionEnd, handler, title="saving the session", timeout=3),
+        *([] if tool_calls else [errors]),
     ]
 
 

@@ -45,7 +45,7 @@ def set_hooks(
 def customized_hooks(
     text: str, integration: Integration, wanted: Mapping[str, Group]
 ) -> list[Entry]:
-    """Our entries that differ from those that a fresh install would write."""
+    """Our entries that differ, in more than the title, from those of a fresh install."""
     return [
         entry
         for entry in ours(text, integration)
@@ -75,13 +75,18 @@ def _is_alone(text: str, entry: Entry) -> bool:
 
 
 def _update(text: str, entry: Entry, group: Group) -> str:
+    """A title counts in Codex's approval, so an entry gains one only if it changes anyway."""
     handler = group["hooks"][0] | {k: v for k, v in entry.handler.items() if k in _USERS_KEYS}
     address: jsontext.Address = ["hooks", entry.event, entry.group_index]
     if entry.matcher != group.get("matcher"):
         return jsontext.replace(text, address, group | {"hooks": [handler]})
-    if entry.handler != handler:
+    if _untitled(entry.handler) != _untitled(handler):
         return jsontext.replace(text, [*address, "hooks", entry.handler_index], handler)
     return text
+
+
+def _untitled(handler: Table) -> Table:
+    return {key: value for key, value in handler.items() if key != "statusMessage"}
 
 
 def _add(text: str, event: str, group: Group, integration: Integration) -> str:

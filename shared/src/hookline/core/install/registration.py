@@ -148,7 +148,12 @@ def _group(integration: Integration, hook: Hook, request: Request, served: bool)
     handler["timeout"] = _timeout(hook)
     if strict:
         handler["onFailure"] = "block"
+    handler["statusMessage"] = f"{integration.name}: {hook.title or _default_title(hook)}"
     return {"matcher": hook.matcher, "hooks": [handler]} if hook.matcher else {"hooks": [handler]}
+
+
+def _default_title(hook: Hook) -> str:
+    return "checking the call" if hook.guard else f"{hook.key} hook"
 
 
 def _timeout(hook: Hook) -> int:
