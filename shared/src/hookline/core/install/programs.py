@@ -13,7 +13,12 @@ from ..processes import ProgramError
 
 # npm's `codex` is a script that needs node.
 _ALWAYS_NEEDED = ("git", "codex", "node")
-# From this version on, Codex waits for a server that a hook needs, and honours `onFailure`.
+# The oldest Codex that we support.
+OLDEST = (0, 153, 4)
+# Before this, Codex skips an `mcp_tool` hook whose server is still starting.
+WAITS_FOR_SERVER = (0, 169)
+# Before this, Codex ignores `onFailure`, so a call runs when its hook crashes or times out.
+BLOCKS_ON_FAILURE = (0, 173)
 MODERN = (0, 177)
 
 _TIMEOUT = 20
@@ -78,6 +83,10 @@ class Codex:
             client.notify("initialized")
             listings = client.request("hooks/list", {"cwds": [str(folder)]})["data"]
         return dict(listings[0])
+
+
+def dotted(version: Sequence[int]) -> str:
+    return ".".join(map(str, version))
 
 
 def _overrides(settings: Sequence[str]) -> list[str]:
