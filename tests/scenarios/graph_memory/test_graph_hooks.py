@@ -8,7 +8,7 @@ import pytest
 
 import rig
 from rig import code, compaction, mcp, patch, shell, wait_for
-from rig.ix import StubIx
+from rig.ix import StubIx, file, function
 
 USER = "from prices import add_tax\n\n\ndef {}(net):\n    return add_tax(net)\n"
 CODE = {
@@ -32,7 +32,7 @@ def shop(codex):
 
 @pytest.fixture
 def ix(shop, tmp_path):
-    stub = StubIx(tmp_path / "ix")
+    stub = StubIx(tmp_path / "ix", file("prices.py", 4), function("add_tax", "prices.py", 4))
     shop.env["PATH"] = f"{stub.folder}{os.pathsep}{shop.env['PATH']}"
     shop.env["GRAPH_MEMORY_IX_REFRESH"] = "0"
     return stub
@@ -140,11 +140,12 @@ def test_ix_answers_hooks_and_queries_until_the_backend_is_changed_back(shop, ix
     start, briefing, search, read, edit = shop.run(SEARCH, READ, RENAME).context
     assert "has a code graph" in start
     assert "Shop (5)" in briefing
-    assert "add_tax (shop/money.py:4)" in search
+    assert "add_tax (prices.py:4)" in search
     assert "Outline: add_tax" in read
     assert "affects add_tax in prices.py" in edit
     assert wait_for(lambda: ix.calls("map"))
     assert status(shop)["ix"] == "answers"
+    assert "at most 50" in shop.command("graph-memory", "callers", "add_tax").stderr
 
     ix.answer({"locate": {"exit": 2, "stdout": "two of them"}})
     done = shop.command("graph-memory", "locate", "total", "--all", check=False)

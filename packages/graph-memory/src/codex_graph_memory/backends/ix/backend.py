@@ -21,7 +21,7 @@ from ...languages import language_name
 from ...settings import SETTINGS
 from .. import Backend, Note, paragraph
 from . import answers
-from .client import Ix, IxError, IxTimeout, NeedsPro, find_program, slug, text
+from .client import Ix, IxError, IxTimeout, NeedsPro, error_code, find_program, project_marks, text
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -47,6 +47,8 @@ class IxBackend(Backend):
         self.root = self._project.root
         self._ix = Ix(find_program(self._project), self.root)
         self._marks = Marks(INTEGRATION.name, "ix")
+        # There, Ix 0.9.3 and 0.10.0 would answer from the other repositories that they hold.
+        self._is_unmapped = project_marks(self.root).has("unmapped")
         self._limit = SETTINGS.load().number("ix_timeout_seconds")
         self._deadline = time.monotonic() + self._limit
 
@@ -54,16 +56,17 @@ class IxBackend(Backend):
         for name in [*names][:most]:
             found = self._ask(
                 ["locate", name],
-                ["callers", name],
-                ["text", re.escape(name), "--limit", str(answers.TEXT_HITS)],
+                ["callers", name, "--limit", str(answers.MOST_CALLERS)],
+                ["text", re.escape(name), "--limit", str(answers.MOST_TEXT_HITS)],
             )
             yield from _note(f"search {name}", answers.search(name, *found))
 
     def outline(self, paths: Mapping[str, list[slice]]) -> Iterator[Note]:
         for path in paths:
             if target := self._target(path):
-                found = self._ask(["overview", target], ["impact", target])
-                yield from _note(f"read {path}", answers.read(target, *found))
+                overview, impact = self._ask(["overview", target], ["impact", target])
+                if answers.is_about(overview, self.root, target):
+                    yield from _note(f"read {path}", answers.read(target, overview, impact))
 
     def impact(self, edits: Sequence[Edit], is_told: Callable[[str], bool]) -> Iterator[Note]:
         existing = [edit for edit in edits if self._target(edit.path or "")]
@@ -71,19 +74,19 @@ class IxBackend(Backend):
             file = self._target(edit.path or "")
             functions = _edited_functions(edit)
             names = [name for name in functions if not is_told(f"edit {file} {name}")]
-            found = self._ask(*(["impact", name] for name in names))
-            for name, body in zip(names, found, strict=True):
-                if text(body, "riskLevel"):
-                    yield from _note(f"edit {file} {name}", answers.edit(f"{name} in {file}", body))
-            # Ix 0.9.3 cannot choose among functions of one name by their path.
-            needs_file = not functions or not all(text(body, "riskLevel") for body in found)
+            impacts = self._function_impacts(file, names)
+            for name, body in impacts.items():
+                yield from _note(f"edit {file} {name}", answers.edit(f"{name} in {file}", body))
+            needs_file = not functions or len(impacts) < len(names)
             if needs_file and not is_told(key := f"edit {file} {file}"):
-                yield from _note(key, answers.edit(file, *self._ask(["impact", file])))
+                overview, body = self._ask(["overview", file], ["impact", file])
+                if answers.is_about(overview, self.root, file) or error_code(body):
+                    yield from _note(key, answers.edit(file, body))
 
     def briefing(self) -> str | None:
         if not self._is_recent("no Pro", _PRO_SECONDS):
             (body,) = self._ask(["briefing"])
-            if body and not slug(body):
+            if body and not error_code(body):
                 return f"Background from Ix Pro: {json.dumps(body, ensure_ascii=False)}"
         (body,) = self._ask(["subsystems"])
         regions = answers.subsystems(body)
@@ -99,7 +102,16 @@ class IxBackend(Backend):
             return False
         if self._project.git_dir:
             jobs.start(INTEGRATION, "ix-map", program, self.root)
-        return True
+        return not self._is_unmapped
+
+    def _function_impacts(self, file: str, names: Sequence[str]) -> dict[str, Any]:
+        """`impact` neither takes nor gives a path, so `locate` shows whose impact it is."""
+        found = self._ask(*([query, name] for name in names for query in ("locate", "impact")))
+        return {
+            name: impact
+            for name, located, impact in zip(names, found[::2], found[1::2], strict=True)
+            if answers.is_about(located, self.root, file, name) and text(impact, "riskLevel")
+        }
 
     def _target(self, path: str) -> str:
         """A file's whole path from the root, since its base name may be many files'."""
@@ -111,7 +123,8 @@ class IxBackend(Backend):
         """Side by side. None stands for an answer that did not come."""
         seconds = self._deadline - time.monotonic()
         is_resting = self._is_recent("hung", _REST_SECONDS)
-        if not questions or seconds <= 0 or is_resting or is_too_broad(self.root):
+        has_no_graph = self._is_unmapped or is_too_broad(self.root)
+        if not questions or seconds <= 0 or is_resting or has_no_graph:
             return [None] * len(questions)
         with ThreadPoolExecutor(len(questions)) as pool:
             return list(pool.map(lambda question: self._ask_one(question, seconds), questions))

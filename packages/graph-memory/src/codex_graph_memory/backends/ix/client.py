@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from typing import TYPE_CHECKING, Any
 
 from ..._hookline.core import processes
 from ..._hookline.core.errors import HooklineError
+from ..._hookline.core.marks import Marks
 from .. import installed_option
 
 if TYPE_CHECKING:
@@ -15,8 +17,17 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
+AMBIGUOUS, _UNKNOWN = "ambiguous_target", "unresolved_target"
 # Ix's exit codes for these differ between releases, so they are told by the body.
-_ANSWERS = ("ambiguous_target", "unresolved_target", "workspace_not_mapped")
+_ANSWERS = (AMBIGUOUS, _UNKNOWN, "workspace_not_mapped")
+# Ix 0.9.3 and 0.10.0 tell of a miss only on stderr, in these words, and exit with 0.
+_MISS = r"(?m)^(?:Ambiguous |Entity not found|No .*\bfound\b)"
+_CANDIDATE = r"(?m)^ +\d+\. (?P<kind>\S+) +\w+  (?P<name>.+?)(?: in (?P<path>.+))?$"
+# The first of these that `status` has says whether a map has finished. 0.9.3 and 0.10.0 have only
+# the last two, and the revision may be another repository's.
+_MAPPED = ("graphCompleted", "mapCompleted", "lastIngestAt", "currentRev")
+# Colour would hide the words of a miss.
+_ENVIRONMENT = {"IX_NO_UPDATE_CHECK": "1", "FORCE_COLOR": "0"}
 _NO_PRO = "requires Ix Pro"
 
 
@@ -35,6 +46,11 @@ class NeedsPro(IxError):
 def find_program(project: Project) -> str | None:
     """On PATH, or else where install found it: the desktop app has a bare PATH."""
     return processes.which("ix") or processes.which(installed_option(project, "ix_path") or "ix")
+
+
+def project_marks(root: str) -> Marks:
+    """When the project was last "mapped" by us, and whether Ix has it as "unmapped"."""
+    return Marks("graph-memory", f"ix {root}")
 
 
 class Ix:
@@ -56,15 +72,16 @@ class Ix:
         try:
             body = json.loads(output)
         except (ValueError, RecursionError):
-            body = None
-        fault = slug(body)
-        if fault in _ANSWERS or items(body, "hosts"):
+            body = _miss(errors) if status == 0 and not output.strip() else None
+        code = error_code(body)
+        # `mcp install` may exit with 1 and still report each host's outcome.
+        if code in _ANSWERS or items(body, "hosts"):
             return body
-        if status == 0 and not fault and isinstance(body, dict | list):
+        if status == 0 and not code and isinstance(body, dict | list):
             return body
         if _NO_PRO in errors or _NO_PRO in output:
             raise NeedsPro(f"`ix {arguments[0]}` {_NO_PRO}.")
-        cause = text(body, "message") or fault or errors or "it printed no JSON"
+        cause = text(body, "message") or code or errors or "it printed no JSON"
         raise _failure(arguments[0], cause)
 
     def map(self, timeout: float) -> None:
@@ -74,12 +91,10 @@ class Ix:
 
     def is_mapped(self, timeout: float) -> bool:
         status = self.ask("status", "--root", self.root, timeout=timeout)
-        if not isinstance(status, dict):
-            return False
-        return status.get("graphCompleted", status.get("mapCompleted")) is True
+        return bool(next((status[key] for key in _MAPPED if key in status), False))
 
     def _run(self, arguments: list[str], timeout: float, env: Json) -> tuple[int, str, str]:
-        env = {**os.environ, "IX_NO_UPDATE_CHECK": "1", **env}
+        env = {**os.environ, **_ENVIRONMENT, **env}
         try:
             done = processes.run(
                 [self.program, *arguments], cwd=self.root, env=env, timeout=timeout
@@ -89,6 +104,14 @@ class Ix:
         except processes.ProgramError as error:
             raise IxError(str(error)) from error
         return done.returncode, done.stdout, done.stderr.strip()
+
+
+def _miss(errors: str) -> Json | None:
+    """The body that later releases print for the miss that stderr tells of, if it tells of one."""
+    if not re.search(_MISS, errors):
+        return None
+    candidates = [row.groupdict() for row in re.finditer(_CANDIDATE, errors)]
+    return {"error": AMBIGUOUS, "candidates": candidates} if candidates else {"error": _UNKNOWN}
 
 
 def _failure(command: str, cause: str) -> IxError:
@@ -101,10 +124,9 @@ def _failure(command: str, cause: str) -> IxError:
 # Ix's shapes drift between releases, so every key is optional and may hold anything.
 
 
-def slug(body: object) -> str:
-    if text(body, "resolutionMode") == "ambiguous":
-        return "ambiguous_target"
-    return text(body, "error") or text(body, "code")
+def error_code(body: object) -> str:
+    by_mode = {"ambiguous": AMBIGUOUS, "none": _UNKNOWN}.get(text(body, "resolutionMode"))
+    return by_mode or text(body, "error") or text(body, "code")
 
 
 def part(body: object, key: str) -> Json:

@@ -8,6 +8,10 @@ from ..._hookline.core.project import Project
 from .client import Ix, IxError, find_program, items, text
 
 _STATUS_SECONDS = 5
+_LIMITS = {
+    **dict.fromkeys(("callers", "callees", "imports", "imported-by", "contains", "inventory"), 50),
+    "text": 20,
+}
 _BY_HAND = "Run `ix mcp install --host codex` to register Ix's tools."
 _OUTCOMES = {
     "registered": "Ix's MCP server is registered as ix-memory.",
@@ -18,13 +22,17 @@ _OUTCOMES = {
 
 
 def pass_through(project: Project, arguments: Sequence[str]) -> None:
-    """Become `ix`, with its output and its exit code."""
+    """Become `ix`, with its output and its exit code. Ix itself may not say that a list is cut."""
     try:
-        sys.exit(subprocess.call([Ix(find_program(project), project.root).program, *arguments]))
+        status = subprocess.call([Ix(find_program(project), project.root).program, *arguments])
     except (IxError, OSError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    options = {argument.partition("=")[0] for argument in arguments}
+    if status == 0 and arguments[0] in _LIMITS and options.isdisjoint({"--limit", "--help", "-h"}):
+        print(f"Ix lists at most {_LIMITS[arguments[0]]}; --limit N gives more.", file=sys.stderr)
+    sys.exit(status)
 
 
 def register_server(ix: Ix, timeout: float, force: bool) -> Iterator[str]:
@@ -47,5 +55,5 @@ def fault(project: Project) -> str | None:
     except IxError as error:
         return f"{error} The hooks are silent until `ix status` works."
     if project.git_dir and not is_mapped:
-        return "Ix reports no finished map of this project, so it is not refreshed: run `ix map`."
+        return "Ix has no finished map of this project, so the hooks are silent: run `ix map`."
     return None

@@ -4,10 +4,9 @@ import os
 import time
 
 from ..._hookline.core import dirs, files
-from ..._hookline.core.marks import Marks
 from ...settings import SETTINGS
 from ..coalesce import run_coalesced
-from .client import Ix
+from .client import Ix, project_marks
 
 _STATUS_SECONDS = 8
 _MAP_SECONDS = 900
@@ -15,7 +14,7 @@ _MAP_SECONDS = 900
 
 def refresh(program: str, root: str) -> None:
     """A request that comes too soon after a map waits for its time, so that no edit is dropped."""
-    ix, marks = Ix(program, root), Marks("graph-memory", f"ix {root}")
+    ix, marks = Ix(program, root), project_marks(root)
     interval = SETTINGS.load().number("ix_refresh_seconds")
 
     def pause() -> None:
@@ -23,9 +22,14 @@ def refresh(program: str, root: str) -> None:
             time.sleep(min(max(interval - age, 0), interval))
 
     def map_again() -> None:
-        if os.path.isdir(root) and ix.is_mapped(_STATUS_SECONDS):
-            marks.renew("mapped")
-            ix.map(_MAP_SECONDS)
+        if not os.path.isdir(root):
+            return
+        if not ix.is_mapped(_STATUS_SECONDS):
+            marks.renew("unmapped")
+            return
+        marks.discard("unmapped")
+        marks.renew("mapped")
+        ix.map(_MAP_SECONDS)
 
     if os.path.isdir(root):
         folder = os.path.join(dirs.cache_dir("graph-memory"), "ix", files.fingerprint(root))
