@@ -15,6 +15,7 @@ from .values import (
     Intersection,
     Missing,
     Outside,
+    Predicate,
     Record,
     Space,
     Tuple,
@@ -231,3 +232,9 @@ def assigned(ev: Evaluator, declared: Value, value: Value) -> Value:
     # The declaration knows the type arguments, where it names the same class.
     same = [o for o in options(declared) if _identity(o) in map(_identity, parts)]
     return union(same) if len(same) == len(parts) else value
+
+
+def guarded(ev: Evaluator, value: Value, answer: Value, outcome: bool) -> Value:
+    if not isinstance(answer, Predicate) or answer.tested is UNKNOWN:
+        return value
+    return (narrowed if outcome else excluded)(ev, value, answer.tested)

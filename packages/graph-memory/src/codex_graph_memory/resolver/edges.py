@@ -9,7 +9,9 @@ from ..expressions import Expr, Shape
 from ..facts import CLASS_KINDS, is_test, key_hash
 from ..wiring import OVERRIDE
 from . import classes, uses
-from .evaluator import Evaluator, has_same_parameters, member
+from .evaluator import Evaluator
+from .members import member
+from .overloads import has_same_parameters
 from .tables import Tables
 from .uses import Arguments, Link, Name, Outcome, Target, Unresolved, definition_of, definitions_in
 from .values import Instance, Missing, Namespace, Outside, Space, Type, options

@@ -10,7 +10,9 @@ from ..expressions import Expr, Parameters, Shape
 from ..facts import CALL, CONSTRUCTOR, STATIC
 from ..languages.base import nearest
 from . import classes
-from .evaluator import Evaluator, choose_overloads, constructors_of, functions_in, member, takes
+from .evaluator import Evaluator
+from .members import constructors_of, member
+from .overloads import choose_overloads, takes
 from .values import (
     UNKNOWN,
     Function,
@@ -23,6 +25,7 @@ from .values import (
     Super,
     Type,
     Value,
+    functions_in,
     is_found,
     is_prelude,
     options,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..expressions import Expr, Signature
+from ..languages.base import nearest
 
 SELF = "Self"
 _MAX_OPTIONS = 32
@@ -53,6 +54,10 @@ class Missing(Value):
     name: str
     path: str | None = None
     key: str = ""
+
+
+# Stands for the answer to a lookup while that is being worked out.
+ABSENT: Value = Missing("")
 
 
 @dataclass(slots=True)
@@ -169,6 +174,31 @@ def is_found(value: Value) -> bool:
     if isinstance(value, Union):
         return any(is_found(part) for part in value.parts)
     return not (value is UNKNOWN or value is NOTHING or isinstance(value, (Missing, Outside)))
+
+
+def first_found(candidates: Iterable[Value]) -> Value:
+    """Failing that, the first that is not Missing."""
+    best: Value | None = None
+    for found in candidates:
+        if is_found(found) or router_of(found):
+            return found
+        if best is None or (isinstance(best, Missing) and not isinstance(found, Missing)):
+            best = found
+    return best or UNKNOWN
+
+
+def closest(path: str, value: Value) -> Value:
+    """Those options of a union whose files are nearest to `path`."""
+    if not isinstance(value, Union):
+        return value
+    found = value.parts
+    paths = [getattr(each.of if isinstance(each, Type) else each, "path", "") for each in found]
+    homes = nearest(path, paths)
+    return union([each for each, home in zip(found, paths, strict=True) if home in homes])
+
+
+def functions_in(callee: Value) -> list[Function]:
+    return [each for each in options(callee) if isinstance(each, Function) and each.key]
 
 
 def is_literal(value: Value) -> bool:

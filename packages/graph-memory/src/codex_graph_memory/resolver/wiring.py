@@ -12,7 +12,7 @@ from ..expressions import HOLE, Expr
 from ..facts import REGISTRY
 from ..wiring import EntryPoint, Middleware, Mount, Registration, Request, Route, Router
 from .edges import FileEdges
-from .evaluator import member
+from .members import member
 from .tables import Tables
 from .uses import Link, Name, Target, definition_of, definitions_in, fields_of
 from .values import (
