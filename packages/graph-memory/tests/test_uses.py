@@ -154,3 +154,57 @@ def test_a_new_parameter_makes_old_calls_mismatches(project, path, code, added, 
     project.build({path: code.format(added)})
     found = [row[0].partition(",")[0] for row in project.rows("SELECT problem FROM mismatches")]
     assert found == ([problem] if problem else [])
+
+
+ABSTRACT = {
+    "base.py": """
+        class Field:
+            def hidden(self):
+                raise NotImplementedError
+            def shown(self): ...
+            def render(self):
+                self.hidden(only_initial=True)
+                self.shown(only_initial=True)
+    """,
+    "middle.py": "from base import Field as Base\nclass Middle(Base): ...",
+    "bound.py": """
+        from middle import Middle
+        class Bound(Middle):
+            def hidden(self, only_initial): ...
+            def shown(self, only_initial): ...
+    """,
+}
+
+
+def test_a_call_of_an_abstract_method_may_fit_an_override(project):
+    query = "SELECT name FROM mismatches JOIN symbols ON id = target_id ORDER BY name"
+    project.build(ABSTRACT)
+    assert project.rows(query) == [("shown",)]
+    project.build({"bound.py": ABSTRACT["bound.py"].replace("only_initial", "initial")})
+    assert project.rows(query) == [("hidden",), ("shown",)]
+
+
+FITTING = {
+    "an enum's lookup": {
+        "a.py": "import enum\nclass P(enum.Enum):\n def __init__(self, a, b): ...\nP((1, 2))"
+    },
+    "a replaced method": {
+        "a.py": "class A:\n def f(self, a):\n  self.f = partial(self.f, 1)\nA().f()"
+    },
+    "a generated constructor": {
+        "A.java": "class A { A() { new B(1); } }",
+        "B.java": "import lombok.*;\n@AllArgsConstructor class B extends A { int x; }",
+    },
+    "Kotlin's constructor": {
+        "A.java": "class A { A(int a) { new B(); } }",
+        "B.kt": "class B : A(1)\n",
+    },
+    "a script whose name ends in ts": {"stats": "#!/usr/bin/env node\nfunction f(a) {}\nf()"},
+}
+
+
+@pytest.mark.parametrize("files", FITTING.values(), ids=list(FITTING))
+def test_a_call_that_works_is_no_mismatch(project, files):
+    project.build(files)
+    assert project.edges()
+    assert project.rows("SELECT problem FROM mismatches") == []

@@ -33,12 +33,14 @@ ELEMENT = ":element"  # what a loop over an instance yields
 AWAITED = ":awaited"
 EXTENSIBLE = ":extensible"  # a class that `extend` may add to, in a language without extensions
 REGISTRY = ":registry"  # of a function: the variable or field in which it stores its argument
+ABSTRACT = ":abstract"  # of a method: only its overrides ever run
 LABELS = ":labels"  # of a function: each parameter's label, and whether it is optional or variadic
 EXTENSION = "extension "  # prefixes a function or property whose first parameter is its receiver
 STATIC = "static "  # prefixes a member that only the class has, not its instances
 
 HIDDEN = "hidden"
 EXTENSIONS = "extensions"
+SUBCLASSES = "subclasses"  # the space of Python's classes, by the last name of each base
 
 _MAX_SIGNATURE = 200
 _NEVER_OURS = frozenset({"unknown", "outside", "nothing", "string", "tuple", "function"})

@@ -33,3 +33,18 @@ def test_a_renamed_function_leaves_its_callers_missing(sample):
     project = sample("go")
     project.build({"go-store/disk.go": "package storage\nfunc Start() {}"})
     assert ("Open", "missing") in project.unresolved()
+
+
+def test_the_least_deeply_embedded_method_is_promoted(project):
+    code = """
+        package a
+        type Deep struct{}
+        func (Deep) Close() {}
+        type Outer struct{ Deep }
+        type Near struct{}
+        func (Near) Close(code int) {}
+        type Both struct { Outer; Near }
+        func stop(both Both) { both.Close(1) }
+    """
+    project.build({"a.go": code})
+    assert project.edges() == {("stop", "Near.Close")}

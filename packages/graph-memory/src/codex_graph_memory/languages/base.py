@@ -103,6 +103,8 @@ class Language:
     capitals_are_classes: bool = True
     # Whether a type implements an interface without saying so, as in Go.
     implicit_interfaces: bool = False
+    # Whether the least deeply nested of a type's bases supplies a member, as in Go.
+    embeds: bool = False
     # Whether a call must give as many arguments as one of the callee's `signatures` takes.
     counts_arguments: bool = False
     # Whether a class lacks the members of its instances, as in Ruby.

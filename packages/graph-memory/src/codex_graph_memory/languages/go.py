@@ -374,5 +374,6 @@ LANGUAGE = Language(
     builtins=frozenset(_BUILTINS.split()),
     capitals_are_classes=False,
     implicit_interfaces=True,
+    embeds=True,
     counts_arguments=True,
 )

@@ -99,11 +99,15 @@ def left_behind(
 def mismatches(
     graph: Graph, callees: Iterable[int], lines: Mapping[str, Container[int]]
 ) -> list[Data]:
-    """The calls that surely do not fit: of these callees or their subclasses, or on these lines."""
+    """The calls that surely do not fit, of these callees or on these lines.
+
+    A class counts with its subclasses, and a method with those that it overrides.
+    """
     sql = """
         WITH RECURSIVE changed (id) AS (
             SELECT value FROM json_each(?)
-            UNION SELECT source_id FROM changed JOIN edges ON target_id = id AND kind = 'inherits')
+            UNION SELECT source_id FROM changed JOIN edges ON target_id = id AND kind = 'inherits'
+            UNION SELECT target_id FROM changed JOIN edges ON source_id = id AND kind = 'overrides')
         SELECT f.path, m.line, caller.qualified_name, callee.qualified_name, problem,
                m.target_id IN changed
         FROM mismatches m JOIN files f ON f.id = m.source_id >> 32

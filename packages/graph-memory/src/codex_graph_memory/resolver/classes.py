@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..expressions import Expr
-from ..facts import BASES, EXTENSIBLE, EXTENSIONS
+from ..facts import BASES, EXTENSIBLE, EXTENSIONS, SUBCLASSES
 from .values import (
     OUTSIDE,
     UNKNOWN,
@@ -53,6 +53,7 @@ class Ancestor(NamedTuple):
     is_open: bool = False  # to extensions
     is_builtin: bool = False
     plain_key: str = ""  # the key of a project's class that has no members but `names`
+    depth: int = 0  # of an embedded type
 
 
 def instance(ev: Evaluator, named: Value, arguments: tuple[Value, ...]) -> Value:
@@ -131,10 +132,15 @@ def _lineage(ev: Evaluator, path: str, key: str) -> tuple[Ancestor, ...]:
             nearest = nearest._replace(value=base, bindings=bindings)
             further = [_specialized(ancestor, bindings) for ancestor in further]
         line += [nearest, *further]
-    # Keeping the last of each repeat puts a shared base after all that inherit it, as C3 does.
-    last = {_identity(a.value) or position: position for position, a in enumerate(line)}
-    last.pop((path, key), None)
-    return (_ancestor(ev, path, key), *(line[position] for position in sorted(last.values())))
+    if ev.tables.language(path).embeds:
+        line = sorted((a._replace(depth=a.depth + 1) for a in line), key=lambda a: a.depth)
+        positions = list(enumerate(line))[::-1]  # of each repeat, the first is kept
+    else:
+        # Keeping the last of each repeat puts a shared base after all that inherit it, as C3 does.
+        positions = list(enumerate(line))
+    kept = {_identity(a.value) or position: position for position, a in positions}
+    kept.pop((path, key), None)
+    return (_ancestor(ev, path, key), *(line[position] for position in sorted(kept.values())))
 
 
 def _specialized(ancestor: Ancestor, bindings: Bindings) -> Ancestor:
@@ -162,6 +168,17 @@ def _bases(ev: Evaluator, path: str, key: str) -> list[Value]:
     for base in map(upper_bound, found):
         flat += base.parts if isinstance(base, (Union, Intersection)) else [base]
     return [base if isinstance(base, (Instance, Outside, Record)) else UNKNOWN for base in flat]
+
+
+def subclasses(ev: Evaluator, base: Instance) -> list[Instance]:
+    """The project's classes below `base`, in a language that publishes SUBCLASSES."""
+    family, found = ev.tables.language(base.path).family, [base]
+    for above in found:
+        name = above.key.rpartition(".")[2].partition("#")[0]
+        for path, (_, key) in ev.tables.published(family, SUBCLASSES, name):
+            if (below := Instance(path, key)) not in found and view_as(ev, below, base):
+                found.append(below)
+    return found[1:]
 
 
 def extensions(ev: Evaluator, path: str, name: str) -> Extensions:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .. import expressions as ex
+from .._hookline.core.text import plural
 from ..expressions import Expr, Parameters, Shape
-from ..facts import CALL, CONSTRUCTOR, STATIC
+from ..facts import ABSTRACT, CALL, CONSTRUCTOR, STATIC
 from ..languages.base import nearest
 from . import classes
 from .evaluator import Evaluator
@@ -226,8 +227,9 @@ class Name:
         owner = self._receiver()
         if type(owner) is Type and ev.tables.language(self.path).implicit_interfaces:
             return None  # Go's `Type.Method(receiver)`
+        made = None
         if type(located) is Type and ev.tables.language(self.path).overloads:
-            owner, located = None, member(ev, located.of, CONSTRUCTOR)
+            owner, made, located = None, definition_of(located), member(ev, located.of, CONSTRUCTOR)
         functions = functions_in(located)
         if len(functions) != len(options(located)) or any(takes(f, count) for f in functions):
             return None
@@ -235,11 +237,13 @@ class Name:
         if target is None or (owner is not None and not _is_wholly_seen(ev, owner)):
             return None
         class_key = target[1].rpartition(".")[0]
+        if made and made != (target[0], class_key):
+            return None  # a constructor is not inherited, so the class has one that is not written
         if class_key and ev.tables.definition(target[0], class_key).parameters == ():
             return None  # it has members that are not written out
         if len(functions) > 1:
-            return target, f"no overload takes {_arguments(count)}"
-        return target, f"takes {_arguments(functions[0].signatures[0][1])}, given {count}"
+            return target, f"no overload takes {plural(count, 'argument')}"
+        return target, f"takes {plural(functions[0].signatures[0][1], 'argument')}, given {count}"
 
     def _receiver(self) -> Value | None:
         if self.expr[0] != "first":
@@ -262,7 +266,11 @@ class Name:
                 type(owner) is Type and not parameters[6]
             )
         problem = is_plain and problem_with(parameters, shape)
-        return (target, problem) if problem else None
+        if not problem or (
+            owner and _may_fit_an_override(self.ev, owner, self.name, target, shape)
+        ):
+            return None
+        return target, problem
 
     def _construction(self, made: Instance, links: list[Link], shape: Shape) -> Outcome:
         """Without a constructor of its own, as a dataclass or a model, keywords name fields."""
@@ -324,7 +332,7 @@ def problem_with(parameters: Parameters, shape: Shape) -> str | None:
     count, keywords = shape
     if count > len(positional) and not has_star:
         bound = "at most " if required < len(positional) else ""
-        return f"takes {bound}{_arguments(len(positional))}, given {count}"
+        return f"takes {bound}{plural(len(positional), 'argument')}, given {count}"
     for keyword in keywords:
         if keyword not in by_keyword and not has_stars:
             return f"no parameter '{keyword}'"
@@ -336,8 +344,20 @@ def problem_with(parameters: Parameters, shape: Shape) -> str | None:
     return None
 
 
-def _arguments(count: int) -> str:
-    return f"{count} argument{'s' * (count != 1)}"
+def _may_fit_an_override(
+    ev: Evaluator, owner: Value, name: str, method: Target, shape: Shape
+) -> bool:
+    """A call of an abstract method fails only if it fits none of those that run in its place."""
+    of = upper_bound(owner.of) if type(owner) is Type else owner
+    if type(of) is not Instance or ev.tables.entry(*method, ABSTRACT) is None:
+        return False
+    for subclass in classes.subclasses(ev, of):
+        override = member(ev, subclass, name)
+        target = definition_of(override) if type(override) is Function else None
+        parameters = target and ev.tables.definition(*target).parameters
+        if not parameters or problem_with(parameters, shape) is None:
+            return True
+    return False
 
 
 def _inherited(ev: Evaluator, owner: Value, name: str) -> list[Unresolved]:

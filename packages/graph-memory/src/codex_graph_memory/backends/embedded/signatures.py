@@ -40,7 +40,8 @@ def changed_signatures(graph: Graph, edits: Sequence[Edit]) -> list[int]:
                 changed += [symbol.id] if _is_in_edit(symbol, source, edit) else []
             elif symbol.id in lost or _has_new_head(symbol, source, edit):
                 changed.append(symbol.parent_id or 0 if symbol.kind == "field" else symbol.id)
-    sql = "SELECT 1 FROM edges WHERE target_id = ? LIMIT 1"
+    sql = """SELECT 1 FROM edges WHERE target_id = ?1
+             UNION ALL SELECT 1 FROM edges WHERE source_id = ?1 AND kind = 'overrides' LIMIT 1"""
     return [number for number in dict.fromkeys(changed) if graph.rows(sql, number)]
 
 

@@ -9,7 +9,19 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Parameters, Signature
-from ...facts import AWAITED, CALL, CONSTRUCTOR, ELEMENT, ITEM, Facts, Symbol, line_of, text
+from ...facts import (
+    ABSTRACT,
+    AWAITED,
+    CALL,
+    CONSTRUCTOR,
+    ELEMENT,
+    ITEM,
+    SUBCLASSES,
+    Facts,
+    Symbol,
+    line_of,
+    text,
+)
 from ..calls import Call
 from . import fixtures, values
 from .context import Attributes, Context, Names
@@ -176,6 +188,8 @@ def _class(cx: Context, node: Node, name_node: Node) -> Symbol:
     for base in operands(listed) if listed else []:
         _add_base(body, body.attributes, base)
     block(body, node.child_by_field_name("body"))
+    if body.attributes.is_enum:  # calling it looks a member up
+        symbol.parameters = ()
     return symbol
 
 
@@ -223,7 +237,10 @@ def _add_base(cx: Context, attributes: Attributes, node: Node) -> None:
         symbol.type_parameters[:0] = arguments
     else:
         symbol.type_parameters += arguments
-        symbol.bases.append(ex.instance(values.path(cx, head)[0], arguments))
+        base = values.path(cx, head)[0]
+        symbol.bases.append(ex.instance(base, arguments))
+        # An import may have given the base another name here.
+        cx.facts.publish(SUBCLASSES, base[2] if base[0] == "member" else name, symbol.expr)
 
 
 def _function(cx: Context, node: Node, name_node: Node, decorators: set[str]) -> Symbol:
@@ -246,8 +263,19 @@ def _function(cx: Context, node: Node, name_node: Node, decorators: set[str]) ->
     if not has_overloads:
         symbol.signatures.append(signature)
     infers = not has_overloads and text(node.child_by_field_name("return_type")) in ("", "str")
+    if cx.is_class and ("abstractmethod" in decorators or _is_unimplemented(cx, node)):
+        cx.facts.add_member(symbol, ABSTRACT, ex.NOTHING)
     cx.facts.later(_body, body, node, decorators, infers)
     return symbol
+
+
+def _is_unimplemented(cx: Context, function: Node) -> bool:
+    marker = b"raise NotImplementedError"
+    if cx.facts.source.find(marker, function.start_byte, function.end_byte) < 0:
+        return False  # spares most functions a look at their statements
+    body = function.child_by_field_name("body")
+    statements = operands(body) if body else []
+    return any(cx.facts.source.startswith(marker, each.start_byte) for each in statements)
 
 
 def _kind(cx: Context, name: str, decorators: set[str]) -> str:

@@ -656,6 +656,8 @@ def _assign_attribute(cx: Context, target: Node, held: Expr) -> None:
     name = text(target.child_by_field_name("attribute"))
     if attributes := _own_attributes(cx, target):
         attributes.assign(name, held)
+        if method := attributes.methods.get(name):  # `self.f = partial(self.f, 1)`
+            method.parameters = ()
     attribute = cx.facts.member(owner, name)
     if not _add_field(cx, target):
         _refer(cx, target, attribute, "writes")

@@ -30,7 +30,7 @@ class File:
     @property
     def is_typed(self) -> bool:
         """In JavaScript, any number of arguments fits."""
-        return self.facts.path.endswith(("ts", "tsx"))
+        return self.facts.path.endswith((".ts", ".tsx", ".mts", ".cts"))
 
 
 @dataclass
