@@ -41,6 +41,11 @@ def test_a_plain_folder_honours_gitignore_and_follows_its_changes(project):
     assert indexed(project) == {"a.py"}
 
 
+def test_a_malformed_ignore_pattern_is_skipped(project):
+    project.build({"a.py": "", "b.py": "", ".gitignore": "[z-a]\n!\nb.py"})
+    assert indexed(project) == {"a.py"}
+
+
 def test_dependencies_are_left_out(project):
     git(project.root, "init", "-q")
     others = ["node_modules/x/a.js", "env/pyvenv.cfg", "env/bin/a.py"]

@@ -171,7 +171,7 @@ def _is_pattern(line: str) -> bool:
     """Git skips a malformed line like a comment, where pathspec refuses the file."""
     try:
         return any(p.include is not None for p in GitIgnoreSpec.from_lines([line]).patterns)
-    except ValueError:
+    except (ValueError, re.error):
         return False
 
 
