@@ -46,11 +46,15 @@ _MAX_SIGNATURE = 200
 _NEVER_OURS = frozenset({"unknown", "outside", "nothing", "string", "tuple", "function"})
 
 _TEST_NAME = re.compile(
-    r"^(test_|conftest\.|tests?\.)|[._-](tests?|spec|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
+    r"^(test_|conftest\.|tests?\.)|[._-](tests?|unittest)\.\w+$|(\wTests?|[a-z]IT)\.\w+$"
 )
 _TEST_FOLDER = re.compile(
-    r"(^|/)([tT]ests|__tests__|__mocks__|specs?|e2e|[\w.]+\.(Unit)?Tests?|src/[a-z]+Test)/"
+    r"(^|/)([tT]ests|__tests__|__mocks__|e2e|[\w.]+\.(Unit)?Tests?|src/[a-z]+Test)/"
 )
+_SPEC_NAME = re.compile(r"[._-]spec\.\w+$")
+_SPEC_FOLDER = re.compile(r"(^|/)specs?/")
+# Where a "spec" is a test. Elsewhere it is as often a specification, as in `tensor_spec.py`.
+_SPEC_LANGUAGES = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|rb|rake|php)$")
 
 # Its kind, the key of the symbol that it is in, its line, the name as written, and what is used.
 # A call also has its arguments, to choose between overloads, and its shape, to check that it fits.
@@ -59,6 +63,9 @@ Use = tuple[str, str, int, str, Expr, tuple[Expr, ...] | None, Shape | None]
 
 def is_test(path: str) -> bool:
     if _TEST_NAME.search(path.rpartition("/")[2]) or _TEST_FOLDER.search(path):
+        return True
+    signs = _SPEC_NAME.search(path), _SPEC_FOLDER.search(path)
+    if all(signs) or (any(signs) and _SPEC_LANGUAGES.search(path)):
         return True
     # A Python package may offer a `test` module to its users, as Django does.
     return path.startswith("test/") or ("/test/" in path and not path.endswith(".py"))

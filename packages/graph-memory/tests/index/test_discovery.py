@@ -177,5 +177,7 @@ def test_a_size_cap_leaves_no_index(project):
 
 def test_which_files_are_tests():
     tests = ["tests/a.py", "a/test_b.py", "a_test.go", "a.spec.ts", "src/test/A.java", "ATest.php"]
+    tests += ["spec/support/a.rb", "spec/cart_spec.py"]
     others = ["django/test/client.py", "contest.py", "latest.ts", "src/Latest.java"]
+    others += ["tensor_spec.py", "gate/specs/docker.py", "pod_spec.go", "src/spec/Key.java"]
     assert [path for path in tests + others if is_test(path)] == tests
