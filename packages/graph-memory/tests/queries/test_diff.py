@@ -27,6 +27,14 @@ def test_nothing_changed(committed_shop, ask):
     assert (answer["riskLevel"], answer["changes"], answer["tests"]) == ("low", [], [])
 
 
+def test_a_file_that_git_takes_for_binary_has_changed_as_a_whole(committed_shop, edit, ask, names):
+    committed_shop.write({".gitattributes": "money.py -diff"})
+    edit("shop/money.py", "(100 + RATE)", "(101 + RATE)")
+    answer = ask("impact", "--diff")
+    assert "shop/money.py" in answer["changedFiles"]
+    assert "add_tax" in names(answer["changes"])
+
+
 def test_only_the_edited_symbol_counts(edit, ask, names):
     edit("shop/money.py", "(100 + RATE)", "(101 + RATE)")
     edit("shop/money.py", "import decimal", "import decimal, math")

@@ -62,10 +62,17 @@ def trunk(root: str) -> str | None:
     return next((name for name, ref in zip(_TRUNKS, refs, strict=True) if ref in present), None)
 
 
-def hunks(root: str, base: str) -> dict[str, list[Hunk]]:
-    """The differences between a commit and the files on disk, by path."""
-    found: dict[str, list[Hunk]] = {}
-    for section in re.split(r"(?m)^diff --git .*\n", _run(root, *_DIFF, *_HUNKS, base, "--")):
+def hunks(root: str, base: str) -> dict[str, list[Hunk] | None]:
+    """The differences between a commit and the files on disk, by path.
+
+    None for a file that git takes for binary, as it does UTF-16 and what has the attribute `-diff`.
+    """
+    found: dict[str, list[Hunk] | None] = {}
+    diff = _run(root, *_DIFF, *_HUNKS, base, "--")
+    if "\nBinary files " in diff:
+        counts = _names(root, *_DIFF, "--numstat", base)
+        found = {entry[4:]: None for entry in counts if entry.startswith("-\t-\t")}
+    for section in re.split(r"(?m)^diff --git .*\n", diff):
         header, *parts = re.split(r"(?m)^@@ -\S+ \+(\d+)\S* @@.*\n", section)
         if names := re.findall(r'(?m)^(?:---|\+\+\+) ("?[ab]/.*?)\t?$', header):
             found[_unquoted(names[-1])[2:]] = list(map(_hunk, parts[::2], parts[1::2]))

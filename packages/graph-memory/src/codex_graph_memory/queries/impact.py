@@ -154,8 +154,7 @@ def impact_of_diff(
     graph: Graph, revision: str = "HEAD", path: str | None = None, limit: int = 10
 ) -> Data:
     """Committed, staged, unstaged and untracked changes since HEAD left `revision`."""
-    changed: dict[str, list[git.Hunk] | None] = {}
-    changed |= git.hunks(graph.root, git.fork_point(graph.root, revision or "HEAD"))
+    changed = git.hunks(graph.root, git.fork_point(graph.root, revision or "HEAD"))
     changed |= dict.fromkeys(git.untracked_files(graph.root))
     edited: list[Symbol] = []
     removed: list[Data] = []
