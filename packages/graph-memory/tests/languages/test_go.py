@@ -48,3 +48,20 @@ def test_the_least_deeply_embedded_method_is_promoted(project):
     """
     project.build({"a.go": code})
     assert project.edges() == {("stop", "Near.Close")}
+
+
+def test_a_bare_constant_has_the_type_of_the_last_with_a_value(project):
+    code = """
+        package a
+        type Op int
+        func (Op) Name() {}
+        const (
+            First Op = iota
+            // The rest.
+            Second
+            Third
+        )
+        func show() { Third.Name() }
+    """
+    project.build({"a.go": code})
+    assert project.edges() == {("show", "Op.Name")}

@@ -2,6 +2,8 @@
 
 import pytest
 
+from codex_graph_memory.queries import explore
+
 LOGIN = {
     "web/views.py": """
         from accounts import authenticate
@@ -77,3 +79,13 @@ def test_read_takes_several_targets_and_one_that_fails_costs_the_others_nothing(
     printed = ask.text("read", "add_tax", "charge", "--pick", "2", "--format", "llm")
     assert "def add_tax(amount):" in printed
     assert "symbol=Card.charge" in printed
+
+
+def test_functions_that_all_call_each_other_take_a_short_search(project, ask, monkeypatch):
+    names = [f"parse_{letter * 2}" for letter in "abcdefghij"]
+    body = "; ".join(f"{name}()" for name in names)
+    project.build({"parser.py": "".join(f"def {name}(): {body}\n" for name in names)})
+    longest, tried = explore._longest, []
+    monkeypatch.setattr(explore, "_longest", lambda *given: tried.append(1) or longest(*given))
+    assert ask("explore", "parse")["callPaths"][0]["calls"].count(" -> ") == 5
+    assert len(tried) < 1000

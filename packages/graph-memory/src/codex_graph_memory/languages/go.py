@@ -67,6 +67,7 @@ class Go(Walker):
         super().__init__(facts)
         self.package = posixpath.dirname(facts.path)
         self.types: dict[str, Symbol] = {}
+        self._constant: Node | None = None
 
     # Signatures
 
@@ -354,9 +355,8 @@ class Go(Walker):
 
     def _declared(self, node: Node, scope: Scope, count: int) -> list[Expr]:
         values = self.assigned_values(field(node, "value"), scope, count)
-        if node.type == "const_spec":  # a bare constant repeats the line before it
-            while not field(node, "value") and (earlier := node.prev_named_sibling):
-                node = earlier
+        if node.type == "const_spec":  # a bare constant repeats the last that has a value
+            node = self._constant = node if field(node, "value") else self._constant or node
         written = field(node, "type")
         return [self.visit(written, scope)] * count if written else values
 

@@ -36,6 +36,7 @@ _MOST_BODIES = 16
 _LEADERS = 5
 _RELATED = 4
 _SHORTEST_BODY = 350
+_LONG_CHAIN = 6
 
 _BM25_K1, _BM25_B = 1.2, 0.6
 _NAME_WEIGHT, _OWNER_WEIGHT = 1.6, 0.6
@@ -443,7 +444,11 @@ def _routes(start: int, ends: Iterable[int], calls: Calls) -> Iterator[list[int]
 
 
 def _longest(chain: list[int], links: dict[tuple[int, int], list[int]]) -> list[int]:
-    if len(chain) > 5:
-        return chain
-    onward = (r for (start, end), r in links.items() if start == chain[-1] and end not in chain)
-    return max((_longest(chain + route, links) for route in onward), key=len, default=chain)
+    """Or the first that is long enough, since mutual calls make millions of chains."""
+    best = chain
+    for (start, end), route in links.items():
+        if len(best) >= _LONG_CHAIN:
+            break
+        if start == chain[-1] and end not in chain:
+            best = max(best, _longest(chain + route, links), key=len)
+    return best

@@ -34,8 +34,8 @@ def listed_files(root: str) -> list[str]:
     return _names(root, "ls-files", "--cached", "--others", "--exclude-standard")
 
 
-def untracked_files(root: str) -> list[str]:
-    return _names(root, "ls-files", "--others", "--exclude-standard")
+def untracked_files(root: str, timeout: float = _SECONDS) -> list[str]:
+    return _names(root, "ls-files", "--others", "--exclude-standard", timeout=timeout)
 
 
 def changed_files(root: str, base: str, timeout: float = _SECONDS) -> list[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SHOWN = 5
 _MANY = 5
+_GIT_SECONDS = 3  # a prompt waits for the briefing
 
 
 def explain(graph: Graph, symbol: Symbol) -> Data:
@@ -117,8 +118,8 @@ def _branch(root: str) -> tuple[Data | None, list[str]]:
         return None, []
     try:
         base = git.trunk(root) or "HEAD"
-        changed = git.changed_files(root, git.fork_point(root, base), timeout=3)
-        paths = sorted({*changed, *git.untracked_files(root)})
+        changed = git.changed_files(root, git.fork_point(root, base), _GIT_SECONDS)
+        paths = sorted({*changed, *git.untracked_files(root, _GIT_SECONDS)})
     except HooklineError:
         return None, []  # the rest of a briefing is worth having without git
     return {"name": find_project(root).branch or "(detached)", "base": base}, paths
