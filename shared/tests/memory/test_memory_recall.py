@@ -257,3 +257,15 @@ def test_a_closing_question_is_answered_in_a_large_store(thread, remember):
     remember("The zanzibar service owns all permission checks.")
     pasted = " ".join(f"Line{n} has number{n}x and topic{n}x." for n in range(40))
     assert "zanzibar" in thread().ask(f"{pasted} What about zanzibar?")
+
+
+@pytest.mark.parametrize("time", ["", "last spring", "1767225600000"])
+def test_a_backends_hit_without_a_date_is_shown_beside_the_local_ones(
+    thread, bridge, remember, time
+):
+    remember(FACT)
+    undated = hit("Pre-production data lives in Frankfurt.", sure=True)
+    undated.record.time = time
+    bridge.connect().hits = [undated]
+    block = thread().ask(QUESTION)
+    assert FACT in block and "[undated, crosmos, id mem_1] Pre-production" in block

@@ -82,8 +82,12 @@ class Record:
         return to_seconds(self.time)
 
     @property
-    def day(self) -> date:
-        return datetime.fromisoformat(self.time).date()
+    def day(self) -> date | None:
+        """None for a backend's hit that came without a usable time."""
+        try:
+            return datetime.fromisoformat(self.time).date()
+        except ValueError:
+            return None
 
     def to_json(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in FIELDS}

@@ -160,7 +160,4 @@ class ToolHandlers:
 
 
 def _is_within(record: Record, span: Span) -> bool:
-    try:
-        return span[0] <= record.moment <= span[1]
-    except ValueError:  # A backend's hit may have no time.
-        return False
+    return record.day is not None and span[0] <= record.moment <= span[1]

@@ -54,7 +54,8 @@ def entry(record: Record, text: str) -> str:
     who = record.details.get("backend") or record.role
     if record.details.get("subagent"):
         who = "subagent"
-    return f"- {escape_markup(f'[{record.day}, {str(who)[:40]}, id {record.id[:80]}] {text}')}"
+    source = f"{record.day or 'undated'}, {str(who)[:40]}, id {record.id[:80]}"
+    return f"- {escape_markup(f'[{source}] {text}')}"
 
 
 def escape_markup(text: str) -> str:

@@ -60,8 +60,8 @@ def indexed_words(record: Record) -> list[str]:
     words = split_words(record.text, characters=True)
     for label in ("concepts", "files"):
         words += split_words(str(record.details.get(label, "")))
-    day = record.day
-    words += [str(day.year), MONTHS[day.month - 1]]
+    if day := record.day:
+        words += [str(day.year), MONTHS[day.month - 1]]
     if record.role != TOOL and announces_change(record.text):
         words.append(CHANGE_MARK)
     return list(dict.fromkeys(words))
