@@ -232,3 +232,16 @@ def test_forget_names_an_integration_that_it_cannot_ask(thread, bridge, home):
 def test_a_cut_copy_of_a_forgotten_text_is_recognised(text, is_quoted):
     texts = ["Deploy the billing service to the new cluster", "y"]
     assert erasure.Erasure(find_project(), texts=texts).quotes(text) == is_quoted
+
+
+def test_a_merge_keeps_two_records_that_have_one_id(bridge, project, stored):
+    def line(id, text, project):
+        fields = {"id": id, "session": "s", "time": "2026-01-31", "role": "note", "text": text}
+        return json.dumps(fields | {"project": project}) + "\n"
+
+    lines = [line("1", "Ours.", str(project)), line("2", "Shared.", str(project))]
+    lines += [line("1", "Theirs.", "git.example/old"), line("2", "Shared.", "git.example/old")]
+    bridge.run("import", "-", stdin="".join(lines))
+    bridge.run("projects", "merge", "git.example/old", ".")
+    assert [each.text for each in stored()] == ["Ours.", "Shared.", "Theirs."]
+    assert {each.project for each in stored()} == {str(project)}

@@ -7,6 +7,7 @@ import time
 
 from ...core.project import Project, known_projects
 from ..model import EVERYWHERE
+from ..text import text_hash
 from . import WHOLE_PROJECT, Store
 
 TYPE_CHECKING = False
@@ -164,6 +165,9 @@ def _copy_batch(store: Store, source: str, target: str, wanted: list[int]) -> di
             (target, source, record.session),
         )
         record.project = target
+        # Two imports may each have numbered their records from 1.
+        if (other := store.get(target, record.id)) and other.text != record.text:
+            record.id = f"{record.id}-{text_hash(record.text)[:8]}"
         copy, is_new = store.add(record)
         if is_new:
             copies[rowid] = copy
