@@ -91,3 +91,13 @@ def test_a_pin_from_the_sandbox_is_made_once(bridge, crosmos, thread):
     codex.packages = [crosmos]
     codex.fire("Stop")
     assert opening(thread()) == ""
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "command"), [("", "pins"), ("", "pins remove 1f"), ("poetry run", "search tersely")]
+)
+def test_a_pin_that_the_model_lists_is_not_captured(bridge, thread, texts, wrapper, command):
+    codex = thread()
+    codex.shell(f"{wrapper} agentmemory-bridge {command}", TERSE)
+    codex.fire("Stop")
+    assert texts() == []

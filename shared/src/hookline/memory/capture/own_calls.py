@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     Arguments = list[str | None]
     Names = tuple[str, ...]
 
-_RUNNERS = ("py", "uv", "pipx", "env", "command", "exec", "timeout", "nice", "nohup")
-_COMMANDS = ("save", "search", "sessions", "why", "forget", "export", "import", "view")
+_COMMANDS = ("save", "search", "pins", "sessions", "why", "forget", "export", "import", "view")
+_PYTHONS = ("python", "pypy", "py")
 # These only lead up to a command, or filter its output.
 _GLUE = ("cd", "cat", "echo", "printf", "true", "false", "head", "tail", "grep", "jq", "wc")
 # Parsing a longer script would hold a hook up.
@@ -100,8 +100,10 @@ def _may_run_ours(names: Names, source: str) -> bool:
 
 def _arguments(names: Names, command: Command) -> Arguments:
     """Empty for any other program."""
+    from ...core.shell.argv import WRAPPERS, program_name
+
     first = command.words[0].text if command.words else ""
-    if not (_is_ours(names, first) or os.path.basename(first).startswith(_RUNNERS)):
+    if not (_is_ours(names, first) or program_name(first) in (*WRAPPERS, *_PYTHONS)):
         return []
     return _after_ours(
         names, [w.text if _is_ours(names, w.text) else w.literal for w in command.words]
