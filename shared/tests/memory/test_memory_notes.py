@@ -96,3 +96,11 @@ def test_a_forgotten_note_comes_back_only_when_saved_again(thread, bridge, crosm
     codex.shell("crosmos-recall save --text -", sandboxed(NOTE))
     codex.fire("Stop")
     assert texts() == [NOTE]
+
+
+def test_a_note_that_masking_makes_too_long_does_not_stop_the_capture(thread, crosmos, texts):
+    codex = thread(crosmos)
+    codex.shell("crosmos-recall save --text -", sandboxed("a " * 9991 + "password=" + "hunter2"))
+    codex.exchange("And now?")
+    note, *rest = texts()
+    assert note.endswith("password=[redacted]") and rest == ["And now?", "Noted."]

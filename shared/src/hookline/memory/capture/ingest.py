@@ -120,13 +120,17 @@ def _queue(
 
 
 def make_note(session: Session, text: str, details: dict[str, Any] | None = None) -> Record:
-    """The id comes from the text, so saving the same note again adds nothing."""
     if not text.strip():
         raise HooklineError("The note is empty; give it some text.")
     if len(text) > LONGEST_NOTE or len(text := clean(text).strip()) > LONGEST_NOTE:
         raise HooklineError(
             f"A note holds at most {LONGEST_NOTE:,} characters; shorten or split it."
         )
+    return note_record(session, text, details)
+
+
+def note_record(session: Session, text: str, details: dict[str, Any] | None = None) -> Record:
+    """The id comes from the redacted text, so saving the same note again adds nothing."""
     id = text_hash(f"{session.project}\n{text}")
     who = session.project, session.author, session.branch
     return Record(id, session.id, now(), NOTE, text, *who, details=details)

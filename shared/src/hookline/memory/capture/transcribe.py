@@ -9,7 +9,7 @@ from ...core.rollout import records as rollout
 from ..model import ASSISTANT, TOOL, USER, Record
 from ..text import LONGEST_MESSAGE, clean, digest
 from ..text.formatting import without_frames
-from .ingest import LONGEST_NOTE, for_all_projects, make_note, notes_in_output
+from .ingest import LONGEST_NOTE, for_all_projects, note_record, notes_in_output
 from .own_calls import memory_commands, other_commands, program_names
 
 TYPE_CHECKING = False
@@ -58,7 +58,7 @@ class Transcriber:
     def _notes(self, call: rollout.ShellCall) -> Iterator[Record]:
         for text, is_pinned, is_global in notes_in_output(call.output):
             if 0 < len(text.strip()) <= LONGEST_NOTE:
-                note = make_note(self.session, text.strip())
+                note = note_record(self.session, clean(text).strip())
                 note.time, note.turn = call.time, call.turn
                 if is_pinned and "--pin" in call.command:
                     self.pins.append(for_all_projects(note) if is_global else note)
