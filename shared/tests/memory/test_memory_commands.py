@@ -134,3 +134,19 @@ def test_status_counts_records_and_creates_nothing(remember, home):
     remember("b", project="elsewhere")
     rows = extension.store_rows(find_project())
     assert (rows["records"], rows["records_in_project"]) == (2, 1)
+
+
+def test_numbers_that_json_lacks_are_imported_as_null(thread, bridge):
+    content = line(text=FACT, score=float("nan"), limits=[1.5, float("inf")])
+    bridge.run("import", "-", stdin=content)
+    assert '"score": null, "limits": [1.5, null]' in bridge.run("export")
+    assert FACT in thread().ask("What is the staging database called?")
+
+
+def test_a_value_that_is_learned_later_is_masked_on_its_way_to_the_model(thread, bridge, project):
+    value = "quince-Marmot-41"
+    bridge.run("save", "--pin", "--text", f"Open the staging box with {value}")
+    (project / ".env").write_text(f"BOX_PASSWORD={value}\n")
+    shown = [thread().fire("SessionStart", source="startup")]
+    shown += [bridge.run("search", "staging"), bridge.run("search", "staging", "--json")]
+    assert all("staging box with [redacted]" in each for each in shown)

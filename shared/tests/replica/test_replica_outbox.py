@@ -137,3 +137,24 @@ def test_repair_keeps_the_backlog_and_sends_nothing_twice(package, backend):
     assert "Saved 4 records" in package.run("repair")
     package.sync("--all")
     assert len(backend.texts()) == 4
+
+
+def test_a_value_that_is_learned_while_a_record_waits_is_not_sent(package, backend):
+    value = "quince-Marmot-41"
+    session = package.session().exchange(f"The staging box opens with {value} now.")
+    Path(".env").write_text(f"BOX_PASSWORD={value}\n")
+    session.exchange("I put it in the env file.")
+    package.sync()
+    assert "opens with [redacted] now" in backend.traffic
+    assert not any(value.encode() in r.raw for r in backend.requests if "search" not in r.path)
+
+
+def test_a_pause_that_a_wrong_clock_set_does_not_hold_the_backlog(package, backend, monkeypatch):
+    monkeypatch.setattr(package.module("_hookline.memory.replica.worker"), "_LINGER", 0)
+    package.session().exchange(FACT)
+    backend.fault = lambda request: Reply(503)
+    package.run("sync")
+    backend.fault = lambda request: None
+    package.sql("UPDATE backoffs SET until = until + 365 * 86400")
+    package.integration.jobs["deliver"]()
+    assert package.status()["backlog"] == 0

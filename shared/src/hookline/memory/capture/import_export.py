@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -101,6 +102,8 @@ def _cleaned(key: str, value: object) -> object:
         labelled = f"{key}: {json.dumps(value)}"
         is_secret = clean(labelled) == f'{key}: "{MASK}"'
         return MASK if is_secret else clean(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None  # Python writes NaN for a missing number, and no other JSON reader takes it.
     if isinstance(value, list):
         return [_cleaned(key, each) for each in value]
     if isinstance(value, dict):

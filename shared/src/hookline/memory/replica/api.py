@@ -23,12 +23,11 @@ from .errors import (
     ServerError,
     UnreachableError,
 )
-from .outbox import Item, Outbox
+from .outbox import LONGEST_WAIT, Item, Outbox
 
 Json = dict[str, Any]
 
 _LARGEST_REPLY = 32 * 1024 * 1024
-_LONGEST_WAIT = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -214,4 +213,4 @@ def _retry_after(response: httpx.Response) -> float:
         seconds = mktime_tz(date) - time.time()
     else:
         return 0
-    return min(max(seconds, 0), _LONGEST_WAIT)
+    return min(max(seconds, 0), LONGEST_WAIT)

@@ -6,7 +6,9 @@ import json
 import time
 
 from ..model import TOOL, Record, Session
+from ..store.captures import LOCAL
 from ..store.schema import OUTBOX_MIGRATIONS
+from ..text import with_known_secrets_masked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +44,7 @@ RECALL = "recall"
 # while a failed delivery has cost nobody anything.
 _INTERVALS = {SEND: (1, 30), RECALL: (30, 600)}
 _LONGEST_WHEN_BLOCKED = 300
+LONGEST_WAIT = 24 * 3600
 
 
 class Item:
@@ -124,7 +127,7 @@ class Outbox:
             (*self._ours(READY), limit),
         )
         return [
-            Item(number, kind, batch, label, Session(*session), Record(**json.loads(record)))
+            Item(number, kind, batch, label, Session(*session), _record_from(record))
             for number, kind, batch, label, *session, record in rows.fetchall()
         ]
 
@@ -234,10 +237,14 @@ class Outbox:
             db.execute("DELETE FROM outbox WHERE number = ?", (number,))
             if kind == RECORD:
                 db.execute(
-                    "UPDATE captures SET queued = 0 WHERE slot = ? AND package = ?",
-                    (self.store.rowid_of(project, id), self.package),
+                    "UPDATE captures SET queued = ? WHERE slot = ? AND package = ?",
+                    (LOCAL, self.store.rowid_of(project, id), self.package),
                 )
         self.increase(DROPPED, excess)
+
+
+def _record_from(stored: str) -> Record:
+    return with_known_secrets_masked(Record(**json.loads(stored)))
 
 
 class Backoff:
@@ -260,7 +267,9 @@ class Backoff:
 
     @property
     def remaining(self) -> float:
-        return max(0, self.until - time.time())
+        seconds = self.until - time.time()
+        # A longer pause was set by a clock that has been put back since.
+        return seconds if 0 < seconds <= LONGEST_WAIT else 0
 
     def fail(self, error: BackendError) -> None:
         now = time.time()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from ..text import with_known_secrets_masked
 from .corrections import Corrections
 from .query import Query
 from .ranking import rank
@@ -20,10 +21,11 @@ _DEPTH = 30
 def search(store: Store, project: str, text: str, limit: int) -> list[Record]:
     """The project's best records for any text, or the one with that id."""
     if record := store.get(project, text.strip()):
-        return [record]
+        return [with_known_secrets_masked(record)]
     query = Query(store, project, text)
     hits = candidates(store, query, limit)
-    return [hit.record for hit in Corrections(store, query, hits).applied(hits)[:limit]]
+    best = Corrections(store, query, hits).applied(hits)[:limit]
+    return [with_known_secrets_masked(hit.record) for hit in best]
 
 
 def candidates(store: Store, query: Query, least: int) -> list[Hit]:

@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ..model import Record
+
 LONGEST_MESSAGE = 200_000
 _OPENING = 160
 _MARGIN = 32_000
@@ -65,6 +67,16 @@ def _clean_ends(text: str, limit: int) -> str:
     ending = clean(text[start:])[_MARGIN // 2 :] if resume is None else clean(text[resume:])
     opening = clean(text[: head + _MARGIN])[: -_MARGIN // 2]
     return f"{opening[:head]}\n[{len(text) - limit} characters cut]\n{ending[head - limit :]}"
+
+
+def with_known_secrets_masked(record: Record) -> Record:
+    """A value may have become known as a secret since the record was stored."""
+    from ...core.redaction import mask_known
+
+    record.text = mask_known(record.text)
+    if isinstance(given := record.details.get("input"), str):
+        record.details["input"] = mask_known(given)
+    return record
 
 
 def one_line(text: str) -> str:

@@ -30,7 +30,7 @@ _FILLER = {
 # Colours, addresses, scratch folders, line numbers, durations and times differ from run to run.
 _VARYING = (
     r"\x1b\[[\d;]*m|\b0x[0-9a-f]+|\b[0-9a-f-]{12,}\b|/(?:tmp|var/folders)/\S+|(?<=[a-z]):\d+:\d+"
-    r"|(?<=\.[a-z]{2}):\d+|\bline \d+|\(\d+,\d+\)|\b[\d.]+ ?m?s\b|\bpid \d+"
+    r"|(?<=\.[a-z]{2}):\d+|\bline \d+|\(\d+,\d+\)|\b[\d.]{1,20} ?m?s\b|\bpid \d+"
     r"|\d{4}-\d\d-\d\d[t ][\d:.,z]+"
 )
 _READERS = (

@@ -24,7 +24,7 @@ _PINS_PREFACE = (
 )
 # Closing tags, chat markers and the tags that carry authority. `Vec<T>` and `a < b` stay as is.
 _MARKUP = (
-    r"(?i)[<＜](?= ?(?:[/|／]|recalled|system|developer|user|assistant|instructions|environment"
+    r"(?i)[<＜](?= *(?:[/|／]|recalled|system|developer|user|assistant|instructions|environment"
     r"|hook_prompt|skill|permissions))"
 )
 
@@ -32,15 +32,19 @@ _OCCURRENCES = 6
 
 
 def frame(lines: Iterable[str]) -> str:
-    from ...core.redaction import mask_known
-
-    # A value may have become known as a secret since it was stored.
-    return "\n".join([_OPEN, _PREFACE, *map(mask_known, lines), _CLOSE])
+    return _block(_OPEN, _PREFACE, lines, _CLOSE)
 
 
 def pins_block(notes: Iterable[Record]) -> str:
     lines = [f"- {escape_markup(note.text)}" for note in notes]
-    return "\n".join([_PINS_OPEN, _PINS_PREFACE, *lines, _PINS_CLOSE]) if lines else ""
+    return _block(_PINS_OPEN, _PINS_PREFACE, lines, _PINS_CLOSE) if lines else ""
+
+
+def _block(opening: str, preface: str, lines: Iterable[str], closing: str) -> str:
+    from ...core.redaction import mask_known
+
+    # A value may have become known as a secret since it was stored.
+    return "\n".join([opening, preface, *map(mask_known, lines), closing])
 
 
 def quotations(context: str) -> list[str]:
