@@ -40,7 +40,7 @@ def test_the_stub_refuses_what_the_service_refuses(client, crosmos):
 
 
 def test_each_of_our_requests_is_one_that_the_sdk_makes(recall, crosmos, client):
-    recall.set(CROSMOS_SPACE_NAME="work")
+    recall.set(CROSMOS_SPACE_NAME="work", CROSMOS_VISIBILITY="org")
     session = recall.session()
     session.ask("Which port does the staging database listen on?")
     session.say("It listens on port 6543.")

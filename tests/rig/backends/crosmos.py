@@ -1,4 +1,4 @@
-"""The crosmos API, with its validation, spaces, rate limit and quota.
+"""The crosmos API, with its validation, spaces, visibility, rate limit and quota.
 
 Where the service has an LLM extract facts, each message here becomes one memory.
 """
@@ -11,17 +11,23 @@ from datetime import UTC, datetime
 from .server import Reply, Stub, words
 
 _LARGEST_BODY = 10 * 1024 * 1024
+_NOT_LISTED = ("content", "owner", "visibility")
 
 
 class Crosmos(Stub):
-    """`extract` turns a message into a memory's text. `pinned` ties the key to the first space."""
+    """`extract` turns a message into a memory's text. `pinned` ties the key to the first space.
+
+    The organisation has two users. Each sees their own rows, and the other's `org` rows.
+    """
 
     key = "csk_" + "0123456789abcdef" * 2
+    teammate_key = "csk_" + "fedcba9876543210" * 2
 
     def __init__(self, spaces=("main",), *, rpm=300, pinned=False):
         self.rpm, self.window, self.pinned = rpm, 60, pinned
         self.quota_exceeded = False
         self.extract = str
+        self._user = None  # whose request is being answered
         self.spaces = [_space({"name": name}) for name in spaces]
         self.sources, self.memories, self._counted = [], [], []
         super().__init__()
@@ -36,12 +42,16 @@ class Crosmos(Stub):
 
     def plant(self, text):
         """Add a memory as another crosmos tool would."""
-        self._add_source(self.spaces[0]["id"], text, [text], {})
+        with self.lock:
+            self._user = "Ada"
+            self._add_source(self.spaces[0]["id"], text, [text], {}, "private")
 
     def answer(self, request):
         if request.path == "/health":
             return Reply(200, {"status": "ok"})
-        if request.headers.get("authorization") != f"Bearer {self.key}":
+        users = {f"Bearer {self.key}": "Ada", f"Bearer {self.teammate_key}": "Ben"}
+        self._user = users.get(request.headers.get("authorization"))
+        if self._user is None:
             return Reply(401, {"detail": "Invalid API key", "request_id": _id()})
         if len(request.raw) > _LARGEST_BODY:
             return Reply(413, {"detail": "Request body too large"})
@@ -78,9 +88,9 @@ class Crosmos(Stub):
 
     def _get_sources(self, query):
         space = self._find_space(query)["id"]
-        newest = [each for each in reversed(self.sources) if each["space_id"] == space]
+        newest = self._visible(reversed(self.sources), space)
         page = [
-            {name: value for name, value in each.items() if name != "content"}
+            {name: value for name, value in each.items() if name not in _NOT_LISTED}
             | {"content_preview": each["content"][:200]}
             for each in newest[: int(query.get("limit", 100))]
         ]
@@ -93,11 +103,12 @@ class Crosmos(Stub):
             _check_text(message, "content", 100_000)
         for name in {"session_id", "session_date"} & body.keys():
             _check_text(body, name, 255)
-        _check(body.get("visibility", "private") in ("private", "org"), "visibility")
+        visibility = _visibility(body)
         space = self._admit_ingest(body)
         content = "\n".join(f"{each['role']}: {each['content']}" for each in messages)
         meta = {"session_id": body.get("session_id", _id()), **(body.get("meta") or {})}
-        source = self._add_source(space, content, [each["content"] for each in messages], meta)
+        texts = [each["content"] for each in messages]
+        source = self._add_source(space, content, texts, meta, visibility)
         return Reply(202, {"job_id": _id(), "status": "pending", "source_id": source})
 
     def _post_sources(self, body):
@@ -105,9 +116,12 @@ class Crosmos(Stub):
         for source in sources:
             _check_text(source, "content", 100_000)
             _check(source.get("content_type", "text") in ("text", "markdown"), "content_type")
+            _visibility(source)
         space, job = self._admit_ingest(body), _id()
         ids = [
-            self._add_source(space, each["content"], [each["content"]], each.get("meta"))
+            self._add_source(
+                space, each["content"], [each["content"]], each.get("meta"), _visibility(each)
+            )
             for each in sources
         ]
         jobs = [{"job_id": job, "source_ids": ids}]
@@ -122,12 +136,15 @@ class Crosmos(Stub):
         space = self._admit(body)
         candidates = [
             _candidate(memory, wanted, body.get("include_source", True))
-            for memory in self.memories
-            if memory["space_id"] == space
+            for memory in self._visible(self.memories, space)
         ]
         candidates.sort(key=lambda each: -each["score"])
         passed = [each for each in candidates if each["score"] >= 0.2] or candidates[:1]
         return Reply(200, {"query": body["query"], "candidates": passed[:limit]})
+
+    def _visible(self, rows, space):
+        in_space = (row for row in rows if row["space_id"] == space)
+        return [row for row in in_space if row["visibility"] == "org" or row["owner"] == self._user]
 
     def _find_space(self, body):
         _check(_is_uuid(body.get("space_id")), "space_id")
@@ -157,10 +174,11 @@ class Crosmos(Stub):
             raise _quota_exceeded("monthly_tokens_ingested")
         return space
 
-    def _add_source(self, space, content, messages, meta):
+    def _add_source(self, space, content, messages, meta, visibility):
         if "\0" in content:
             raise Reply(500, {"detail": "Internal server error"}, {"x-should-retry": "false"})
         shared = {"space_id": space, "created_at": _now()}
+        shared |= {"owner": self._user, "visibility": visibility}
         kind = {"content_type": "text", "extraction_status": "completed", "token_count": 0}
         self.sources.append(
             {"id": _id(), "content": content, "meta": meta, "updated_at": _now(), **shared, **kind}
@@ -180,7 +198,7 @@ def _candidate(memory, wanted, include_source):
         "score": len(wanted & words(memory["message"])) / max(len(wanted), 1),
         "created_at": memory["created_at"],
         "event_time": None,
-        "owner_name": None,
+        "owner_name": memory["owner"],
         **({"source": memory["source"]} if include_source else {}),
     }
 
@@ -205,6 +223,12 @@ def _check_text(body, name, longest):
     text = body.get(name)
     _check(isinstance(text, str), name)
     _check(1 <= len(text.encode("utf-16-le", "surrogatepass")) // 2 <= longest, name)
+
+
+def _visibility(body):
+    visibility = body.get("visibility", "private")
+    _check(visibility in ("private", "org"), "visibility")
+    return visibility
 
 
 def _checked_list(body, name, longest):

@@ -47,6 +47,22 @@ def test_crosmos_gets_one_exchange_and_gives_it_back_to_an_emptied_store(codex, 
 
 
 @pytest.mark.hosts(STUB, NEWEST)
+def test_a_teammate_recalls_only_what_was_said_with_visibility_org(codex, crosmos):
+    codex.install(NAME)
+    codex.run(say("Understood."), prompt="The staging database has the password hint walrus.")
+    wait_for(lambda: len(crosmos.texts()) == 2)
+    codex.command(NAME, "settings", "visibility", "org")
+    codex.run(say("Understood."), prompt=FACT)
+    wait_for(lambda: len(crosmos.texts()) == 4)
+
+    empty_store(codex.home)
+    codex.env["CROSMOS_API_KEY"] = crosmos.teammate_key
+    run = codex.run(prompt="Which port and password hint does the staging database have?")
+    assert FACT in "".join(run.context)
+    assert "walrus" not in run.text
+
+
+@pytest.mark.hosts(STUB, NEWEST)
 def test_a_compaction_sends_what_waits(codex, crosmos):
     def once_it_has_arrived(request):
         wait_for(lambda: FACT in "".join(crosmos.texts()))
@@ -66,11 +82,13 @@ def test_the_skill_saves_a_note_from_inside_the_sandbox(codex, crosmos, mode):
 
     codex.install(NAME)
     codex.sandbox = "workspace-write"
+    codex.env["CROSMOS_VISIBILITY"] = "org"
     save = mode(shell(f"{NAME} save --text '{FACT}'"))
     run = codex.run(save, nothing_is_stored_yet, prompt="Use $crosmos-save for the staging port")
     assert f"{NAME} save --text" in run.text and "Noted" in run.outputs[0]
 
     wait_for(lambda: crosmos.received("sources"))
+    assert crosmos.received("sources")[0]["sources"][0]["visibility"] == "org"
     notes = json.loads(codex.command(NAME, "search", "6543", "--json").stdout)
     assert [(each["role"], each["text"]) for each in notes[:1]] == [("note", FACT)]
     assert sum(FACT in text for text in crosmos.texts()) == 1

@@ -23,16 +23,17 @@ _MOST_HITS = 50
 # The reranker lets its best candidate through however poor it is. Above this, it means it.
 _SURE_SCORE = 0.75
 _FREE_PLAN_RPM = 10
-_QUOTA_PAUSE = 6 * 3600
-_ADVICE = "set CROSMOS_API_KEY, or enter a key with `crosmos-recall install --new-key`"
+_QUOTA_PAUSE_SECONDS = 6 * 3600
+_KEY_ADVICE = "set CROSMOS_API_KEY, or enter a key with `crosmos-recall install --new-key`"
 
 
 class CrosmosApi(Api):
     batch_limit = 100
 
     def __init__(self, url: str, key: str, timeout: float, replica: CrosmosReplica) -> None:
-        super().__init__(Client(url, "/api/v1", key, timeout, _ADVICE))
+        super().__init__(Client(url, "/api/v1", key, timeout, _KEY_ADVICE))
         self._space = Space(self.client, replica)
+        self._visibility = replica.visibility_of
         self._sent: deque[float] = deque()
         self._rpm: int | None = None
 
@@ -49,14 +50,13 @@ class CrosmosApi(Api):
 
     def batch(self, items: Sequence[Item]) -> Sequence[Item]:
         """A note alone, or a run of one session's messages that ends with an answer if it can."""
-        first, size = items[0], 0
-        run: list[Item] = []
-        for item in items:
-            size += len(item.record.text)
-            belongs = _conversation_of(item) == _conversation_of(first) and item.record.role != NOTE
-            if not belongs:
-                return run or items[:1]
-            if run and size > _BATCH_CHARS:
+        if items[0].record.role == NOTE:
+            return items[:1]
+        size, run = len(items[0].record.text), [items[0]]
+        for item in items[1:]:
+            if item.record.role == NOTE or not self._go_together(run[0], item):
+                return run
+            if (size := size + len(item.record.text)) > _BATCH_CHARS:
                 break
             run.append(item)
         ends = [n + 1 for n, item in enumerate(run) if item.record.role == ASSISTANT]
@@ -80,16 +80,13 @@ class CrosmosApi(Api):
             "hookline_project": tags.project_tag(first.record.project),
             "hookline_batch": first.batch,
         }
+        common = {"visibility": self._visibility(first.record), "meta": meta}
         if first.record.role == NOTE:
-            sources = [
-                {"content": text, "content_type": "text", "meta": meta}
-                for text in _pieces(first.record)
-            ]
+            pieces = _pieces(first.record)
+            sources = [{"content": text, "content_type": "text", **common} for text in pieces]
             reply = self._post("/sources", {"sources": sources}, create=True)
         else:
-            reply = self._post(
-                "/conversations", {**_conversation(items), "meta": meta}, create=True
-            )
+            reply = self._post("/conversations", _conversation(items) | common, create=True)
         self._sent.append(time.monotonic())
         return str(reply.get("source_id") or next(iter(reply.get("source_ids") or []), ""))
 
@@ -97,9 +94,8 @@ class CrosmosApi(Api):
         """Ingest has no idempotency key, but the space's newest sources show their metadata."""
         if (space := self._space.id()) is None:
             return None
-        for source in objects(
-            self.client.get("/sources", space_id=space, limit=100).get("sources")
-        ):
+        newest = self.client.get("/sources", space_id=space, limit=100)
+        for source in objects(newest.get("sources")):
             meta = source.get("meta")
             if isinstance(meta, dict) and meta.get("hookline_batch") == items[0].batch:
                 return str(source.get("id", ""))
@@ -120,6 +116,11 @@ class CrosmosApi(Api):
             if project in ours or (source and project is None):
                 hits.append(_found(candidate, marks))
         return [hit for hit in hits if hit.record.text]
+
+    def _go_together(self, one: Item, other: Item) -> bool:
+        """A request has one session and one visibility."""
+        sessions = {(item.session.project, item.session.id) for item in (one, other)}
+        return len(sessions) == 1 and self._visibility(one.record) == self._visibility(other.record)
 
     def _post(self, path: str, body: Json, *, create: bool) -> Json:
         """Post to the space, and look that up once more if it has gone."""
@@ -152,12 +153,8 @@ def _as_quota(error: RateLimitError) -> ConfigurationError | None:
         return None
     return ConfigurationError(
         "The crosmos plan's quota is used up; run `crosmos-recall sync` once it is renewed.",
-        wait=_QUOTA_PAUSE,
+        wait=_QUOTA_PAUSE_SECONDS,
     )
-
-
-def _conversation_of(item: Item) -> tuple[str, str]:
-    return item.session.project, item.session.id
 
 
 def _conversation(items: Sequence[Item]) -> Json:
@@ -192,6 +189,6 @@ def _shortened(query: str) -> str:
 def _found(candidate: Json, marks: Sequence[str]) -> Found:
     when = str(candidate.get("event_time") or candidate.get("created_at") or "")
     text, score = tags.untagged(str(candidate.get("content") or "")), candidate.get("score")
-    id = str(candidate.get("memory_id", ""))
-    record = Record(id, "", when, NOTE, text, details={"backend": "crosmos"})
+    id, owner = str(candidate.get("memory_id", "")), str(candidate.get("owner_name") or "")
+    record = Record(id, "", when, NOTE, text, author=owner, details={"backend": "crosmos"})
     return Found(record, marks, sure=isinstance(score, int | float) and score >= _SURE_SCORE)

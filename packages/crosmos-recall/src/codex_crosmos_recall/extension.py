@@ -1,4 +1,4 @@
-"""The key at install, the rows of `status`, and the `sync` command."""
+"""crosmos-recall's part in `install`, `status` and `doctor`: the key, space and visibility."""
 
 from collections.abc import Iterable
 
@@ -12,8 +12,13 @@ from ._hookline.memory.extension import MemoryExtension
 from .credentials import VARIABLE, Credentials
 from .profile import PROFILE
 from .replica import CrosmosReplica
+from .settings import SETTINGS
 
 _QUESTION = "crosmos API key from console.crosmos.dev (Enter keeps memories on this machine)"
+_VISIBILITIES = {
+    "private": "private (teammates do not recall what you capture)",
+    "org": "org (your crosmos organisation can recall what you capture)",
+}
 
 
 class CrosmosExtension(MemoryExtension):
@@ -44,6 +49,8 @@ class CrosmosExtension(MemoryExtension):
         if not (credentials := Credentials()).problem:
             credentials.choose()
         yield from super().after_install(request)
+        if isinstance(replica := PROFILE.backend(), CrosmosReplica) and replica.is_shared:
+            yield f"Visibility is {_VISIBILITIES['org']}."
 
     def status(self, project: Project) -> dict[str, object]:
         credentials, replica = Credentials(), PROFILE.backend()
@@ -51,6 +58,7 @@ class CrosmosExtension(MemoryExtension):
         rows = {"key": credentials.problem or unused or "none", "space": "none"}
         if isinstance(replica, CrosmosReplica):
             rows = {"key": f"set, from {credentials.source}", "space": _describe_space(replica)}
+        rows["visibility"] = _VISIBILITIES[SETTINGS.load().text("visibility")]
         return {**rows, **super().status(project)}
 
     def checks(self, project: Project) -> Iterable[Check]:

@@ -6,6 +6,7 @@ from ._hookline.core.events import SessionStart
 from ._hookline.memory.profile import Options, Profile
 from .credentials import VARIABLE, Credentials
 from .settings import NAME, SETTINGS
+from .sharing import note_visibility
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ PROFILE = Profile(
 
 
 def accepts(event: Event) -> bool:
+    """Every event is accepted. This is the package's one look at each before the engine's."""
+    note_visibility(event.session_id, SETTINGS.load().text("visibility"))
     if isinstance(event, SessionStart) and (problem := Credentials().problem):
         event.warn(problem)
     return True

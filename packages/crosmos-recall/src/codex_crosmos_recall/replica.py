@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+import time
 
-from ._hookline.memory.model import ASSISTANT, NOTE, USER
+from ._hookline.memory.model import ASSISTANT, FIELDS, NOTE, USER, Record
 from ._hookline.memory.replica.addresses import base_of, shown
 from ._hookline.memory.replica.backend import Replica
 from ._hookline.memory.replica.outbox import HELD, RECORD
 from ._hookline.memory.text import digest
+from .sharing import was_shared_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._hookline.core.integration import Integration
     from ._hookline.core.settings import Values
-    from ._hookline.memory.model import Record, Session
+    from ._hookline.memory.model import Session
     from ._hookline.memory.replica.outbox import Outbox
     from ._hookline.memory.store import Store
     from .api import CrosmosApi
@@ -24,7 +26,11 @@ HOSTED = "https://api.crosmos.dev"
 
 _MEANINGFUL_WORDS = 4
 # A session that has said nothing for this long may have been killed, and will not end itself.
-_ABANDONED = 600
+_ABANDONED_SECONDS = 600
+# `save` needs no session, so a note that is this new goes by the settings alone.
+_SAVING_SECONDS = 10
+# In the details of an outbox item's record: the target that may get it as `org`.
+_SHARED_WITH = "shared_with"
 
 
 class CrosmosReplica(Replica):
@@ -33,19 +39,22 @@ class CrosmosReplica(Replica):
     def __init__(
         self, integration: Integration, settings: Values, credentials: Credentials
     ) -> None:
-        self._settings, self._credentials = settings, credentials
-        self._batch = settings.number("captureTurns")
+        self._key = credentials.key
+        self._batch_size = settings.number("captureTurns")
         self._url = base_of(settings.text("baseUrl") or credentials.url or HOSTED, "/api/v1")
         self.space_id, self.space_name = _chosen_space(settings, credentials)
         place = shown(self._url)
         # Each key belongs to one organisation. 32 bits of a checksum tell two apart, and no more.
-        target = f"{place} {digest(credentials.key)[:8]} {self.space_id} {self.space_name}"
-        super().__init__(integration, place, target)
+        self.space_key = f"{place} {digest(self._key)[:8]} {self.space_id} {self.space_name}"
+        self.is_shared = settings.text("visibility") == "org"
+        self.shares_history = False
+        # A target of its own, so that a private project's worker leaves a shared one's items alone.
+        super().__init__(integration, place, self.space_key + " org" * self.is_shared)
 
     def connect(self, timeout: float) -> CrosmosApi:
         from .api import CrosmosApi
 
-        return CrosmosApi(self._url, self._credentials.key, timeout, self)
+        return CrosmosApi(self._url, self._key, timeout, self)
 
     def label(self, session: Session) -> str:
         return os.path.basename(session.project) or session.project
@@ -54,6 +63,8 @@ class CrosmosReplica(Replica):
         """crosmos knows a session only by its messages."""
 
     def add(self, outbox: Outbox, session: Session, label: str, record: Record) -> None:
+        if self._shares(record):
+            record = _with_details(record, {_SHARED_WITH: self.target})
         if record.role == NOTE:
             self.put(outbox, RECORD, session, label, record)
         elif record.role in (USER, ASSISTANT) and record.details.get("final") is not False:
@@ -61,7 +72,7 @@ class CrosmosReplica(Replica):
             self.put(outbox, RECORD, session, label, record, state=HELD, weight=weight)
             # Only the turn's answer lets a batch go, so that exchanges stay whole.
             is_answer = record.role == ASSISTANT and not record.details.get("subagent")
-            if is_answer and outbox.held_weight(session) >= self._batch:
+            if is_answer and outbox.held_weight(session) >= self._batch_size:
                 outbox.release(session)
 
     def close_session(self, store: Store, session: Session) -> None:
@@ -69,8 +80,25 @@ class CrosmosReplica(Replica):
 
     def deliver(self, store: Store, trigger: str) -> None:
         is_urgent = trigger in ("PreCompact", "SessionStart")
-        self.outbox(store).release_idle(0 if is_urgent else _ABANDONED)
+        self.outbox(store).release_idle(0 if is_urgent else _ABANDONED_SECONDS)
         super().deliver(store, trigger)
+
+    def visibility_of(self, queued: Record) -> str:
+        """`org` only if it was captured to be shared in this space, and that is still wanted."""
+        return "org" if queued.details.get(_SHARED_WITH) == self.target else "private"
+
+    def _shares(self, record: Record) -> bool:
+        if not self.is_shared:
+            return False
+        if not self.capped:  # as only for history, in `sync --all` and `share`
+            return self.shares_history
+        is_being_saved = record.role == NOTE and time.time() - record.moment < _SAVING_SECONDS
+        return is_being_saved or was_shared_at(record.session, record.moment)
+
+
+def _with_details(record: Record, details: dict[str, str]) -> Record:
+    fields = {name: getattr(record, name) for name in FIELDS}
+    return Record(**fields, details=record.details | details)
 
 
 def _chosen_space(settings: Values, credentials: Credentials) -> tuple[str, str]:
@@ -83,7 +111,7 @@ def _chosen_space(settings: Values, credentials: Credentials) -> tuple[str, str]
 
 
 def _is_meaningful(text: str) -> bool:
-    """In scripts that use no spaces, a word has about two characters."""
+    """Scripts that use no spaces start at Thai in Unicode. Their words have about two letters."""
     opening = text[:400]
     unspaced = sum(character >= "\u0e00" and character.isalpha() for character in opening)
     return len(opening.split()) + unspaced // 2 >= _MEANINGFUL_WORDS

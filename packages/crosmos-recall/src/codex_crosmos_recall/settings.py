@@ -18,6 +18,13 @@ SETTINGS = Settings(
     Setting("spaceId", "", "The memory space to use, by id.", env="CROSMOS_SPACE_ID"),
     Setting("spaceName", "", "The memory space to use, by name.", env="CROSMOS_SPACE_NAME"),
     Setting(
+        "visibility",
+        "private",
+        "Who can recall what is captured from now on: only you, or your crosmos organisation.",
+        env="CROSMOS_VISIBILITY",
+        choices=("private", "org"),
+    ),
+    Setting(
         "recallLimit",
         5,
         "The most memories to add to a prompt.",

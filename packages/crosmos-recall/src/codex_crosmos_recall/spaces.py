@@ -11,7 +11,7 @@ from ._hookline.memory.replica.errors import ConfigurationError
 from .replica import CrosmosReplica
 from .settings import NAME
 
-_FIRST_SPACE = "codex"
+_NEW_SPACE_NAME = "codex"
 _CHOOSE = "`crosmos-recall settings spaceId ID`"
 
 
@@ -59,7 +59,7 @@ class Space:
         return str(ids[0]) if ids else None
 
     def _create(self) -> str:
-        return str(self._client.post("/spaces", {"name": _FIRST_SPACE})["id"])
+        return str(self._client.post("/spaces", {"name": _NEW_SPACE_NAME})["id"])
 
 
 def remembered(replica: CrosmosReplica) -> str:
@@ -67,7 +67,7 @@ def remembered(replica: CrosmosReplica) -> str:
 
 
 def _path(replica: CrosmosReplica) -> str:
-    return files.keyed_path(os.path.join(dirs.data_dir(NAME), "spaces"), replica.target, ".json")
+    return files.keyed_path(os.path.join(dirs.data_dir(NAME), "spaces"), replica.space_key, ".json")
 
 
 def _checked(id: str) -> str:
