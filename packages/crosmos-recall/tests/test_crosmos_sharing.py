@@ -106,6 +106,23 @@ def test_sync_all_keeps_history_private(recall, crosmos):
     assert (len(crosmos.texts()), shared(crosmos)) == (1, [])
 
 
+def test_share_gives_this_projects_history_when_the_user_agrees(recall, crosmos):
+    recall.set(CROSMOS_API_KEY="")
+    for project, note in [("diary", "A note of another project."), ("shop", FACT)]:
+        recall.enter(project)
+        recall.run("save", "--text", note)
+    assert "No backend is set up" in recall.run("share")
+    recall.set(CROSMOS_API_KEY=crosmos.key)
+    recall.run("save", "--text", "A private note that waits in the outbox.")
+    assert "settings visibility org" in recall.run("share")
+    recall.set(CROSMOS_VISIBILITY="org")
+    assert "Share 1 record of" in recall.run("share")
+    assert crosmos.requests == []
+    assert "Sent 2" in recall.run("share", "--yes")
+    assert shared(crosmos) == [FACT]
+    assert "Nothing is only on this machine" in recall.run("share")
+
+
 def test_a_wrong_value_is_named_and_nothing_is_sent(recall, crosmos, write):
     assert "must be one of private, org" in recall.run("settings", "visibility", "team")
     write(".codex/crosmos.json", visibility="public")

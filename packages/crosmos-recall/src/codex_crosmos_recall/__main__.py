@@ -19,6 +19,7 @@ INTEGRATION = declare(
         "CROSMOS_CREDENTIALS_DIR",
     ),
     default_parts=("hooks", "skills"),
+    commands={"share": "commands:share"},
     extension="extension:CrosmosExtension",
 )
 

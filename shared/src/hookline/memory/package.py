@@ -10,7 +10,7 @@ from .replica import JOB, NETWORK_VARIABLES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
     from ..core.events import Event
@@ -47,6 +47,7 @@ def declare(
     *,
     env_vars: Sequence[str] = (),
     accepts: Callable[[Event], bool] = lambda event: True,
+    commands: Mapping[str, str] | None = None,
     **declared: Any,
 ) -> Integration:
     """`accepts` sees each event first. `declared` has the rest of `Integration`'s arguments."""
@@ -81,7 +82,7 @@ def declare(
         env_vars=(*env_vars, *NETWORK_VARIABLES),
         shares=("memory",),
         jobs={JOB: deliver, "catch-up": catch_up, "embed": embed},
-        commands=COMMANDS,
+        commands={**COMMANDS, **(commands or {})},
         **declared,
     )
     return profile.integration
