@@ -51,6 +51,10 @@ def test_unusable_values_are_left_out_with_a_warning():
     assert named == ["effort", "guidance.promptGuidelines", "efort"]
 
 
+def test_keys_that_stand_for_comments_are_no_mistakes():
+    assert Config({"$schema": "a", "_note": "b", "// maxTranscriptChars": 9}).warnings == []
+
+
 def test_an_effort_may_be_typed_loosely():
     assert Config({"modelKey": "big", "effort": " High"}).reviewers[0].effort == "high"
 

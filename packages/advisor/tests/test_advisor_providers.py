@@ -4,7 +4,9 @@ import tomllib
 
 import pytest
 
-from codex_advisor.reviewer import provider
+from codex_advisor.config import Choice
+from codex_advisor.reviewer import checks, provider
+from codex_advisor.reviewer.client import Reviewer
 from codex_advisor.reviewer.provider import UserCodex
 
 ACME = 'model_provider = "acme"\n[model_providers.acme]\nbase_url = "http://127.0.0.1:1/{}"\n'
@@ -50,3 +52,16 @@ def test_the_systems_mcp_servers_are_off_for_the_reviewer(advisor, codex_home, t
     (tmp_path / "config.toml").write_text(ACME.format("") + '[mcp_servers.mail]\ncommand = "m"\n')
     advisor.ask()
     assert tomllib.loads(advisor.calls[0]["config"])["mcp_servers"] == {"mail": {"enabled": False}}
+
+
+def test_a_key_that_the_provider_quotes_is_masked_and_a_stand_in_is_not(advisor, monkeypatch):
+    advisor.configure(modelKey="fails")
+    assert "for key [redacted]." in advisor.ask()
+    monkeypatch.setenv("ACME_KEY", "o")
+    assert "Too Many Requests" in advisor.ask()
+
+
+def test_a_check_of_the_server_does_not_show_a_key_that_has_a_line_break(advisor, monkeypatch):
+    monkeypatch.setenv("ACME_KEY", "quince-marmot\r\n")
+    (problem,) = checks.problems(Reviewer(Choice("big"), advisor.codex))
+    assert "line break" in problem and "marmot" not in problem

@@ -6,6 +6,7 @@ import os
 
 from ._hookline.core import files
 from ._hookline.core.errors import HooklineError
+from ._hookline.core.settings import is_comment, nearest
 from .failures import Code, Failure
 
 TYPE_CHECKING = False
@@ -130,8 +131,10 @@ class Config:
         )
 
         for key in self._unread:
-            if key != "$schema":
-                self._report_unknown(key)
+            if not is_comment(key):
+                meant = nearest(key, self._known, 0.7)
+                hint = f" (did you mean {meant}?)" if meant else ""
+                self._warn(f"{key} is not a setting{hint}")
 
     def blocks_executor(self, provider: str, model: str, effort: str | None) -> bool:
         return any(block.matches(provider, model, effort) for block in self.blocks)
@@ -139,14 +142,6 @@ class Config:
     def _take(self, key: str) -> Any:
         self._known.append(key)
         return self._unread.pop(key, None)
-
-    def _report_unknown(self, key: str) -> None:
-        from difflib import get_close_matches
-
-        known = {name.lower(): name for name in self._known}
-        meant = [known[name] for name in get_close_matches(key.lower(), known, 1, 0.7)]
-        hint = f" (did you mean {meant[0]}?)" if meant else ""
-        self._warn(f"{key} is not a setting{hint}")
 
     def _warn(self, warning: str) -> None:
         self.warnings.append(warning)

@@ -8,7 +8,7 @@ import threading
 import urllib.request
 from collections.abc import Iterator
 from difflib import get_close_matches
-from http.client import HTTPException
+from http.client import HTTPException, InvalidURL
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -51,7 +51,12 @@ def problems(reviewer: Reviewer) -> Iterator[str]:
                 yield NO_RESPONSES_API
             if effort and served and all(":" in name for name in served):  # Ollama's ids have tags.
                 yield from _without_thinking(server, model)
-        except (OSError, ValueError, HTTPException) as error:
+        except (ValueError, InvalidURL):  # Their text quotes the header or login at fault.
+            yield (
+                f"No request to {server.host} can be made. Look for a line break or another stray"
+                " character in the provider's key, headers and base_url."
+            )
+        except (OSError, HTTPException) as error:
             yield f"Cannot reach {server.host}: {getattr(error, 'reason', error)}."
 
     if served and not {model, f"{model}:latest", f"models/{model}"}.intersection(served):
@@ -93,8 +98,9 @@ class _Server:
 
     def __init__(self, reviewer: Reviewer) -> None:
         provider, variables = reviewer.provider, reviewer.credentials.variables
-        self.url = "" if provider.uses_login else reviewer.base_url.rstrip("/")
-        self.host = urlsplit(self.url).netloc.rpartition("@")[2]
+        address = urlsplit("" if provider.uses_login else reviewer.base_url.rstrip("/"))
+        self.host = address.netloc.rpartition("@")[2]
+        self.url = address._replace(netloc=self.host).geturl()  # urllib knows no login in a URL.
         self._query = urlencode(table(provider.table.get("query_params")))
         self._headers = {
             "Content-Type": "application/json",

@@ -13,12 +13,13 @@ import tomlkit
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.rollout.fields import string, table
 from .._hookline.core.rollout.lines import parse
+from .._hookline.core.text import one_line
 from ..cache import Cached
 from ..config import Choice
 from ..failures import Code, Failure
 from . import catalog, isolation
 from .context import Overflow
-from .provider import Credentials, Provider, UserCodex, find_credentials
+from .provider import Credentials, Provider, UserCodex, find_credentials, provider_keys
 from .scratch import Deadline, Finished, Scratch
 
 _FLAGS = ("--ephemeral", "--sandbox", "read-only", "--ignore-rules", "--skip-git-repo-check")
@@ -147,9 +148,9 @@ class Reviewer:
     def _failure(self, error: str) -> Failure:
         if overflow := Overflow.from_error(self.choice.key, error):
             return overflow
-        if key := self.credentials.variables.get(self.provider.key_variable or "CODEX_API_KEY"):
-            error = error.replace(key, MASK)  # providers quote the key that they refuse
-        cause = " ".join(redact(error).split())[:_ERROR_CHARS].rstrip(".")
+        for key in provider_keys(self._user):
+            error = error.replace(key, MASK)  # Providers quote the key that they refuse.
+        cause = one_line(redact(error), _ERROR_CHARS).rstrip(".")
         return Failure(Code.PROVIDER_ERROR, f"{self.choice.key} failed: {cause}. {_fix_for(error)}")
 
 
