@@ -223,9 +223,8 @@ def _cut(patch: str, limit: int, redact: Callable[[str], str]) -> tuple[str, boo
     path = _path(patch)
     kept = text[: max(limit - _NOTE_CHARS - len(path), 0)].rpartition("\n")[0]
     count = patch.count("\n") - kept.count("\n") - bool(kept)
-    return f"{kept}\n[cut for length: {count} more lines of {path} are omitted]\n".lstrip(
-        "\n"
-    ), True
+    note = f"[cut for length: {count} more lines of {path} are omitted]\n"
+    return f"{kept}\n{note}" if kept else note, True
 
 
 def _path(patch: str) -> str:

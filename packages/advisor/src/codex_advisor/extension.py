@@ -32,6 +32,7 @@ from .failures import Code, Failure
 from .names import NAME
 from .reviewer import checks
 from .reviewer.client import Reviewer
+from .reviewer.dry_run import dry_run
 from .reviewer.provider import UserCodex
 from .setup import cleanup, policy, settings
 
@@ -161,7 +162,7 @@ def _check_reviewer(choice: Choice, config: Config) -> Iterator[Check]:
     try:
         reviewer = Reviewer(choice, config.codex_bin)
         _require_passed_on(reviewer.provider.variables)
-        checks.dry_run(reviewer)
+        dry_run(reviewer)
         problems = " ".join(checks.problems(reviewer))
     except Failure as failure:
         yield Check(title, fix=str(failure), pending=failure.code is Code.CODEX_MISSING)

@@ -45,7 +45,9 @@ class FallbackChain:
         self._user = user
         self._call = call
 
-    def ask(self, prompt: Prompt, deadline: Deadline, spend: Callable[[], object] = bool) -> Advice:
+    def ask(
+        self, prompt: Prompt, deadline: Deadline, spend: Callable[[], None] | None = None
+    ) -> Advice:
         """`spend` is called once, before the first model is asked, and may refuse."""
         failures: list[tuple[Choice, Failure]] = []
         usage: Counter[str] = Counter()
@@ -53,8 +55,9 @@ class FallbackChain:
             is_last = choice is self._config.reviewers[-1]
             try:
                 attempts = self._prepare(choice, usage)
-                spend()
-                spend = bool
+                if spend:
+                    spend()
+                    spend = None
                 own_deadline = deadline if is_last else deadline.share(_SHARE_WITH_FALLBACKS)
                 advice = attempts.until_it_fits(prompt, own_deadline)
             except Failure as failure:

@@ -1,21 +1,18 @@
-"""Checks of a reviewer that cost no tokens: what its server offers, and what Codex sends it."""
+"""Checks of a reviewer that cost no tokens: what its server and Codex's catalog offer."""
 
 from __future__ import annotations
 
 import json
 import re
-import threading
 import urllib.request
 from collections.abc import Iterator
 from difflib import get_close_matches
 from http.client import HTTPException, InvalidURL
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from .._hookline.core.rollout.fields import string, table, tables
 from .._hookline.core.rollout.lines import parse
-from ..failures import Code, Failure
 from . import catalog
 from .client import NO_RESPONSES_API, Reviewer
 from .provider import OPENAI
@@ -26,17 +23,6 @@ _SECONDS = 30
 _REQUEST_SECONDS = 5
 _REPLY_BYTES = 5_000_000
 _MODELS_LISTED = 8
-_ANSWER = {
-    "type": "message",
-    "role": "assistant",
-    "content": [{"type": "output_text", "text": "Verdict: plan"}],
-}
-_USAGE = {"input_tokens": 0, "output_tokens": 0, "total_tokens": 0}
-_EVENTS: list[dict[str, Any]] = [
-    {"type": "response.created", "response": {"id": "dry-run"}},
-    {"type": "response.output_item.done", "item": _ANSWER},
-    {"type": "response.completed", "response": {"id": "dry-run", "usage": _USAGE}},
-]
 
 
 def problems(reviewer: Reviewer) -> Iterator[str]:
@@ -133,42 +119,3 @@ class _Server:
                 return reply.status, parse(reply.read(_REPLY_BYTES))
         except ConnectionResetError:  # The server is there, and dislikes the request.
             return 0, {}
-
-
-def dry_run(reviewer: Reviewer) -> None:
-    """Raise a Failure unless the answer comes back, from a request with no tools."""
-    requests: list[dict[str, Any]] = []
-    with HTTPServer(("127.0.0.1", 0), _handler_for(requests)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            stand_in = reviewer.redirected(f"http://127.0.0.1:{server.server_port}/v1")
-            answer = stand_in.ask("Answer.", "Ready?", Deadline.after(_SECONDS), "dry run")
-        finally:
-            server.shutdown()
-    if not answer.text:
-        raise Failure(Code.EMPTY_ANSWER, "Codex passed no answer on. Check codexBin.")
-    holders = [
-        holder for request in requests for holder in (request, *tables(request.get("input")))
-    ]
-    if any(holder.get("tools") for holder in holders):
-        raise Failure(
-            Code.TOOL_USE,
-            "This Codex gives the reviewer tools. Check its system-wide config for MCP servers,"
-            " or upgrade the advisor.",
-        )
-
-
-def _handler_for(requests: list[dict[str, Any]]) -> type[BaseHTTPRequestHandler]:
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            for event in _EVENTS:
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
-
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    return Handler

@@ -24,7 +24,7 @@ class Deadline:
     is_cancelled: Callable[[], bool]
 
     @classmethod
-    def after(cls, seconds: float, is_cancelled: Callable[[], bool] = bool) -> Deadline:
+    def after(cls, seconds: float, is_cancelled: Callable[[], bool] = lambda: False) -> Deadline:
         return cls(time.monotonic() + seconds, is_cancelled)
 
     def share(self, fraction: float) -> Deadline:

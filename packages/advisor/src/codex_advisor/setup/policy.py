@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .._hookline.core.extension import Scope, has_guidance, write_guidance
+from .._hookline.core.text import one_line
 from ..config import Config
 from ..names import NAME
 
@@ -28,8 +29,8 @@ _GUIDELINES = (
 
 
 def text(config: Config) -> str:
-    rules = [f"- {_one_line(rule)}" for rule in (*_WHEN, *(config.guidelines or _GUIDELINES))]
-    return "\n".join(["## Advisor", "", _one_line(config.snippet or _SNIPPET), "", *rules])
+    rules = [f"- {_escaped(rule)}" for rule in (*_WHEN, *(config.guidelines or _GUIDELINES))]
+    return "\n".join(["## Advisor", "", _escaped(config.snippet or _SNIPPET), "", *rules])
 
 
 def is_on(scope: Scope) -> bool:
@@ -40,6 +41,6 @@ def write(scope: Scope, block: str | None) -> None:
     write_guidance(NAME, scope, block)
 
 
-def _one_line(value: str) -> str:
+def _escaped(value: str) -> str:
     # The user's text must not close the block, or open a comment that hides the rest of it.
-    return " ".join(value.split()).replace("<!--", "&lt;!--")
+    return one_line(value).replace("<!--", "&lt;!--")
