@@ -11,7 +11,7 @@ from ._hookline.memory.model import NOTE, Record, Session, identities
 from ._hookline.memory.replica.api import Api, Client, Found, Json, objects
 from ._hookline.memory.replica.errors import ConfigurationError, RejectedError
 from ._hookline.memory.replica.outbox import END, START, Item, Outbox
-from ._hookline.memory.text import digest
+from ._hookline.memory.text import both_ends, digest
 from .project_collisions import ProjectCollisions
 from .replica import INTENT
 from .settings import NAME
@@ -21,7 +21,7 @@ from .settings import NAME
 _SHARES = {"routine": 200, INTENT: 100}
 # It filters by project only among the best ten times this many hits of all projects.
 _WIDEST_SEARCH = 100
-_QUERY_CHARS = 2000
+_QUERY_ENDS = 1000
 _TAG = re.compile(r"hookline[0-9a-f]{16}")
 _PART = re.compile(r"-part\d+\Z")
 _ADVICE = "set AGENTMEMORY_SECRET, or run `agentmemory-bridge settings secret VALUE`"
@@ -89,9 +89,7 @@ class AgentmemoryApi(Api):
         return re.sub(r'\{"id":"[0-9a-f]{16}"\} \| ', "", text)
 
     def _search(self, label: str, query: str) -> list[Json]:
-        half = _QUERY_CHARS // 2
-        query = query if len(query) <= _QUERY_CHARS else f"{query[:half]} {query[-half:]}"
-        body = {"query": query, "project": label, "limit": _WIDEST_SEARCH}
+        body = {"query": both_ends(query, _QUERY_ENDS), "project": label, "limit": _WIDEST_SEARCH}
         results = objects(self.client.post("/search", body).get("results"))
         return [
             {**each["observation"], "sessionId": str(each.get("sessionId", ""))}

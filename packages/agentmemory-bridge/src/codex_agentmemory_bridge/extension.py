@@ -1,4 +1,4 @@
-"""The bridge's install options, and its `sync` command."""
+"""What the bridge adds to `install` and `status`."""
 
 from collections.abc import Iterable
 

@@ -35,13 +35,9 @@ def secret(settings: Values, url: str) -> str:
 
 def _server_variable(name: str) -> str:
     """A value from the .env file of the server on this machine."""
-    found = ""
-    for line in _read(".env").splitlines():
-        key, _, value = (part.strip() for part in line.partition("="))
-        if key.removeprefix("export ").strip() == name:
-            is_quoted = value.startswith(("'", '"'))
-            found = value[1:].partition(value[0])[0] if is_quoted else value.partition(" #")[0]
-    return found.strip()
+    from ._hookline.core.known_secrets import variables_in
+
+    return dict(variables_in(_read(".env"))).get(name, "").strip()
 
 
 def _read(name: str) -> str:

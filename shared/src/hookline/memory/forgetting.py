@@ -6,13 +6,14 @@ from glob import escape, glob
 
 from ..core import dirs, erasure, files
 from ..core.errors import HooklineError
+from ..core.text import plural
 from .model import NOTE, Record
 from .replica.forgetting import withdraw_records
 from .store import FOLDER, WHOLE_PROJECT, WHOLE_SESSION, Store
 from .store.context import injected_remote_hit
 from .store.deletion import copies_of, erase
 from .store.reverts import has_unerased, look_for_reverts, take_unerased
-from .text import counted, opening_fingerprint
+from .text import opening_fingerprint
 from .timeline import default_page_path
 
 TYPE_CHECKING = False
@@ -75,7 +76,7 @@ def forget(
     remains += [f"{path}, which `repair` kept, may hold a copy." for path in damaged]
     if any(record.role != NOTE for record in stored):
         remains.append(f"Codex keeps its own log of each session in {dirs.codex_home()}.")
-    return [f"Forgot {counted(len(stored), 'record')}.", *others, *hidden, *remains]
+    return [f"Forgot {plural(len(stored), 'record')}.", *others, *hidden, *remains]
 
 
 def erase_reverted(store: Store) -> None:
@@ -101,6 +102,6 @@ def _copies(store: Store, project: Project, records: list[Record]) -> list[str]:
     copies = copies_of(store, records).items()
     lines = [f"The project {id} has its own copy of {count:,} of them." for id, count in copies]
     if project.id != project.main_root and (count := store.count(project.main_root)):
-        orphans = f"{counted(count, 'record')} under {project.main_root}"
+        orphans = f"{plural(count, 'record')} under {project.main_root}"
         lines.append(f"Another project has {orphans}; `projects merge` can bring them here.")
     return lines

@@ -15,6 +15,7 @@ from ..core.events import (
 )
 from ..core.marks import Marks, prune
 from ..core.replies import Context
+from ..core.text import one_line
 from .capture.ingest import announce, announce_end, settle_undecided
 from .capture.reader import Capture
 from .model import EVERYWHERE, now, session_in
@@ -22,7 +23,6 @@ from .search.semantic import embed_later
 from .store import FOLDER, Store, StoreBusy, pins, reverts
 from .store.context import KEPT, ModelContext
 from .store.projects import follow
-from .text import one_line
 from .text.formatting import pins_block
 
 TYPE_CHECKING = False

@@ -7,11 +7,11 @@ from typing import TextIO
 
 import click
 
+from ..core.text import plural
 from .capture.history import History
 from .forgetting import follow_reverts
 from .profile import Profile
 from .store import Store
-from .text import counted
 
 
 def progress_stream() -> TextIO:
@@ -22,7 +22,7 @@ def progress_stream() -> TextIO:
 def describe(history: History) -> str:
     where = history.only.id if history.only else "all your projects"
     size = f"{history.size / 1e6:,.1f} MB"
-    return f"{counted(len(history.threads), 'Codex session')} of {where} ({size})"
+    return f"{plural(len(history.threads), 'Codex session')} of {where} ({size})"
 
 
 def read_history(store: Store, profile: Profile, history: History) -> int:
@@ -35,6 +35,6 @@ def read_history(store: Store, profile: Profile, history: History) -> int:
 
 
 def report(history: History, added: int) -> Iterator[str]:
-    yield f"Imported {counted(added, 'record')}. Nothing was sent to a backend."
+    yield f"Imported {plural(added, 'record')}. Nothing was sent to a backend."
     if left := history.unreadable:
-        yield f"Skipped {counted(len(left), 'file')} that cannot be read, such as {left[0]}."
+        yield f"Skipped {plural(len(left), 'file')} that cannot be read, such as {left[0]}."

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from ..core import known_secrets
 from ..core.errors import HooklineError
+from ..core.text import plural
 from . import forgetting
 from .capture.ingest import NO_SESSION, make_note, save_note
 from .model import session_in
@@ -13,11 +14,11 @@ from .profile import refuse_if_excluded, refuse_if_off
 from .recall.recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .recall.selection import as_remote, is_forgotten_copy
 from .search import search
-from .search.query import both_ends
+from .search.query import searched_part
 from .store import Store, pins
 from .store.projects import follow
 from .store.sessions import list_sessions
-from .text import clean, counted, opening_fingerprint
+from .text import clean, opening_fingerprint
 from .text.formatting import entry, escape_markup, excerpt, frame
 from .text.languages import excerpt_weights
 from .text.periods import ALWAYS, Span, between
@@ -83,7 +84,7 @@ class ToolHandlers:
             )
         lines = [
             f"- {each['started'][:10]} session {each['id']},"
-            f" {counted(each['records'], 'record')}: {each['title']}"
+            f" {plural(each['records'], 'record')}: {each['title']}"
             for each in sessions
         ]
         return (
@@ -103,7 +104,7 @@ class ToolHandlers:
 
     def _search(self, size: int, room: int) -> str:
         refuse_if_off(self._project, self._profile.name)
-        query = both_ends(clean(self._arguments.get("query", ""))).strip()
+        query = searched_part(clean(self._arguments.get("query", ""))).strip()
         if not query and not self._span():
             raise HooklineError("The query is empty; give some words to search for, or `since`.")
         weights = excerpt_weights(query)

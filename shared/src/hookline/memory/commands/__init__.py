@@ -1,5 +1,6 @@
 """The subcommands of a memory package, and the options that they have in common."""
 
+import json
 import sys
 
 import click
@@ -28,6 +29,10 @@ def optional_project(folder: str | None) -> Project | None:
 def current_profile() -> Profile:
     profile: Profile = click.get_current_context().obj.resolve("profile:PROFILE")
     return profile
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, ensure_ascii=False))
 
 
 def confirm(question: str, *, yes: bool) -> None:

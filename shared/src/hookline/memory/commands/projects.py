@@ -1,6 +1,5 @@
 """Commands that list and merge projects, and choose which have memory. Both packages obey them."""
 
-import json
 import os
 import sys
 
@@ -11,11 +10,11 @@ from ...core.checkouts import Checkouts
 from ...core.errors import HooklineError
 from ...core.exclusion import CHECKOUT, Rules, naming
 from ...core.project import Project, find_project, known_projects, normalise_remote
+from ...core.text import one_line, plural
 from ..store import FOLDER as STORE_FOLDER
 from ..store import Store, open_for_reading
 from ..store import projects as stored
-from ..text import counted, one_line
-from . import FOLDER, confirm, current_profile, json_option
+from . import FOLDER, confirm, current_profile, json_option, print_json
 
 _folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 
@@ -31,10 +30,10 @@ def projects(context: click.Context, as_json: bool) -> None:
     with open_for_reading() as store:
         found = stored.listing(store)
     if as_json:
-        click.echo(json.dumps(found, indent=2, ensure_ascii=False))
+        print_json(found)
         return
     for each in found:
-        sizes = f"{counted(each['records'], 'record')} in {counted(each['sessions'], 'session')}"
+        sizes = f"{plural(each['records'], 'record')} in {plural(each['sessions'], 'session')}"
         click.echo(f"{one_line(each['id'])}  {sizes}, last on {each['updated'][:10]}")
         for folder in each["folders"] or ["(no known checkout)"]:
             click.echo(f"  {one_line(folder)}")
@@ -59,7 +58,7 @@ def merge(source: str, target: str, yes: bool) -> None:
             raise HooklineError(f"Both name {target}; give two different projects.")
         if not (count := store.count(source)):
             raise HooklineError(f"{source} has no records; `projects` lists those that have.")
-        records = counted(count, "record")
+        records = plural(count, "record")
         confirm(f"Move {records} of {source} into {target}?", yes=yes or not sys.stdin.isatty())
         stored.move(store, source, target)
     click.echo(f"Moved {records} of {source} into {target}.")

@@ -1,6 +1,5 @@
 """Commands that show what is stored."""
 
-import json
 import os
 import sys
 
@@ -9,6 +8,7 @@ import click
 from ...core import files
 from ...core.project import Project
 from ...core.terminal import style
+from ...core.text import one_line, plural
 from .. import search as ranker
 from ..capture.import_export import export_lines
 from ..forgetting import follow_reverts
@@ -18,11 +18,11 @@ from ..store.context import last_injection
 from ..store.pins import pinned
 from ..store.projects import stored_id
 from ..store.sessions import list_sessions
-from ..text import clean, counted, one_line
+from ..text import clean
 from ..text.formatting import excerpt
 from ..text.languages import excerpt_weights
 from ..timeline import default_page_path, timeline_page
-from . import FOLDER, current_profile, json_option, optional_project, project_option
+from . import FOLDER, current_profile, json_option, optional_project, print_json, project_option
 
 _EXCERPT = 300
 
@@ -39,7 +39,7 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
         follow_reverts(store)
         records = ranker.search(store, stored_id(store, project), text, limit)
     if as_json:
-        _print_json([record.to_json() for record in records])
+        print_json([record.to_json() for record in records])
         return
     weights = excerpt_weights(text)
     for record in records:
@@ -59,11 +59,11 @@ def sessions(project: Project, limit: int, as_json: bool) -> None:
     with open_for_reading() as store:
         found = list_sessions(store, stored_id(store, project), limit)
     if as_json:
-        _print_json(found)
+        print_json(found)
         return
     for each in found:
         state = "ended" if each["ended"] else "open"
-        _print_heading(each["id"], each["started"][:10], counted(each["records"], "record"), state)
+        _print_heading(each["id"], each["started"][:10], plural(each["records"], "record"), state)
         click.echo(f"  {one_line(each['title']) or '(no prompt)'}")
     if not found:
         click.echo(f"{project.id} has no sessions yet.")
@@ -77,7 +77,7 @@ def why(project: Project, as_json: bool) -> None:
     with open_for_reading() as store:
         injection = last_injection(store, stored_id(store, project))
     if as_json:
-        _print_json(injection)
+        print_json(injection)
         return
     if injection is None:
         click.echo(f"Nothing has been recalled in {project.id} yet.")
@@ -105,7 +105,7 @@ def export(file: str, project: str | None) -> None:
         sys.stdout.writelines(lines)
         return
     files.write(file, "".join(lines))
-    click.echo(f"Wrote {counted(len(lines), 'record')} to {file}.")
+    click.echo(f"Wrote {plural(len(lines), 'record')} to {file}.")
 
 
 @click.command()
@@ -138,7 +138,3 @@ def _print_record(record: Record, text: str) -> None:
 
 def _print_heading(*parts: str) -> None:
     click.echo(style("  ".join(one_line(str(part)) for part in parts if part), bold=True))
-
-
-def _print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False))

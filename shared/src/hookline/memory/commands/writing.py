@@ -9,6 +9,7 @@ from ...core import dirs, known_secrets
 from ...core.errors import HooklineError
 from ...core.exclusion import Rules
 from ...core.project import Project, find_project, recorded_project
+from ...core.text import plural
 from .. import forgetting
 from ..capture.history import History
 from ..capture.import_export import import_records, read_records
@@ -20,7 +21,6 @@ from ..search.semantic import embed_later
 from ..store import Store, store_path
 from ..store.projects import follow
 from ..store.repair import archive, restore, restore_claims, set_aside
-from ..text import counted
 from ..text.periods import between
 from . import FOLDER, confirm, current_profile, optional_project, project_option
 
@@ -42,9 +42,7 @@ def forget(
     with Store() as store:
         follow(store, project)
         if everything:
-            confirm(
-                f"Forget {counted(store.count(project.id), 'record')} of {project.id}?", yes=yes
-            )
+            confirm(f"Forget {plural(store.count(project.id), 'record')} of {project.id}?", yes=yes)
         if not ids:
             lines = forgetting.forget(
                 store, project, [], session=session or "", everything=everything
@@ -132,9 +130,9 @@ def _import_file(file: BinaryIO, project: str | None) -> None:
             _add_sessions(store, target, unassigned)
         added = _import_with_progress(store, profile, allowed)
         embed_later(store, profile, (target or find_project()).id)
-    click.echo(f"Imported {counted(added, 'record')}; {len(allowed) - added:,} already stored.")
+    click.echo(f"Imported {plural(added, 'record')}; {len(allowed) - added:,} already stored.")
     if left_out := len(records) - len(allowed):
-        click.echo(f"Left out {counted(left_out, 'record')} of excluded projects.")
+        click.echo(f"Left out {plural(left_out, 'record')} of excluded projects.")
 
 
 def _add_sessions(store: Store, project: Project, records: list[Record]) -> None:
@@ -176,7 +174,7 @@ def repair() -> None:
             restore_claims(store, profile.name, captures_tools=profile.captures_tools)
         kept = archive(damaged)
     click.echo(
-        f"Saved {counted(saved, 'record')} from the damaged store, and read {read:,} more from"
+        f"Saved {plural(saved, 'record')} from the damaged store, and read {read:,} more from"
         " Codex's session logs. Notes and imports in its lost pages are gone."
     )
     click.echo(f"The damaged file is now {kept}; delete it once you have checked the result.")

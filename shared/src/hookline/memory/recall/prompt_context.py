@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from ...core.rollout import typed_text
 from ..model import now, session_in
-from ..search.query import both_ends
+from ..search.query import searched_part
 from ..search.semantic import Meaning, embed_later
 from ..store.context import log_injection
 from ..text import clean
@@ -71,7 +71,7 @@ def recall_for_prompt(
     limit = options.recall_limit
     if options.recall_mode == "off" or limit == 0 or not event.prompt.strip():
         return ""
-    prompt = both_ends(clean(typed_text(event.prompt))).strip()
+    prompt = searched_part(clean(typed_text(event.prompt))).strip()
     # The mark outlasts a compaction. With two packages, each keeps its own.
     follow_up = not event.session_marks.first(f"prompted {event.thread_id}")
     if needs_no_memory(prompt, follow_up=follow_up):

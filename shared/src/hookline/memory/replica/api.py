@@ -13,6 +13,7 @@ from typing import Any, Self
 import httpx
 
 from ...core.redaction import MASK, redact
+from ...core.text import one_line
 from ..model import Record, Session
 from .addresses import is_loopback, problem_with, shown
 from .errors import (
@@ -187,8 +188,7 @@ class Client:
 
     def _safe(self, text: str) -> str:
         """One short line with no secret or control character, for `status` and the logs."""
-        text = redact(text.replace(self._key, MASK) if self._key else text)
-        return "".join(c if c.isprintable() else " " for c in text[:200])
+        return one_line(redact(text.replace(self._key, MASK) if self._key else text), 200)
 
 
 def objects(value: object) -> list[Json]:

@@ -7,6 +7,7 @@ from collections import Counter
 from math import log
 
 from ..store.index import Index
+from ..text import both_ends
 from ..text.english import STOP_WORDS
 from ..text.languages import Language
 from ..text.words import CHANGE_MARK, names_in, split_words
@@ -40,7 +41,7 @@ class Query:
     """`terms` are the ones to rank by. `counts` has how many records hold each word looked up."""
 
     def __init__(self, store: Store, project: str, text: str) -> None:
-        self.text = both_ends(text)
+        self.text = searched_part(text)
         self.names = names_in(self.text)
         self.language = Language(self.text)
         self.project = project
@@ -121,8 +122,8 @@ def idf(postings: int, total: int) -> float:
     return log(1 + (max(total - postings, 0) + 0.5) / (postings + 0.5))
 
 
-def both_ends(text: str) -> str:
-    return text if len(text) <= 2 * _ENDS else f"{text[:_ENDS]}\n{text[-_ENDS:]}"
+def searched_part(text: str) -> str:
+    return both_ends(text, _ENDS)
 
 
 def requests_in(prompt: str) -> list[str]:

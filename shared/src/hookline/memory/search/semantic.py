@@ -13,6 +13,7 @@ from ...core.errors import HooklineError
 from ...core.stemming import package_folder
 from ..store import FOLDER
 from ..store.vectors import Vectors
+from ..text import both_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,8 +79,7 @@ class Meaning:
             self._vectors = Vectors(store, project, model)
             command = jobs.python_command(f"{_MODULE}:answer_query", project)
             self._process = jobs.spawn(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
-            is_long = len(prompt) > 2 * _PROMPT_ENDS
-            self._prompt = prompt[:_PROMPT_ENDS] + prompt[-_PROMPT_ENDS:] if is_long else prompt
+            self._prompt = both_ends(prompt, _PROMPT_ENDS)
 
     def nearest(self) -> list[int]:
         """Wait for the model, and return the rowids of the records that are closest in meaning."""

@@ -79,14 +79,9 @@ def with_known_secrets_masked(record: Record) -> Record:
     return record
 
 
-def one_line(text: str) -> str:
-    """Without line breaks, terminal controls or invisible characters."""
-    line = " ".join(text.split())
-    return line if line.isprintable() else "".join(filter(str.isprintable, line))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def both_ends(text: str, length: int) -> str:
+    """So many characters of each end, since a long prompt or output often has its point last."""
+    return text if len(text) <= 2 * length else f"{text[:length]}\n{text[-length:]}"
 
 
 def is_question(text: str) -> bool:

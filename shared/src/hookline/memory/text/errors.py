@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from . import both_ends
+
 _ENDS = 20_000
 _LONGEST_LINE = 300
 _HINTS = (
@@ -41,7 +43,7 @@ _READERS = (
 
 def error_lines(output: str) -> list[str]:
     """The first and the last lines that name a particular error, without what varies."""
-    text = output if len(output) < 2 * _ENDS else f"{output[:_ENDS]}\n{output[-_ENDS:]}"
+    text = both_ends(output, _ENDS)
     if not any(map(text.lower().__contains__, _HINTS)):
         return []
     found = []

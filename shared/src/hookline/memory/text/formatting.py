@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from . import one_line
+from ...core.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
