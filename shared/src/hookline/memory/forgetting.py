@@ -10,8 +10,8 @@ from ..core.text import plural
 from .model import NOTE, Record
 from .replica.forgetting import withdraw_records
 from .store import FOLDER, WHOLE_PROJECT, WHOLE_SESSION, Store
-from .store.context import injected_remote_hit
 from .store.deletion import copies_of, erase
+from .store.injections import injected_remote_hit
 from .store.reverts import has_unerased, look_for_reverts, take_unerased
 from .text import opening_fingerprint
 from .timeline import default_page_path

@@ -14,7 +14,7 @@ from ..capture.import_export import export_lines
 from ..forgetting import follow_reverts
 from ..model import Record
 from ..store import open_for_reading
-from ..store.context import last_injection
+from ..store.injections import last_injection
 from ..store.pins import pinned
 from ..store.projects import stored_id
 from ..store.sessions import list_sessions

@@ -16,8 +16,9 @@ from ..capture.reader import catch_up
 from ..importing import progress_stream
 from ..profile import refuse_if_excluded
 from ..replica.backend import WORKER_TIMEOUT, Replica
+from ..replica.backoff import RECALL, SEND, Backoff
 from ..replica.errors import BackendError, RateLimitError
-from ..replica.outbox import ASIDE, READY, RECALL, SEND, Backoff, Outbox
+from ..replica.outbox import ASIDE, READY, Outbox
 from ..replica.sending import TIMEOUT, Sender
 from ..store import Store
 from ..store.captures import Claims

@@ -8,7 +8,7 @@ from ...core.rollout import typed_text
 from ..model import now, session_in
 from ..search.query import searched_part
 from ..search.semantic import Meaning, embed_later
-from ..store.context import log_injection
+from ..store.injections import log_injection
 from ..text import clean
 from ..text.formatting import entry, escape_markup, frame
 from ..text.periods import ALWAYS
@@ -69,7 +69,7 @@ def recall_for_prompt(
     context: ModelContext,
 ) -> str:
     limit = options.recall_limit
-    if options.recall_mode == "off" or limit == 0 or not event.prompt.strip():
+    if not options.recalls or not event.prompt.strip():
         return ""
     prompt = searched_part(clean(typed_text(event.prompt))).strip()
     # The mark outlasts a compaction. With two packages, each keeps its own.

@@ -16,6 +16,7 @@ from ...core.redaction import MASK, redact
 from ...core.text import one_line
 from ..model import Record, Session
 from .addresses import is_loopback, problem_with, shown
+from .backoff import LONGEST_WAIT
 from .errors import (
     BackendError,
     ConfigurationError,
@@ -24,7 +25,7 @@ from .errors import (
     ServerError,
     UnreachableError,
 )
-from .outbox import LONGEST_WAIT, Item, Outbox
+from .outbox import Item, Outbox
 
 Json = dict[str, Any]
 

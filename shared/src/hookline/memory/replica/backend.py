@@ -9,7 +9,8 @@ from ...core.sqlite import Lock
 from ..profile import Backend
 from ..store import FOLDER
 from . import JOB
-from .outbox import END, READY, RECALL, RECORD, SEND, START, Backoff, Outbox
+from .backoff import RECALL, SEND, Backoff
+from .outbox import END, READY, RECORD, START, Outbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

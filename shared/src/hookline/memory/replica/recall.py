@@ -14,8 +14,8 @@ from ..model import Session
 from ..profile import RemoteHit
 from ..store import Store
 from .backend import Replica
+from .backoff import RECALL, Backoff, record_error
 from .errors import BackendError, ServerError
-from .outbox import RECALL, Backoff, record_error
 
 if TYPE_CHECKING:
     from .api import Api, Found

@@ -9,8 +9,9 @@ from ...core.project import recorded_project
 from ..profile import is_excluded
 from .api import Api
 from .backend import Replica
+from .backoff import SEND, Backoff, record_error
 from .errors import BackendError, Paced, RejectedError, ServerError
-from .outbox import LEFT_OUT, RECORD, SEND, Backoff, Item, Outbox, record_error
+from .outbox import LEFT_OUT, RECORD, Item, Outbox
 
 TIMEOUT = 10
 

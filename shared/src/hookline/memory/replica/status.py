@@ -15,8 +15,9 @@ from ..store.captures import Claims
 from ..store.projects import stored_id
 from .addresses import problem_with
 from .backend import Replica
+from .backoff import RECALL, SEND, Backoff
 from .errors import BackendError
-from .outbox import ASIDE, DROPPED, LEFT_OUT, RECALL, SEND, Backoff, Outbox
+from .outbox import ASIDE, DROPPED, LEFT_OUT, Outbox
 
 _REASONS_SHOWN = 5
 _CHECK_TIMEOUT = 5

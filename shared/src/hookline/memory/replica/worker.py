@@ -11,8 +11,8 @@ from ...core.project import find_project
 from ..profile import Profile
 from ..store import Store, store_path
 from .backend import WORKER_TIMEOUT, Replica, needs_worker
+from .backoff import SEND, Backoff, record_error
 from .errors import BackendError
-from .outbox import SEND, Backoff, record_error
 
 if TYPE_CHECKING:
     from .api import Api
