@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import contextmanager
 from itertools import zip_longest
 
 from ..core import known_secrets
@@ -25,6 +26,8 @@ from .text.periods import ALWAYS, Span, between
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ..core.mcp.tools import Call
     from .model import Record
     from .profile import Profile
@@ -150,11 +153,12 @@ class ToolHandlers:
             local, remote = ([r for r in hits if _is_within(r, span)] for hits in (local, remote))
         return [each for pair in zip_longest(local, remote) for each in pair if each][:limit]
 
-    def _store(self) -> Store:
-        store = Store()
-        follow(store, self._project)
-        forgetting.follow_reverts(store)
-        return store
+    @contextmanager
+    def _store(self) -> Iterator[Store]:
+        with Store() as store:
+            follow(store, self._project)
+            forgetting.follow_reverts(store)
+            yield store
 
     def _list(self, name: str) -> list[str]:
         return [each.strip() for each in self._arguments.get(name, "").split(",") if each.strip()]

@@ -42,7 +42,9 @@ class History:
     For a `repair`, those that hooks have read count too, and expired tool calls do not.
     """
 
-    def __init__(self, only: Project | None = None, since: float = 0, *, repair: bool = False):
+    def __init__(
+        self, only: Project | None = None, since: float = 0, *, repair: bool = False
+    ) -> None:
         self.only, self.since, self.repair = only, since, repair
         self.unreadable: list[str] = []
         self.project_of = functools.cache(_project)

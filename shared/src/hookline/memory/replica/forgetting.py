@@ -43,8 +43,8 @@ def _delivered(store: Store) -> list[str]:
     for place, remote in store.db.execute(f"SELECT place, remote FROM deliveries WHERE {_CHOSEN}"):
         remotes[place].append(remote)
     return [
-        f"{place} still holds {len(ids)} of them{_listed(ids)}. They will not be recalled here;"
-        " delete them there to be rid of them."
+        f"{place} still holds {len(ids)} of them{_listed(ids)}. They will not be recalled here,"
+        " but anyone who shares them there still gets them until you delete them there."
         for place, ids in remotes.items()
     ]
 

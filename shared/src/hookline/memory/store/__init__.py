@@ -77,10 +77,9 @@ class Store:
         _refuse_if_emptied(self.path)
         if not read_only:
             dirs.make_private(os.path.dirname(self.path))
+        connect = sqlite.connect_read_only if read_only else sqlite.connect
         try:
-            self.db = (sqlite.connect_read_only if read_only else sqlite.connect)(
-                self.path, timeout
-            )
+            self.db = connect(self.path, timeout)
         except sqlite3.Error as error:
             raise self._explained(error) from error
         try:
@@ -97,10 +96,15 @@ class Store:
         )
         if (version := self.version("store")) < len(MIGRATIONS):
             self.migrate("store", MIGRATIONS)
-        # Version 1 did not track checkouts, and each must be known before it changes.
+        if version == 1:
+            self._register_checkouts()
+
+    def _register_checkouts(self) -> None:
+        """Version 1 did not track checkouts, and each must be known before it changes."""
         roots = "SELECT root FROM sessions GROUP BY root ORDER BY max(number) DESC LIMIT 100"
-        for (root,) in self.db.execute(roots).fetchall() if version == 1 else ():
-            _ = os.path.isdir(root) and find_project(root).key
+        for (root,) in self.db.execute(roots).fetchall():
+            if os.path.isdir(root):
+                _ = find_project(root).key  # Asking for the key records the checkout.
 
     def transaction(self) -> sqlite3.Connection:
         """Take the write lock. Use as `with store.transaction():`, which commits or rolls back."""
@@ -206,7 +210,7 @@ class Store:
         return self.scalar("SELECT slot FROM records WHERE id = ? AND project = ?", id, project)
 
     def select(self, clause: str, *parameters: object) -> Iterator[tuple[int, Record]]:
-        """Slots and records, for an SQL clause that starts after `WHERE`."""
+        """Rowids and records, for an SQL clause that starts after `WHERE`."""
         query = f"SELECT slot, {_COLUMNS} FROM records WHERE {clause}"
         for rowid, *fields, details in self.db.execute(query, parameters):
             record = Record(*fields)

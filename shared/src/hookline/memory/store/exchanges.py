@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..model import ASSISTANT, TOOL, USER
 from . import rowids
 from .schema import SOURCE_MIGRATIONS
-from .sessions import block_of
+from .sessions import session_range
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,14 +45,14 @@ def next_exchange(store: Store, exchange: Exchange) -> Exchange:
 
 
 def last_exchange(store: Store, project: str, session: str) -> Exchange:
-    first, last = block_of(store, project, session, rowids.MESSAGES)
+    first, last = session_range(store, project, session, rowids.MESSAGES)
     prompt = _find(store, USER, last, first - last)
     return next((exchange_at(store, *each) for each in prompt.items()), {})
 
 
 def tool_calls_of(store: Store, record: Record) -> list[Record]:
     """Those of the record's turn, latest first, if it is the session's last."""
-    block = block_of(store, record.project, record.session, rowids.TOOLS)
+    block = session_range(store, record.project, record.session, rowids.TOOLS)
     calls = store.select(f"slot BETWEEN ? AND ? ORDER BY slot DESC LIMIT {_MAX_CALLS}", *block)
     return [call for _, call in calls if call.role == TOOL and call.turn == record.turn]
 

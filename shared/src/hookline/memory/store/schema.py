@@ -16,7 +16,7 @@ _VERSION_1 = (
         ended TEXT,
         UNIQUE (project, id)
     )""",
-    # slots.py explains the key. `arrival` orders records across sessions.
+    # rowids.py explains `slot`. `arrival` orders records across sessions.
     """CREATE TABLE records (
         slot INTEGER PRIMARY KEY,
         arrival INTEGER NOT NULL UNIQUE,

@@ -33,7 +33,7 @@ def list_sessions(
     keys = ("id", "started", "updated", "records", "prompts", "ended")
     sessions = [dict(zip(keys, row, strict=True)) for row in rows]
     for session in sessions:
-        opening = _first(store, project, session["id"], USER, "ASC")
+        opening = _first_prompt(store, project, session["id"])
         session["title"] = opening.text[:_TITLE] if opening else ""
         session["author"] = opening.author if opening else ""
         session["branch"] = opening.branch if opening else ""
@@ -58,17 +58,17 @@ def records_in(
 ) -> Iterator[Record]:
     """A session's records of one kind, in order, between two Unix times."""
     clause = f"slot BETWEEN ? AND ? AND {_SECONDS} BETWEEN ? - 1 AND ? + 1 ORDER BY slot"
-    found = store.select(clause, *block_of(store, project, session, kind), since, until)
+    found = store.select(clause, *session_range(store, project, session, kind), since, until)
     return (record for _, record in found if since <= record.moment <= until)
 
 
-def _first(store: Store, project: str, session: str, role: str, order: str) -> Record | None:
-    block = block_of(store, project, session, rowids.MESSAGES)
-    clause = f"slot BETWEEN ? AND ? AND role = ? ORDER BY slot {order} LIMIT 1"
-    return next(iter(dict(store.select(clause, *block, role)).values()), None)
+def _first_prompt(store: Store, project: str, session: str) -> Record | None:
+    block = session_range(store, project, session, rowids.MESSAGES)
+    clause = "slot BETWEEN ? AND ? AND role = ? ORDER BY slot LIMIT 1"
+    return next(iter(dict(store.select(clause, *block, USER)).values()), None)
 
 
-def block_of(store: Store, project: str, session: str, kind: int) -> tuple[int, int]:
+def session_range(store: Store, project: str, session: str, kind: int) -> tuple[int, int]:
     query = "SELECT number FROM sessions WHERE project = ? AND id = ?"
     number = store.scalar(query, project, session)
     return rowids.block_range(store.project_number(project), kind, number)

@@ -55,10 +55,11 @@ def quotations(context: str) -> list[str]:
 
 def entry(record: Record, text: str) -> str:
     """One line for a record, of which `text` is the part to show."""
-    who = record.details.get("backend") or record.role
-    if record.details.get("subagent"):
-        who = "subagent"
-    source = f"{record.day or 'undated'}, {str(who)[:40]}, id {record.id[:80]}"
+    backend = record.details.get("backend")
+    who = "subagent" if record.details.get("subagent") else str(backend or record.role)[:40]
+    if backend and record.author:  # A teammate's "I prefer tabs" is not the user's.
+        who += f" from {re.sub(r'[],[]', ' ', record.author[:40])}"
+    source = f"{record.day or 'undated'}, {who}, id {record.id[:80]}"
     return f"- {escape_markup(f'[{source}] {text}')}"
 
 
