@@ -222,7 +222,7 @@ def test_a_backends_copy_of_this_session_or_of_a_forgotten_record_is_dropped(
 def test_a_backends_hit_names_its_author(thread, bridge):
     bridge.connect().hits = [theirs := hit(FACT)]
     theirs.record.author = "Ada]"
-    assert f"crosmos from Ada , id mem_1] {FACT}" in thread().ask(QUESTION)
+    assert f"Ada on crosmos, id mem_1] {FACT}" in thread().ask(QUESTION)
 
 
 def test_a_backends_hit_can_be_forgotten(thread, bridge):

@@ -58,7 +58,7 @@ def entry(record: Record, text: str) -> str:
     backend = record.details.get("backend")
     who = "subagent" if record.details.get("subagent") else str(backend or record.role)[:40]
     if backend and record.author:  # A teammate's "I prefer tabs" is not the user's.
-        who += f" from {re.sub(r'[],[]', ' ', record.author[:40])}"
+        who = f"{record.author[:40].replace(',', '').replace(']', '')} on {who}"
     source = f"{record.day or 'undated'}, {who}, id {record.id[:80]}"
     return f"- {escape_markup(f'[{source}] {text}')}"
 
