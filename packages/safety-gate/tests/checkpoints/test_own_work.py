@@ -161,6 +161,24 @@ def test_work_is_set_aside_until_the_user_restores_it(project, agent):
     assert project.cli("aside") == "Nothing is set aside.\n"
 
 
+def test_a_change_of_mode_alone_is_set_aside_and_restored(project):
+    project.sh("chmod +x src/clean.py")
+    before = project.state()
+    project.tool("set_aside", paths=["src/clean.py"])
+    assert project.state() != before
+    (entry,) = json.loads(project.cli("aside", "list", "--json"))
+    project.cli("aside", "restore", entry["id"])
+    assert project.state() == before
+
+
+@pytest.mark.parametrize("replacement", ["ln -s ../elsewhere src", "echo text > src"])
+def test_nothing_is_set_aside_through_what_has_replaced_a_folder(project, home, replacement):
+    project.sh(f"mv src ../elsewhere; {replacement}")
+    before = project.state(), project.state(home / "elsewhere")
+    assert project.tool("set_aside", paths=["."]).startswith("Error")
+    assert (project.state(), project.state(home / "elsewhere")) == before
+
+
 def test_what_is_set_aside_is_outside_the_limits_until_it_is_dropped(project, agent):
     SETTINGS.save("checkpointFileMb", 1)
     SETTINGS.save("checkpointTotalMb", 1)

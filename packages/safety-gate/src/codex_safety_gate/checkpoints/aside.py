@@ -11,11 +11,12 @@ from typing import Any
 
 from .._hookline.core import dirs, files, git
 from .._hookline.core.errors import HooklineError
-from .._hookline.core.project import Project, find_project, is_within
+from .._hookline.core.project import Project, find_project
 from . import store
+from .commits import STATUS, names_in
 from .scan import read_bytes
 from .scope import relative_to
-from .versions import content_id
+from .versions import ancestors, content_id
 from .writer import put
 
 FORMAT = 1
@@ -39,9 +40,8 @@ def unsaved_files(path: str) -> list[str]:
     spec = f":(literal){relative_to(root, path) or '.'}"
     if not repository.git_dir or git.ask(root, "check-ignore", "--", path):
         return _all_files(path)
-    options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
-    listed = git.output(root, "status", *options, "--", spec, timeout=_TIMEOUT).split("\0")[:-1]
-    paths = dict.fromkeys(os.path.normpath(os.path.join(root, entry[3:])) for entry in listed)
+    status = git.output(root, *STATUS, "--", spec, timeout=_TIMEOUT)
+    paths = dict.fromkeys(os.path.normpath(os.path.join(root, name)) for name in names_in(status))
     # A folder in the list is a repository of its own, whose history no copy of files would keep.
     return [one for one in paths if os.path.islink(one) or not os.path.isdir(one)]
 
@@ -50,7 +50,9 @@ def set_aside(project: Project, paths: Sequence[str], reason: str) -> str:
     """Copy the files, then put back their committed versions or remove them. Returns the id."""
     entry_id = os.urandom(3).hex()
     home = os.path.join(folder(), entry_id)
-    committed = {path: _committed(path) for path in paths}
+    for path in paths:
+        _refuse_displaced(path, project.root)
+    committed = _committed(paths)
     left = {
         relative_to(project.root, p): one and content_id(one[0]) for p, one in committed.items()
     }
@@ -100,7 +102,7 @@ def restore(entry: dict[str, Any], root: str) -> list[str]:
     for name, left in entry["left"].items():
         path, copy = os.path.normpath(os.path.join(root, name)), copy_of(entry, name)
         present = _id_of(path)
-        if present == _id_of(copy):
+        if present == _id_of(copy) != left:  # With the same bytes as `left`, its mode differed.
             continue
         if present != left or os.path.realpath(os.path.dirname(path)) != os.path.dirname(path):
             kept.append(name)
@@ -131,19 +133,37 @@ def _all_files(path: str) -> list[str]:
     return found
 
 
-def _committed(path: str) -> tuple[bytes, int] | None:
-    """A file's bytes and mode as a checkout would write them, or None if it is not committed."""
-    repository = find_project(os.path.dirname(path))
-    if not repository.git_dir or not is_within(path, repository.root):
-        return None
-    root, name = repository.root, relative_to(repository.root, path)
-    listed = git.ask(root, "ls-tree", "-z", "HEAD", "--", f":(literal){name}") or ""
-    if (mode := _GIT_MODES.get(listed.partition(" ")[0])) is None:
-        return None
-    done = git.run(root, "cat-file", "--filters", f"HEAD:{name}", timeout=_TIMEOUT)
-    if done.returncode:
-        raise HooklineError(f"Git cannot give the committed version of {name}.")
-    return done.stdout, mode
+def _refuse_displaced(path: str, root: str) -> None:
+    """Git lists the files of a folder that something has replaced. Never write through that."""
+    for name in ancestors(relative_to(root, path)):
+        parent = os.path.join(root, name)
+        if os.path.islink(parent) or os.path.isfile(parent):
+            raise HooklineError(f"{name} was a folder and is none now. Leave it to the user.")
+
+
+def _committed(paths: Sequence[str]) -> dict[str, tuple[bytes, int] | None]:
+    """Each file's bytes and mode as a checkout would write them, or None if it is not committed."""
+    found: dict[str, tuple[bytes, int] | None] = dict.fromkeys(paths)
+    modes: dict[str, dict[str, int]] = {}
+    for path in paths:
+        repository = find_project(os.path.dirname(path))
+        root, name = repository.root, relative_to(repository.root, path)
+        if root not in modes:
+            modes[root] = _committed_modes(root) if repository.git_dir else {}
+        if name in modes[root]:
+            done = git.run(root, "cat-file", "--filters", f"HEAD:{name}", timeout=_TIMEOUT)
+            if done.returncode:
+                raise HooklineError(f"Git cannot give the committed version of {name}.")
+            found[path] = done.stdout, modes[root][name]
+    return found
+
+
+def _committed_modes(root: str) -> dict[str, int]:
+    if git.run(root, "rev-parse", "-q", "--verify", "HEAD", timeout=_TIMEOUT).returncode:
+        return {}  # It has no commit yet.
+    listed = git.output(root, "ls-tree", "-r", "-z", "HEAD", timeout=_TIMEOUT).split("\0")
+    modes = {entry.partition("\t")[2]: entry.partition(" ")[0] for entry in listed}
+    return {name: _GIT_MODES[mode] for name, mode in modes.items() if mode in _GIT_MODES}
 
 
 def _copy(source: str, destination: str) -> None:

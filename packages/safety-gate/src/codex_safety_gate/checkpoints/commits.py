@@ -15,9 +15,15 @@ if TYPE_CHECKING:
 
     from .store import Budget
 
+STATUS = ("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
 _BATCH = 500
 # Reflog messages of the moves that keep to the same line of work.
 _SAME_LINE = ("commit", "cherry-pick", "revert", "reset")
+
+
+def names_in(status: str) -> list[str]:
+    """From what `git STATUS` prints: the changed files, and then the untracked ones."""
+    return [entry[3:].rstrip("/") for entry in status.split("\0")[:-1]]
 
 
 class Repository:
@@ -72,9 +78,7 @@ class Repository:
         return set() if changed is None else {*map(self._outer, listed - {*changed.split("\0")})}
 
     def unsaved_files(self) -> list[str]:
-        """The changed files, and then the untracked ones."""
-        options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules")
-        return [self._outer(entry[3:].rstrip("/")) for entry in self._names("status", *options)]
+        return [*map(self._outer, names_in(os.fsdecode(self._run(*STATUS))))]
 
     def committed(self, commit: str, paths: Sequence[str]) -> dict[str, str]:
         """The id that each of these files has in a commit."""
