@@ -104,3 +104,5 @@ def test_an_ignored_folder_may_hold_a_repository_with_work(gate, command):
     assert "unpushed" not in str(gate.hook(command)[0])
     gate.git("commit", "--allow-empty", "-m", "Mine", folder=gate.project / "clones/acme/lib")
     assert "clones/acme/lib, a repository with unpushed work" in gate.hook(command)[0]
+    gate.write("clones/acme/lib/.git/config", "[damaged")
+    assert "clones/acme/lib, a repository with unpushed work" in gate.hook(command)[0]

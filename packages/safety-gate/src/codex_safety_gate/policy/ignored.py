@@ -7,7 +7,6 @@ import os
 from .._hookline.core import deadline
 from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, Overreach
-from ..git import ask
 from . import names
 from .context import Finding, PolicyContext
 
@@ -56,8 +55,7 @@ def _has_work(context: PolicyContext, folder: str) -> bool:
         return True
     # The commits of a linked worktree stay in its main repository.
     has_own_commits = os.path.isdir(os.path.join(folder, ".git"))
-    unpushed = ["rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes"]
-    return has_own_commits and bool(ask(folder, *unpushed))
+    return has_own_commits and repository.may_have_unpushed_commits()
 
 
 def _walk(top: str) -> Iterator[tuple[str, list[str], list[str]]]:

@@ -197,7 +197,7 @@ def _in_project(
         if tree != path and is_within(tree, path) and (inner := context.repositories.holding(tree)):
             files |= inner.unsaved(tree)
     is_nested_clone = repository.root == path != root and not selection
-    if is_nested_clone and not names.is_output(relative) and repository.has_unpushed_commits():
+    if is_nested_clone and not names.is_output(relative) and repository.may_have_unpushed_commits():
         yield Finding("delete-uncommitted", f"{context.shown(path)}, a repository of its own")
     deep = action != "unlink"
     yield from _judge_losses(

@@ -67,8 +67,10 @@ class Repository:
         start, end = (bisect_left(self._paths, folder + chr(ord(os.sep) + n)) for n in (0, 1))
         return [(file, self._state(file)) for file in (path, *self._paths[start:end])]
 
-    def has_unpushed_commits(self) -> bool:
-        return bool(ask(self.root, "rev-list", "-1", "--branches", "--not", "--remotes"))
+    def may_have_unpushed_commits(self) -> bool:
+        """Stashes count, and so does a repository that git refuses to read."""
+        local = ("--branches", "--glob=refs/stas[h]")  # As a glob, it need not exist.
+        return ask(self.root, "rev-list", "-1", *local, "--not", "--remotes") != ""
 
     def ignores(self, path: str) -> bool:
         return ask(self.root, "check-ignore", "-q", "--", path) is not None
