@@ -10,12 +10,16 @@ if TYPE_CHECKING:
 MODIFIED, STAGED, UNTRACKED, IGNORED = "modified", "staged", "untracked", "ignored"
 TRACKED_WORK = (MODIFIED, STAGED)
 
+# Actions of a FileEffect: those that change nothing, and those that take a name from its folder.
+READS = ("use", "read", "search", "copy", "upload", "stage", "force-stage")
+REMOVALS = ("delete", "unlink", "move", "git-remove")
+
 
 class Selection:
     """Some of the paths below a folder, as `find` or `git ls-files` picks them.
 
     The folder is never walked. The policy asks `accepts(path, state)` about the few paths
-    that matter. `names` are the patterns that the command asked for by name.
+    that matter. `names` are the patterns to which the command limits itself, if it does.
     """
 
     __slots__ = ("accepts", "names")
@@ -208,11 +212,17 @@ class Unstash(Effect):
 
 
 class Push(Effect):
-    """`mode` is plain, lease, force or delete. With no `branch`, git's settings choose."""
+    """`mode` is plain, lease, force or delete. With no `branch`, git's settings choose.
 
-    __slots__ = ("branch", "current", "folder", "mode")
+    `source` is the revision that is sent, if the command names one.
+    """
 
-    def __init__(self, folder: str, mode: str, branch: str | None, current: str) -> None:
+    __slots__ = ("branch", "current", "folder", "mode", "source")
+
+    def __init__(
+        self, folder: str, mode: str, branch: str | None, current: str, source: str = ""
+    ) -> None:
+        self.source = source
         self.folder = folder
         self.mode = mode
         self.branch = branch

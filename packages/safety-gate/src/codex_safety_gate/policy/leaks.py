@@ -10,9 +10,11 @@ import os
 import re
 
 from .._hookline.core import deadline, git
-from ..analysis.effects import MODIFIED, STAGED, Commit, FileEffect, Push, Run
+from .._hookline.core.project import is_within
+from ..analysis.effects import IGNORED, MODIFIED, STAGED, Commit, FileEffect, Push, Run
 from ..analysis.markers import DOWNLOAD, UNKNOWN, is_known
 from .context import Finding, PolicyContext
+from .repositories import Repository, selected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,9 +62,10 @@ def judge_commit(context: PolicyContext, commit: Commit) -> Iterator[Finding]:
         return
     files = repository.unsaved(path)
     taken = [file for file, state in files.items() if state in commit.states]
-    for file in taken[:_MAX_FILES]:
+    taken += _staged_before(context, commit, repository, path)
+    for file in list(dict.fromkeys(taken))[:_MAX_FILES]:
         deadline.check()
-        if files[file] == STAGED and context.is_secret(file, by_name=True):
+        if files.get(file) == STAGED and context.is_secret(file, by_name=True):
             yield context.finding("secret-commit", file)
         elif what := _secret_in(context, _read(file), file, repository.root):
             yield _finding(context.shown(file), what)
@@ -71,11 +74,35 @@ def judge_commit(context: PolicyContext, commit: Commit) -> Iterator[Finding]:
         yield from _in_diff(context, repository.root, "diff", "--cached")
 
 
+def _staged_before(
+    context: PolicyContext, commit: Commit, repository: Repository, folder: str
+) -> Iterator[str]:
+    """What `git add` takes by a pattern or by force, which no `Save` stands for."""
+    effects = context.trace.effects
+    for effect in effects[: effects.index(commit)]:
+        if not isinstance(effect, FileEffect) or not effect.action.endswith("stage"):
+            continue
+        top = context.places.real(effect.target.path, follow=False)
+        files = selected(effect.target.selection, top, repository.unsaved(top), deep=False)
+        for file, state in files.items():
+            if is_within(file, folder) and (state != IGNORED or effect.action == "force-stage"):
+                yield file
+
+
 def judge_push(context: PolicyContext, push: Push) -> Iterator[Finding]:
     repository = context.repositories.holding(push.folder) if os.path.isabs(push.folder) else None
     if repository and push.mode != "delete":
-        unpushed = ["-p", f"-{_MAX_COMMITS}", "--format=", "HEAD", "--not", "--remotes"]
+        sent = _revision_sent(repository.root, push)
+        unpushed = ["-p", f"-{_MAX_COMMITS}", "--format=", sent, "--not", "--remotes"]
         yield from _in_diff(context, repository.root, "log", *unpushed, is_history=True)
+
+
+def _revision_sent(root: str, push: Push) -> str:
+    """A branch that is not there yet is one that the call makes from HEAD."""
+    if push.source == "*":
+        return "--branches"
+    name = push.source or push.current
+    return (git.ask(root, "rev-parse", "-q", "--verify", f"{name}^{{commit}}") or "HEAD").strip()
 
 
 def _in_diff(

@@ -115,7 +115,7 @@ def _push(call: Call) -> None:
         how = "force" if refspec[:1] == "+" else "delete" if destination and not source else mode
         branch = (destination or source or "*" * len(colon)).removeprefix("refs/")
         branch = current if branch in ("HEAD", "@") else branch.removeprefix("heads/")
-        shell.trace.effects.append(Push(shell.cwd, how, branch, current))
+        shell.trace.effects.append(Push(shell.cwd, how, branch, current, source))
 
 
 def _subtree(call: Call) -> None:
