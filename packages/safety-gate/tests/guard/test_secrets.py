@@ -232,6 +232,31 @@ def test_a_real_secret_is_neither_committed_nor_pushed(gate):
     assert gate.rule("git commit -am 'Known already' && git push") is None
 
 
+def test_a_secret_is_found_however_it_was_staged(gate):
+    gate.write("config.php", f"<?php $key = '{KEY}';")
+    gate.write("build/keys.js", f"key = '{KEY}'")
+    assert gate.rule("git add *.php && git commit -m Config && git push") == "secret-commit"
+    assert gate.rule("git add -f build/keys.js && git commit -m Keys") == "secret-commit"
+    assert gate.rule("git add '*.md' && git commit -m Docs") is None
+
+
+def test_a_push_is_checked_for_the_branch_that_it_sends(gate):
+    gate.git("switch", "-c", "leaky")
+    gate.write("config.php", f"<?php $key = '{KEY}';")
+    gate.git("add", "config.php")
+    gate.git("commit", "-m", "By the user")
+    assert gate.rule("git push origin feature") is None
+    assert gate.rule("git switch -c fresh && git push origin fresh") == "secret-commit"
+    gate.git("switch", "feature")
+    assert gate.rule("git push origin leaky:review") == "secret-commit"
+
+
+def test_a_folder_that_find_leaves_out_does_not_limit_its_search(gate):
+    search = r"find . \( -name .git -o -name dist \) -prune -o -type f -exec grep {} {{}} +"
+    assert gate.rule(search.format("PASSWORD")) == "secret-read"
+    assert gate.rule(search.format("absent")) is None
+
+
 def after(response, tool="Bash"):
     payload = {"hook_event_name": "PostToolUse", "session_id": "session", "tool_name": tool}
     answer = dispatch.answer(INTEGRATION, payload | {"tool_response": response}, ["--entry=mask"])

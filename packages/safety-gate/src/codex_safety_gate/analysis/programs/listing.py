@@ -39,9 +39,8 @@ class Expression:
     def __init__(self, args: list[str]) -> None:
         self._pending = args[::-1]
         self._depths = {"-mindepth": 0, "-maxdepth": 4096}
-        self._names: list[str] = []
         self.actions: list[Node] = []
-        self._root = self._alternatives(0, False)
+        self._root = self._alternatives(0)
         if not self.actions:
             self.actions = [Node("-print")]
             self._root = Node("and", [self._root, *self.actions])
@@ -49,23 +48,23 @@ class Expression:
     def _take(self) -> str:
         return self._pending.pop() if self._pending else ""
 
-    def _alternatives(self, depth: int, negated: bool) -> Node:
+    def _alternatives(self, depth: int) -> Node:
         branches = [Node("and")]
         while self._pending and (word := self._take()) != ")":
             if word in ("-o", "-or", ","):
                 branches.append(Node("and"))
             elif word not in ("-a", "-and"):
-                branches[-1].children.append(self._term(word, depth + 1, negated))
+                branches[-1].children.append(self._term(word, depth + 1))
         parts = [one.children[0] if len(one.children) == 1 else one for one in branches]
         return Node("or", parts) if len(parts) > 1 else parts[0]
 
-    def _term(self, word: str, depth: int, negated: bool) -> Node:
+    def _term(self, word: str, depth: int) -> Node:
         if depth > MAX_DEPTH:
             raise ShellLimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
         if word == "(":
-            return self._alternatives(depth, negated)
+            return self._alternatives(depth)
         if word in ("!", "-not"):
-            return Node("not", [self._term(self._take(), depth + 1, not negated)])
+            return Node("not", [self._term(self._take(), depth + 1)])
         node = Node(word)
         if word in _EXECS:
             while self._pending and (part := self._take()) not in (";", "+"):
@@ -74,8 +73,6 @@ class Expression:
             node.value = self._take()
         if word in self._depths and node.value.isdecimal():
             self._depths[word] = int(node.value[:9])
-        elif word in ("-name", "-iname") and not negated and self._pending[-1:] != ["-prune"]:
-            self._names.append(node.value)
         elif word in _EXECS or word in _PRINTS or word == "-delete":
             self.actions.append(node)
         return node
@@ -106,7 +103,27 @@ class Expression:
                 return typed_root not in (".", "./") and action in reached(path)
             return is_entered(path.rpartition(os.sep)[0] or os.sep) and action in reached(path)
 
-        return Selection(accepts, self._names)
+        return Selection(accepts, _names_reaching(action, self._root) or ())
+
+
+def _names_reaching(action: Node, node: Node) -> list[str] | None:
+    """A file has one of these names, if there are any, when it reaches an action inside `node`."""
+    if node is action:
+        return []
+    for index, child in enumerate(node.children):
+        if (names := _names_reaching(action, child)) is not None:
+            passed = node.children[:index] if node.name == "and" else []
+            return [name for test in passed for name in _names_passing(test)] + names
+    return None
+
+
+def _names_passing(test: Node) -> list[str]:
+    """Empty if a file of any name may pass."""
+    if test.name in ("-name", "-iname"):
+        return [test.value]
+    parts = [_names_passing(child) for child in test.children]
+    is_limited = test.name == "and" or (test.name == "or" and all(parts))
+    return [name for part in parts for name in part] if is_limited else []
 
 
 def _outcomes(node: Node, shown: str, path: str, reached: list[Node]) -> bool | None:
