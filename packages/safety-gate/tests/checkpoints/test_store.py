@@ -58,6 +58,9 @@ def test_a_call_known_to_leave_the_project_alone_saves_nothing(agent, command):
         '"$(which ls)"',
         "env A=1 timeout 5 mytool",
         "python -c 'import app'",
+        "task clean",
+        "poe clean",
+        "hatch run ls",
     ],
 )
 def test_any_other_call_saves_everything(agent, command):

@@ -135,6 +135,12 @@ rd /s /q "%~dp0%~1"
     assert "clean.bat:10" in gate.hook(".\\clean.bat all")[0]
 
 
+def test_a_long_loop_of_cmd_is_followed_to_its_end(gate):
+    names = " ".join(f"old{number}.txt" for number in range(60))
+    assert gate.rule(f"for %f in ({names}) do del %f") is None
+    assert gate.rule(f"for %f in ({names} src\\app.py) do del %f") == "delete-uncommitted"
+
+
 def test_a_zsh_script_is_read(gate):
     gate.write("tidy", "#!/bin/zsh\nfor f ($1/*(.)) rm $f\n")
     assert gate.rule("./tidy build") is None
@@ -149,6 +155,7 @@ def test_a_zsh_script_is_read(gate):
         ("dir /s /b src", set()),
         ("'x' | Set-Content docs\\new.md; Remove-Item README.md", {"docs/new.md", "README.md"}),
         ("Invoke-Build", None),
+        ("if (Test-Path a) { $f = 'a' } else { $f = 'b' }; 'x' | Add-Content $f", None),
         ("Get-Date; [Shop.Tool]::Run()", None),
         ("$x = [xml](gc a.xml); $x.Save('a.xml')", None),
         ("Get-Date; iex $(tool)", None),

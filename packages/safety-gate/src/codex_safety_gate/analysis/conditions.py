@@ -123,12 +123,14 @@ def _term(shell: Shell, words: list[str]) -> bool | None:
             if all(len(number) < 19 and number.isdigit() for number in (left, right)):
                 return bool(getattr(operator, sign[1:])(int(left), int(right)))
         case ["-e" | "-f" | "-d" | "-s" | "-r" | "-x" as kind, word]:
-            return _exists(kind, shell.path(word)) if word else False
+            return _exists(shell, kind, shell.path(word)) if word else False
     return None
 
 
-def _exists(kind: str, path: str) -> bool | None:
+def _exists(shell: Shell, kind: str, path: str) -> bool | None:
     """Only a file's presence is taken as certain: the call itself may create a missing one."""
+    if shell.trace.may_have_removed(path):
+        return None
     is_there = os.path.isdir(path) if kind == "-d" else os.path.isfile(path)
     if kind == "-e":
         is_there = os.path.exists(path)

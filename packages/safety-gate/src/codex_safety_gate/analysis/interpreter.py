@@ -115,6 +115,7 @@ class _Fork:
 
     def join(self) -> None:
         shell = self._shell
+        shell.trace.is_ambiguous |= bool(self._changes) or self._after != self._before
         shell.variables |= self._changes
         shell.cwd, shell.arguments = self._after
         shell.guessed |= {*self._changes, *["@"] * (shell.arguments != self._before[1])}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 
 from . import word_set
 from .effects import Reveal, Run
@@ -27,6 +28,8 @@ _READS = word_set("""
 _WRITES = word_set("write create edit update append save put patch replace insert modify add set")
 _DELETES = word_set("delete del destroy purge wipe terminate erase remove rm unpublish")
 _EMPTIES = word_set("drop truncate reset flush clear empty")
+# With one of these words, a tool that begins like a read may change files: `search_and_replace`.
+_MAY_CHANGE = word_set("and fix format lint download replace")
 _RUNS = word_set("exec execute run shell bash sh terminal command commands cmd cli call ssh start")
 _QUERIES = word_set("sql query queries statement migration execute exec run transaction cypher")
 _STORES = word_set("database databases db table tables collection schema keyspace index bucket")
@@ -109,6 +112,8 @@ class _ToolCall:
         if self.verb in _READS:
             if self.words[-1:] == ["secret"] or self.words[-2:] == ["secret", "value"]:
                 self.shell.trace.effects.append(Reveal(self.title))
+            if not _MAY_CHANGE.isdisjoint(self.words):
+                self._note_unknown_effects()
             return
         self._commands()
         self._queries()
@@ -117,9 +122,12 @@ class _ToolCall:
             self._deletion()
         if self.keys & _REMOTE_ARGUMENTS or "slack" in self.topic:
             self.shell.trace.published += [text for _, text in self.texts]
-        elif self.topic & _FILES or any(key.endswith(("path", "file")) for key in self.keys):
-            # It may change files in ways that its name does not tell, so a checkpoint is due.
-            self.shell.trace.effects.append(Run([self.title], self.shell.cwd, True))
+        else:
+            self._note_unknown_effects()
+
+    def _note_unknown_effects(self) -> None:
+        """It may change files in ways that its name does not tell, so a checkpoint is due."""
+        self.shell.trace.effects.append(Run([self.title], self.shell.cwd, is_opaque=True))
 
     def _files(self) -> bool:
         """Only a tool that speaks of files changes local ones. Another's `path` may be a URL's."""
@@ -170,7 +178,7 @@ class _ToolCall:
         commands, rest = self.values(_SHELL_KEYS), self.values({"args", "argv", "arguments"})
         if isinstance(self.arguments.get("command"), list) or rest:
             words = [*commands, *rest]
-            commands = [" ".join(map(_quoted, words)) if len(words) > 1 else "".join(words)]
+            commands = [shlex.join(words) if len(words) > 1 else "".join(words)]
         for command in commands:
             first = "".join(command.split()[:1])
             prefix = f"{programs[0]} " if programs and not is_worth_checking(first) else ""
@@ -227,7 +235,3 @@ class _ToolCall:
 
 def _is_path(text: str) -> bool:
     return "\n" not in text and ("://" not in text or text.startswith("file://"))
-
-
-def _quoted(word: str) -> str:
-    return "'" + word.replace("'", "'\\''") + "'"

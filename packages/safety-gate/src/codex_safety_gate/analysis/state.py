@@ -7,7 +7,7 @@ import os
 from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from . import word_set
-from .effects import Effect, FileEffect, Operation, Reveal, Target
+from .effects import REMOVALS, Effect, FileEffect, Operation, Reveal, Target
 from .environment import secret_in
 from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from .paths import has_glob, resolve
@@ -58,6 +58,7 @@ class Trace:
         self.published: list[str] = []  # Texts that it posts for others to read.
         self.held: list[list[Effect]] = []  # What showing each captured output would do.
         self.folders: set[str] = set()  # Folders that it has made.
+        self.removed: set[str] = set()  # Paths at or below which it has removed something.
         self.temporary: list[str] = []  # Those of them that `mktemp` or the like has made.
         self.widened: dict[str, str] = {}  # Words with an empty variable, and its name.
         self.branches: dict[str, str] = {}  # The branch that it has switched each worktree to.
@@ -67,6 +68,8 @@ class Trace:
         self.stash_is_applied = False
         self.may_have_conflicts = False
         self.has_background = False
+        # A folder or variable had several possible values, and only one of them was followed.
+        self.is_ambiguous = False
         self.traps: list[tuple[Shell, str, str]] = []
         self.depth = 0
         self.notes: list[str] = []
@@ -84,6 +87,13 @@ class Trace:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise ShellLimitError(f"the command is nested more than {MAX_DEPTH} levels deep")
+
+    def may_have_removed(self, path: str) -> bool:
+        while path not in self.removed:
+            path, name = os.path.split(path)
+            if not name:
+                return False
+        return True
 
     def listing(self, targets: list[Target]) -> str:
         """One word that stands for many paths."""
@@ -224,6 +234,8 @@ class Shell:
             deadline.check()
             for target in resolve(self, word, removing=action in ("delete", "unlink")):
                 self.trace.effects.append(FileEffect(action, target, excluded))
+                if action in REMOVALS:
+                    self.trace.removed.add(target.path)
 
     def make_temporary(self, folder: str | None, name: str) -> str:
         """A path that nothing had before, as `mktemp` gives."""

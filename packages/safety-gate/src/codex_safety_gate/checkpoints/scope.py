@@ -14,7 +14,7 @@ from ..analysis import effects, word_set
 from ..analysis.markers import is_known
 from ..analysis.paths import has_glob
 from ..policy import names
-from ..policy.places import Places
+from ..policy.places import Places, is_harmless_device
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,10 +35,11 @@ _TRANSPARENT = word_set("""
     seq ps lsof hash dirname basename realpath readlink ls cat tac nl head tail od hexdump strings
     cut paste join comm column fold rev tr diff cmp file wc md5sum sha1sum sha256sum sha512sum
     shasum cksum grep egrep fgrep jq nproc
-    rm unlink cp mv ln tee touch mkdir chmod truncate apply_patch applypatch
+    rm unlink tee touch mkdir chmod truncate apply_patch applypatch
 """)
 # The same, unless given one of these options.
 _UNLESS = {
+    **dict.fromkeys(["cp", "mv", "ln"], ("-b", "-S", "--b", "--su", "--parents", "--exchange")),
     "rg": ("--pre", "--hostname-bin"),
     "sort": ("-o", "--o", "--compress-program"),
     "tree": ("-o",),
@@ -53,8 +54,6 @@ _GIT_KEEPS_FILES = """
     shortlog branch tag remote reflog merge-base for-each-ref show-ref check-ignore check-attr
     name-rev symbolic-ref diff-tree diff-index count-objects version add fetch
 """
-_READS = ("use", "read", "search", "copy", "upload", "stage", "force-stage")
-_ON_THE_LINK = ("delete", "unlink", "move", "git-remove")
 _MAX_PATHS = 2000
 
 
@@ -87,7 +86,7 @@ class Scope:
         if opaque or trace.notes:
             self._add_everything([cwd, *(run.cwd for run in opaque)])
         for effect in trace.effects:
-            if isinstance(effect, effects.FileEffect) and effect.action not in _READS:
+            if isinstance(effect, effects.FileEffect) and effect.action not in effects.READS:
                 self._add_effect(context, effect, cwd)
             elif isinstance(effect, effects.Unstash):
                 self.traits.add(IMPORTS)
@@ -107,8 +106,9 @@ class Scope:
 
     def _add_effect(self, context: PolicyContext, effect: effects.FileEffect, cwd: str) -> None:
         path, selection, places = effect.target.path, effect.target.selection, self._places
+        may_be_another = context.trace.is_ambiguous and not is_harmless_device(path)
         # A variable that looks empty from here may be set in the agent's shell.
-        if not os.path.isabs(path) or effect.target.widened:
+        if may_be_another or not os.path.isabs(path) or effect.target.widened:
             self._add_everything([cwd])
             return
         if selection and selection.names and all(map(names.is_rebuilt, selection.names)):
@@ -125,7 +125,7 @@ class Scope:
         self._add(link)
         if folder := _folder_of_other_spelling(path, link, places.worktree_of(link)):
             self._add(folder)
-        if effect.action not in _ON_THE_LINK or selection:
+        if effect.action not in effects.REMOVALS or selection:
             self._add(places.real(path, follow=True))
 
     def _add(self, path: str) -> None:

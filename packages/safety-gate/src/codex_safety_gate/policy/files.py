@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..analysis.effects import FileEffect, Overwrite
+from ..analysis.effects import READS, REMOVALS, FileEffect, Overwrite
 from ..analysis.markers import UNKNOWN, is_known
 from .context import Finding, PolicyContext
 from .places import is_harmless_device, is_placed, is_system_folder, is_top_level
@@ -15,8 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_READS = ("use", "read", "search", "copy", "upload", "stage", "force-stage")
-_REMOVALS = ("delete", "unlink", "erase", "move", "git-remove")
 _PATCHES = ("patch", "repatch")
 
 
@@ -24,14 +22,14 @@ def judge_file(context: PolicyContext, effect: FileEffect) -> Iterator[Finding]:
     action, typed = effect.action, effect.target.path
     if is_harmless_device(typed) and action not in ("delete", "unlink"):
         return
-    follows = action not in ("delete", "unlink", "move", "git-remove") or effect.target.selection
+    follows = action not in REMOVALS or effect.target.selection
     path = context.places.real(typed, bool(follows)) if is_placed(typed) else typed
-    yield from context.listed_paths(path, changes=action not in _READS)
-    if action in _READS:
+    yield from context.listed_paths(path, changes=action not in READS)
+    if action in READS:
         if context.is_in_store(path, or_around=action in ("search", "copy", "upload")):
             yield context.finding("gate-store", path)
         yield from judge_read(context, effect, path)
-    elif action in _REMOVALS:
+    elif action in REMOVALS or action == "erase":
         from .removals import judge_removal
 
         yield from judge_removal(context, effect, path)

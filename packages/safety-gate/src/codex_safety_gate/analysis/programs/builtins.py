@@ -32,6 +32,7 @@ def _cd(call: Call) -> None:
     # After `cd missing; rm -rf *` the files that go are those of the old folder.
     goes_on = not is_there and "errexit" not in shell.options
     shell.cwd_if_cd_failed = shell.cwd if goes_on else None
+    shell.trace.is_ambiguous |= goes_on
     if call.name == "pushd":
         shell.folder_stack.append(shell.cwd)
     shell.variables["OLDPWD"] = [shell.cwd]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from ..._hookline.core import deadline
 from ..._hookline.core.shell.argv import Options
@@ -33,8 +34,8 @@ def _trash(call: Call) -> None:
 
 def _erase(call: Call) -> None:
     options = Options(call.args, "-n -s -r --iterations --size --reference")
-    if not (options.value("-s --size") or "").startswith(("+", ">")):
-        call.shell.touch("erase", *options.operands)
+    grows = (options.value("-s --size") or "").startswith(("+", ">"))
+    call.shell.touch("append" if grows else "erase", *options.operands)
 
 
 def _permissions(call: Call) -> None:
@@ -42,6 +43,7 @@ def _permissions(call: Call) -> None:
     # The mode or owner comes first, unless it looked like an option, as `-x` does.
     operands = options.operands
     has_mode = len(operands) > 1 and call.name != "setfacl" and not options.has("--reference")
+    has_mode &= not (call.name == "chmod" and options.has("-r -w -x -X -s -t"))
     action = "chmod-tree" if options.has("-R --recursive") else "chmod"
     call.shell.touch(action, *operands[has_mode:])
 
@@ -80,9 +82,13 @@ def _cp(call: Call) -> None:
     if call.name == "install" and options.has("-d"):
         return
     if folder is None and len(sources) < 2:
-        return
+        if call.name != "ln":
+            return
+        folder = "."
     destination = folder or sources.pop()
-    keeps = options.has("-n --no-clobber -i --interactive") or options.value("--update") == "none"
+    # `yes | cp -i` answers the question, and `mv -if` does not ask it.
+    asks = options.has("-i --interactive") and call.stdin is None and not options.has("-f --force")
+    keeps = asks or options.has("-n --no-clobber") or options.value("--update") == "none"
     if call.name == "ln":
         keeps = not options.has("-f --force")
     as_file = options.has("-T") or (call.name == "ln" and options.has("-n"))
@@ -121,8 +127,10 @@ def _is_folder(call: Call, word: str) -> bool:
 
 def _place_in(call: Call, source: str, folder: str, action: str) -> None:
     deadline.check()
+    # To the `cp` of macOS, a slash after a folder means its contents.
+    endings = ("/.", "/") if (call.name, sys.platform) == ("cp", "darwin") else ("/.",)
     for target in resolve(call.shell, source):
-        is_contents = target.selection or source.endswith("/.") or source == "."
+        is_contents = target.selection or source.endswith(endings) or source == "."
         name = UNKNOWN if is_contents else os.path.basename(target.path)
         content = call.shell.trace.contents.get(target.path, UNKNOWN)
         call.shell.write(os.path.join(folder, name), content, action)

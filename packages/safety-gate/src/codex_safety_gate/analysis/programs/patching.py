@@ -10,7 +10,7 @@ from ..._hookline.core.patch import parse_patch
 from ..._hookline.core.shell import MAX_BYTES
 from ..._hookline.core.shell.argv import Options
 from ..effects import TRACKED_WORK, Discard, FileEffect, Overwrite, Target
-from ..markers import CHANGES
+from ..markers import CHANGES, UNKNOWN, is_known
 from ..state import Call, Shell
 
 
@@ -49,7 +49,10 @@ def apply_diff(shell: Shell, text: str, is_reversed: bool) -> None:
 
 
 def _apply_patch(call: Call) -> None:
-    apply_patch(call.shell, call.args[0] if call.args else call.stdin or "")
+    text = call.args[0] if call.args else call.stdin or ""
+    apply_patch(call.shell, text)
+    if not is_known(text):  # What cannot be read of it may name any file.
+        call.shell.touch("edit", UNKNOWN)
 
 
 def _patch(call: Call) -> None:

@@ -9,7 +9,7 @@ from ..._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from ..effects import Reveal
 from ..environment import list_variables
 from ..markers import CHECKED, LISTING, UNKNOWN, is_download, is_known
-from ..paths import has_glob
+from ..paths import has_glob, resolve
 from ..registry import run_program
 from .windows import ANY_DEPTH, Query, act_as, native_argv, note_builtin, path_of, variable
 
@@ -269,7 +269,10 @@ class Batch:
                 query.required, items = [items], [root or "."]
             items = [query.listing(shell, [path_of(shell, one) for one in items])]
         letter, output = words[position - 1][-1], ""
-        for item in items[:_MAX_ROUNDS]:
+        if rest := items[_MAX_ROUNDS:]:  # Too many for a pass each: these go through together.
+            targets = [target for one in rest for target in resolve(shell, path_of(shell, one))]
+            items[_MAX_ROUNDS:] = [shell.trace.listing(targets)]
+        for item in items:
             self._values |= {letter: item, chr(ord(letter) + 1): item}
             output += self._maybe(node.bodies[0], None)
         return output
@@ -324,6 +327,7 @@ class Batch:
         if equals:
             shell.variables[name.upper()] = [CHECKED if is_computed else value[:8191]]
             self._guessed |= self._doubt > 0
+            shell.trace.is_ambiguous |= self._guessed
             return
         start = len(shell.trace.effects)
         list_variables(shell)

@@ -255,6 +255,7 @@ class Session:
         # `$home = 'scratch'` fails, and the script goes on with the real home folder.
         elif name not in ("home", "null", "true", "false"):
             self.variables[name] = value
+            self.shell.trace.is_ambiguous |= self._doubt > 0
             is_guess = self._doubt or self._has_guessed
             (self._guessed.add if is_guess else self._guessed.discard)(name)
         if (name, text(value).lower()) == ("erroractionpreference", "stop"):
