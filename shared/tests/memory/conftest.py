@@ -1,6 +1,7 @@
 """A memory package and Codex threads to drive it with, on real files and the core's dispatch."""
 
 import json
+import re
 import subprocess
 import uuid
 from datetime import UTC, datetime
@@ -100,7 +101,7 @@ class Thread:
         self.write("event_msg", {"type": "item_completed", "turn_id": self.turn, "item": item})
 
     def fire(self, event, **fields):
-        """The context that the packages add."""
+        """The context that the packages add, less the standing line on how to save a note."""
         payload = {
             "hook_event_name": event,
             "session_id": self.session,
@@ -115,7 +116,7 @@ class Thread:
             output = json.loads(dispatch.answer(package.integration, payload, flags) or "{}")
             self.warnings += filter(None, [output.get("systemMessage")])
             texts += filter(None, [output.get("hookSpecificOutput", {}).get("additionalContext")])
-        return "\n".join(texts)
+        return re.sub(r"(?m)^When asked to remember .*\n?", "", "\n".join(texts)).strip()
 
     def begin(self, prompt):
         self.turn = str(uuid.uuid4())

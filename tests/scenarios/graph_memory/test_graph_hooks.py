@@ -56,17 +56,14 @@ def test_each_event_reaches_the_model(shop, transport, in_cell):
     shop.command("graph-memory", "index")
     calls = [shell("ls"), SEARCH, SEARCH, READ, RENAME, LOCATE]
     run = shop.run(*([code(*calls)] if in_cell else calls), compaction())
-    start, briefing, search, read, edit, left, restart = run.context
-    assert re.match(r"graph-memory [\d.]+, installed \d{4}-\d\d-\d\d", start)
-    assert "has a code graph" in start
-    assert "Ask the graph" in run.text and "Ask the graph" not in start
+    briefing, search, read, edit, left = run.context
+    assert run.requests[0].text.count("before you search") == 1
     assert "Hotspots (files that depend on it): prices.py (3)" in briefing
     assert "add_tax is defined at prices.py:1" in search
     assert "Outline of the rest: discount 5-6" in read
     assert "affects function add_tax" in edit
     assert "Tests to run: test_prices.py" in edit
     assert "no longer defined in prices.py, but is still used at: cart.py:5 total" in left
-    assert restart == start
     assert "name=taxed kind=function" in run.outputs[-1]
 
 
@@ -81,7 +78,7 @@ def test_the_first_session_builds_the_index_and_stop_keeps_it_fresh(shop):
         wait_for(lambda: symbols() == 6)
 
     run = shop.run(wait, SEARCH, shell("printf 'def tip(): pass' | dd of=tips.py"))
-    assert "Shell: `graph-memory locate" in run.context[0]
+    assert "run `graph-memory QUERY TARGET" in run.context[0]
     assert "defined at prices.py:1" in run.context[-1]
     assert wait_for(lambda: symbols() == 7)
 
@@ -103,11 +100,12 @@ def test_the_originals_install_lines_and_doctor(shop):
     shop.install("graph-memory", "--home", "--plugin", "--hooks", "--mcp", "--force")
     shown = shop.command("graph-memory", "doctor", "--allow-pending").stdout
     assert "This edit affects function add_tax" in shown
-    assert "$graph-memory:ix-help" in shop.run().text
+    assert "graph-memory:ix-impact" in shop.run().text
     shop.uninstall("graph-memory")
     repo = ("--repo", str(shop.project))
     shop.install("graph-memory", *repo, "--plugin", "--hooks", "--mcp", "--mode", "symlink")
-    assert "has a code graph" in shop.run().context[0]
+    shop.command("graph-memory", "index")
+    assert "defined at prices.py:1" in shop.run(SEARCH).context[-1]
     shop.install("graph-memory", *repo, "--skills")
     assert (shop.project / ".codex/skills/ix-impact").is_symlink()
 
@@ -137,8 +135,7 @@ def test_ix_answers_hooks_and_queries_until_the_backend_is_changed_back(shop, ix
     shop.env["PATH"] = shop.env["PATH"].partition(os.pathsep)[2]  # install has recorded where it is
     shop.env["GRAPH_MEMORY_IX_TIMEOUT"] = "8"
 
-    start, briefing, search, read, edit = shop.run(SEARCH, READ, RENAME).context
-    assert "has a code graph" in start
+    briefing, search, read, edit = shop.run(SEARCH, READ, RENAME).context
     assert "Shop (5)" in briefing
     assert "add_tax (prices.py:4)" in search
     assert "Outline: add_tax" in read
@@ -175,7 +172,7 @@ def test_a_broken_ix_fails_no_install_and_no_call_and_status_names_it(shop, ix, 
     assert cause in shop.install("graph-memory", "--backend", "ix").stdout
     run = shop.run(SEARCH)
     assert "def add_tax" in run.outputs[0]
-    assert len(run.context) == 1
+    assert ["has no code graph" in text for text in run.context] == ([] if answer else [True])
     assert cause in status(shop)["ix"]
 
 

@@ -55,7 +55,7 @@ def test_a_skill_loads_and_an_agent_is_spawned(shop):
     explorer = subagent("Who calls add_tax?", CALLERS, agent_type="ix-explorer")
     run = shop.run(explorer, prompt="$ix-impact add_tax")
     assert IMPACT_RULE in run.text
-    assert "Ask the graph before you search" in run.text
+    assert "Start with `graph_explore`" in run.text
     assert "You answer one question about this project" in run.subagents[0].text
     assert TOTAL in run.subagents[0].outputs[0]
 
@@ -66,7 +66,7 @@ def test_a_plugin_skill_loads_under_the_name_that_install_prints(shop):
     name = re.search(r"\$\S*ix-impact", printed)[0]
     run = shop.run(prompt=f"{name} add_tax")
     assert IMPACT_RULE in run.text
-    assert "`$graph-memory:ix-help` picks a skill" in run.text
+    assert "with `$graph-memory:ix-plan`" in run.text
     assert "`$ix-" not in run.text
 
 

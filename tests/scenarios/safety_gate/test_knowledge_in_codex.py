@@ -16,7 +16,7 @@ def test_handoff_reaches_the_next_session(codex):
         say("Tax is still to do."),
         prompt="Add a cart",
     )
-    assert "axme_context" in first.context[0]
+    assert "knowledge_save" in first.context[0]
     assert not (codex.project / ".safety-gate").exists()
     [opening] = codex.run().context
     assert "The user asked: Add a cart" in opening

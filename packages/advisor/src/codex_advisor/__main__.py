@@ -41,6 +41,7 @@ INTEGRATION = Integration(
         ),
     ],
     tools="tool:TOOLS",
+    instructions="A second model's review.",
     env_vars=(
         "CODEX_ADVISOR_CODEX_BIN",
         "CODEX_ADVISOR_CONFIG",

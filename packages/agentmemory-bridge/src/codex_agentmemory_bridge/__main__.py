@@ -12,10 +12,7 @@ INTEGRATION = declare(
     package="codex_agentmemory_bridge",
     version=__version__,
     summary="Records a Codex session's work and recalls it, locally or with agentmemory.",
-    instructions=(
-        "This project's memory of earlier sessions. Search it when the user refers to earlier"
-        " work, and save what they ask you to remember."
-    ),
+    instructions="Saved notes, past sessions.",
     settings=SETTINGS,
     env_vars=("AGENTMEMORY_SDK_CHILD",),
     extension="extension:BridgeExtension",

@@ -56,6 +56,8 @@ class BridgeExtension(MemoryExtension):
         return rows
 
     def customize_layout(self, request: Request, layout: Layout) -> None:
+        if layout.server is None and not request.options.get("upstream_mcp"):
+            layout.guidance = None  # It is about a tool.
         if not request.options.get("upstream_mcp"):
             return
         variables = {"AGENTMEMORY_TOOLS": "all"}

@@ -12,7 +12,8 @@ INTEGRATION = declare(
     package="codex_crosmos_recall",
     version=__version__,
     summary="Recalls before each Codex prompt and saves the conversation, locally or with crosmos.",
-    instructions="This project's memory of earlier conversations, to search and to add notes to.",
+    instructions="Saved notes, past conversations.",
+    yields_to=("agentmemory-bridge",),
     settings=SETTINGS,
     env_vars=(
         "CROSMOS_API_KEY",

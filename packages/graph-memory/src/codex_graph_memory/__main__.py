@@ -50,7 +50,7 @@ INTEGRATION = Integration(
         Hook(Stop, "hooks.session:stop", title="updating the code graph", timeout=10),
     ),
     tools="tools:TOOLS",
-    instructions="A graph of this project's code. Ask it before you search or read whole files.",
+    instructions="Definitions, callers, routes, tests.",
     settings=SETTINGS,
     env_vars=("IX_ENDPOINT", "IX_HOME"),
     programs=("git",),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from . import backends
+from . import backends, guidance
 from ._hookline.core import dirs, jobs, processes
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.extension import Check, Extension, Layout, Removal, Request, Sample
@@ -22,16 +22,6 @@ from .languages import describe_missing_grammars
 from .settings import SETTINGS
 
 _IX_SERVER_STAYS = "Ix's own MCP server is left as it is; `codex mcp remove ix-memory` removes it."
-_RULES_START = "Ask the graph before"
-_IX_GUIDANCE = """\
-## Code graph (graph-memory)
-
-For questions about code, use the `ix-memory` MCP tools (search for them if they are not listed).
-Where a skill or agent names a `graph_` tool and a query, call the `ix_` tool of that query, such as
-`ix_locate`, with one target at a time; to explore, use `ix_text` and `ix_read`. The graph may be
-two minutes behind an edit.
-
-"""
 
 
 class GraphExtension(Extension):
@@ -68,7 +58,9 @@ class GraphExtension(Extension):
     def customize_layout(self, request: Request, layout: Layout) -> None:
         if _is_ix(request):
             layout.server = None
-            layout.guidance = layout.guidance and _guidance_for_ix(layout.guidance)
+        if layout.guidance:
+            backend = request.options.get("backend") or "embedded"
+            layout.guidance = guidance.text(backend, has_tools="mcp" in request.parts)
 
     def after_install(self, request: Request) -> Iterator[str]:
         settings = SETTINGS.load()
@@ -122,11 +114,6 @@ def _is_ix(request: Request) -> bool:
     return request.options.get("backend") == "ix"
 
 
-def _guidance_for_ix(guidance: str) -> str:
-    rules = guidance[guidance.index(_RULES_START) :]
-    return _IX_GUIDANCE + rules.replace("`graph_impact`", "`ix_impact`")
-
-
 def _why_no_index(index: Index) -> str:
     if index.exists():
         return "unfinished; `graph-memory index` completes it"
@@ -163,7 +150,7 @@ def _doctor_samples(integration: Integration, project: Path, env: dict[str, str]
     # The events that start a refresh come first, so that it ends before the scratch folder does.
     return [
         Sample("PostToolUse", "a patch has renamed postage", _patch(_RENAME), "order.py:5"),
-        Sample("SessionStart", "a session starts", expect="has a code graph"),
+        Sample("SessionStart", "a session starts"),
         Sample("Stop", "a turn ends"),
         Sample("UserPromptSubmit", "the first prompt", expect="Hotspots"),
         Sample("PreToolUse", "rg add_tax | head", _shell("rg add_tax | head"), "prices.py:1"),

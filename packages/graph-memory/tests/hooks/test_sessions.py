@@ -5,15 +5,12 @@ import shutil
 import subprocess
 import time
 
-from codex_graph_memory import __version__
-from codex_graph_memory.tools import TOOLS
 
-
-def test_the_start_gives_version_rules_and_tools_and_again_after_a_compaction(shop):
+def test_without_the_block_the_start_gives_the_rules_and_again_after_a_compaction(shop, home):
+    (home / ".codex").mkdir(exist_ok=True)
+    (home / ".codex/config.toml").write_text('[mcp_servers.graph-memory]\ncommand = "x"')
     told = shop.send("SessionStart", source="startup")
-    assert told.startswith(f"graph-memory {__version__}\n")
-    assert "Ask the graph before you search" in told
-    assert re.findall(r"graph_\w+", told) == [tool.name for tool in TOOLS]
+    assert "Start with `graph_explore`" in told
     assert shop.send("SessionStart", source="resume") == ""
     assert shop.send("SessionStart", source="compact") == told
 
@@ -66,6 +63,13 @@ def test_the_briefing_comes_after_ten_minutes_and_only_when_it_has_changed(shop,
     assert shop.send("UserPromptSubmit") == ""
     monkeypatch.setattr(time, "time", lambda: later + 601)
     assert re.search("Touched on tips .*: shop/cart.py", shop.send("UserPromptSubmit"))
+
+
+def test_a_project_with_no_code_that_the_graph_reads_is_told_so(hooks):
+    hooks.project.write({"Main.hs": "main = pure ()\n"})
+    hooks.send("SessionStart", source="startup")
+    hooks.run_jobs()
+    assert "not read (1 .hs): Main.hs" in hooks.send("UserPromptSubmit")
 
 
 def test_stop_finds_an_edit_that_no_hook_saw(shop):

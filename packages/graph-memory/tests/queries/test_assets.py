@@ -103,5 +103,5 @@ def test_every_name_exists(name):
 
 
 def test_the_guidance_is_short_and_leads_to_explore():
-    assert len(GUIDANCE) < 650
+    assert len(GUIDANCE) < 400
     assert "`graph_explore`" in GUIDANCE

@@ -79,6 +79,7 @@ INTEGRATION = Integration(
         ),
     ],
     tools="tools:TOOLS",
+    instructions="Checkpoints, rules, filed knowledge.",
     settings=SETTINGS,
     jobs={"forget": "forgetting:forget"},
     programs=("git", "gh"),

@@ -60,6 +60,8 @@ class GateExtension(Extension):
             request.options["commit_gate"] = self._has_commit_gate(request.scope)
 
     def customize_layout(self, request: Request, layout: Layout) -> None:
+        if layout.guidance and layout.server is None:  # Its last paragraph is about a tool.
+            layout.guidance = layout.guidance.rpartition("\n\n")[0] + "\n"
         if not request.options.get("commit_gate"):
             return
         layout.hooks = [copy.copy(hook) for hook in layout.hooks]

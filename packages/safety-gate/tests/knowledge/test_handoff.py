@@ -30,7 +30,8 @@ def event(kind, session, rollout, **fields):
 
 
 def start(session, rollout, source="startup"):
-    return hooks.on_session_start(event(SessionStart, session, rollout, source=source)).text
+    reply = hooks.on_session_start(event(SessionStart, session, rollout, source=source))
+    return reply.text if reply else ""
 
 
 def end(session, rollout):
@@ -68,7 +69,7 @@ def test_killed_session_that_cannot_be_read_is_given_up(rollout, tmp_path):
     (unreadable := tmp_path / "a folder.jsonl").mkdir()
     start("s1", unreadable)
     second = event(SessionStart, "s2", rollout, source="startup")
-    assert "knowledge base" in hooks.on_session_start(second).text
+    assert hooks.on_session_start(second) is None
     assert "a folder.jsonl" in second.notices[0]
     assert prompts(rollout)[0] in start("s3", rollout)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core import events
 from ..core.events import PostToolUse
 from ..core.integration import Hook, Integration
+from ..core.replies import Context
 from .profile import skips
 from .replica import JOB, NETWORK_VARIABLES
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
     from ..core.events import Event
     from ..core.mcp.tools import Tool
-    from ..core.replies import Context
     from .profile import Profile
 
 _COMMANDS = {
@@ -48,9 +48,20 @@ def declare(
     env_vars: Sequence[str] = (),
     accepts: Callable[[Event], bool] = lambda event: True,
     commands: Mapping[str, str] | None = None,
+    yields_to: Sequence[str] = (),
     **declared: Any,
 ) -> Integration:
-    """`accepts` sees each event first. `declared` has the rest of `Integration`'s arguments."""
+    """`accepts` sees each event first. `declared` has the rest of `Integration`'s arguments.
+
+    Where a package of `yields_to` runs too, that one alone tells the model how to save a note.
+    """
+
+    def handle(event: Event) -> Context | None:
+        if not accepts(event):
+            return None
+        if isinstance(event, events.SessionStart):
+            return _start_session(profile, yields_to, event)
+        return _handle(profile, event)
 
     def tools() -> list[Tool]:
         from .tools import tools
@@ -74,10 +85,7 @@ def declare(
 
     profile.integration = Integration(
         name=profile.name,
-        hooks=_hooks(
-            lambda event: _handle(profile, event) if accepts(event) else None,
-            tool_calls=profile.captures_tools,
-        ),
+        hooks=_hooks(handle, tool_calls=profile.captures_tools),
         tools=tools,
         env_vars=(*env_vars, *NETWORK_VARIABLES),
         shares=("memory",),
@@ -107,6 +115,20 @@ def _hooks(handler: Callable[[Event], Context | None], *, tool_calls: bool) -> l
         Hook(events.SessionEnd, handler, title="saving the session", timeout=3),
         *([] if tool_calls else [errors]),
     ]
+
+
+def _start_session(
+    profile: Profile, yields_to: Sequence[str], event: events.SessionStart
+) -> Context | None:
+    if skips(event):
+        return None
+    from .handler import handle
+    from .remembering import how_to_save
+
+    reply = handle(profile, event)
+    if not (line := how_to_save(profile.name, yields_to, event)):
+        return reply
+    return Context(f"{line}\n{reply.text}", notice=reply.notice) if reply else Context(line)
 
 
 def _handle(profile: Profile, event: Event) -> Context | None:

@@ -7,6 +7,8 @@ from itertools import zip_longest
 
 from ..core import known_secrets
 from ..core.errors import HooklineError
+from ..core.pause import Pauses
+from ..core.receipt import sharing
 from ..core.text import plural
 from . import forgetting
 from .capture.ingest import NO_SESSION, make_note, save_note
@@ -16,7 +18,8 @@ from .recall.recent_work import PLAIN_REQUEST_WORDS, asked_span, recent_work
 from .recall.selection import as_remote, is_forgotten_copy
 from .search import search
 from .search.query import searched_part
-from .store import Store, pins
+from .store import FOLDER, Store, pins
+from .store.captures import UNDECIDED, Claims
 from .store.projects import follow
 from .store.sessions import list_sessions
 from .text import clean, opening_fingerprint
@@ -60,6 +63,7 @@ class ToolHandlers:
         note = make_note(self._session, self._arguments["content"], details)
         with self._store() as store:
             saved = save_note(store, self._profile, self._session, note)
+            self._offer_to_other_packages(store, note)
             if str(kind).strip().lower() != "preference":
                 return saved
             if obstacle := pins.obstacle(store, note):
@@ -104,6 +108,14 @@ class ToolHandlers:
             records = forgetting.with_ids(store, self._project.id, ids)
             lines = forgetting.forget(store, self._project, records, session=session or "")
         return "\n".join(lines)
+
+    def _offer_to_other_packages(self, store: Store, note: Record) -> None:
+        """The model is told of one way to save. Their next hook sends it to their backends."""
+        with store.transaction():
+            for name in sharing(FOLDER):
+                rowid = store.rowid_of(note.project, note.id)
+                if rowid and not Pauses(name, recover=True).covers(self._project):
+                    Claims(store, name).add(rowid, UNDECIDED)
 
     def _search(self, size: int, room: int) -> str:
         refuse_if_off(self._project, self._profile.name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from .. import backends
 from .._hookline.core.replies import Context
 from ..backends import as_context
@@ -15,31 +17,16 @@ if TYPE_CHECKING:
 _BRIEFING_SECONDS = 600
 _BRIEFING_BYTES = 1600
 
-_RULES = """\
-Ask the graph before you search or read code. Read one symbol, not its whole file. Stop as soon as \
-the question is answered. Say what the graph showed and what you inferred."""
-_TOOLS = {
-    "embedded": "MCP tools of graph-memory (search for them if they are not listed): graph_explore "
-    "(a question in plain words), graph_find, graph_describe, graph_relations, graph_impact, "
-    "graph_architecture.",
-    "ix": "MCP tools of ix-memory (search for them if they are not listed): ix_locate, ix_text, "
-    "ix_overview, ix_explain, ix_read, ix_callers, ix_callees, ix_impact, ix_subsystems.",
-}
-_COMMANDS = "Shell: `graph-memory locate|read|callers|impact TARGET --format llm`."
-
 
 def start(event: SessionStart) -> Context | None:
-    from ..__main__ import INTEGRATION
-    from .._hookline.core.receipt import describe
-
+    """Whether a project holds code is not known before it is indexed, so the briefing says that."""
     backend = _backend(event)
-    heading = describe(INTEGRATION)
     if backend.refresh():
-        text = f"{heading}\nThis project has a code graph.{_how_to_ask(event)}"
+        text = _rules(event)
     else:
-        text = f"{heading}\nThis folder has no code graph. {backend.how_to_start}"
+        text = f"This folder has no code graph, so search as usual. {backend.how_to_start}"
     # A resumed thread still holds what it was told.
-    return Context(text) if event.marks.first(text) else None
+    return Context(text) if text and event.marks.first(text) else None
 
 
 def prompt(event: UserPromptSubmit) -> Context | None:
@@ -63,11 +50,14 @@ def _backend(event: Event) -> Backend:
     return load_backend(backends.chosen(event.project), event, event.session_dir)
 
 
-def _how_to_ask(event: Event) -> str:
-    """Nothing where AGENTS.md says it. With no receipt, the install was done by hand."""
-    records = backends.installs(event.project)
-    parts = {part for record in records for part in record["parts"]} if records else {"mcp"}
-    if {"mcp", "skills"} <= parts:
+def _rules(event: Event) -> str:
+    """Nothing where AGENTS.md has them: its block is installed together with the agents."""
+    from .. import guidance
+    from .._hookline.core import registered
+
+    folders = registered.codex_folders(event)
+    if any(os.path.exists(os.path.join(each, "agents", "ix-explorer.toml")) for each in folders):
         return ""
-    means = _TOOLS[backends.chosen(event.project)] if "mcp" in parts else _COMMANDS
-    return f"\n{means}" if "skills" in parts else f"\n{_RULES}\n{means}"
+    backend = backends.chosen(event.project)
+    server = "ix-memory" if backend == "ix" else event.integration
+    return guidance.text(backend, has_tools=registered.has_server(server, event))

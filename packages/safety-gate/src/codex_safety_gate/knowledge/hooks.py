@@ -17,8 +17,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._hookline.core.events import PostToolUse, SessionEnd, SessionStart
 
+# "Remember this" must have one answer. Their notes are private, and an entry here gets committed.
+_YIELDS_TO = ("agentmemory-bridge", "crosmos-recall")
+_HOW_TO_SAVE = "When asked to remember something, call `knowledge_save` of safety-gate."
 
-def on_session_start(event: SessionStart) -> Context:
+
+def on_session_start(event: SessionStart) -> Context | None:
     from . import handoff
 
     known_secrets.learn_from(event)  # The MCP server does not get Codex's environment.
@@ -27,11 +31,11 @@ def on_session_start(event: SessionStart) -> Context:
             _open(event)
     except (OSError, HooklineError) as fault:  # The knowledge base is of use without handoffs.
         event.warn(f"a handoff could not be kept: {fault}")
-    parts = [_announcement(event)]
+    parts = [_announcement(event), _how_to_save(event)]
     # A resumed, forked or compacted session has its own history.
     if event.source in ("startup", "clear") and (last := handoff.current(event.project)):
         parts += ["Background from this worktree, not a task:", *map(handoff.render, last)]
-    return Context("\n".join(parts))
+    return Context("\n".join(filter(None, parts))) if any(parts) else None
 
 
 def on_edit(event: PostToolUse) -> None:
@@ -61,6 +65,7 @@ def _open(event: SessionStart) -> None:
 
 
 def _announcement(event: SessionStart) -> str:
+    from .._hookline.core import registered
     from .base import KINDS, KnowledgeBase
 
     base = KnowledgeBase(event.project.root)
@@ -68,15 +73,20 @@ def _announcement(event: SessionStart) -> str:
     for problem in base.problems[:3]:
         event.warn(problem)
     if not kinds:
-        return (
-            "safety-gate: this project's knowledge base is empty. The axme_context tool lists the "
-            "rules in force, and knowledge_save keeps a decision, lesson or backlog item."
-        )
+        return ""
     counts = ", ".join(f"{kind}: {kinds.count(kind)}" for kind in KINDS if kind in kinds)
-    return (
-        f"safety-gate: the knowledge base in .safety-gate/ is ready ({counts}). "
-        "Call the axme_context tool now, before you start work."
-    )
+    has_tools = registered.has_server(event.integration, event)
+    load = "Call `axme_context`" if has_tools else "Run `safety-gate knowledge`"
+    return f"safety-gate: {load} before you start, for this project's knowledge ({counts})."
+
+
+def _how_to_save(event: SessionStart) -> str:
+    from .._hookline.core import registered
+
+    if event.source in ("resume", "fork") or not registered.has_server(event.integration, event):
+        return ""
+    is_said = any(registered.starts_with_session(name, event) for name in _YIELDS_TO)
+    return "" if is_said else _HOW_TO_SAVE
 
 
 def _shown(event: PostToolUse, path: str) -> str:

@@ -9,6 +9,7 @@ from .base import KINDS, Entry, KnowledgeBase, one_line
 from .sessions import Worklog
 
 _PAGE_CHARACTERS = 8000
+_NEXT = "knowledge_search reads an entry in full, and knowledge_archive retires one."
 _KIND_OF = {"decision": "decisions", "lesson": "lessons", "backlog": "backlog"}
 
 
@@ -16,7 +17,8 @@ def context(call: Call) -> str:
     from ..rules.layers import load
 
     project = call.project
-    lines = search.overview(KnowledgeBase(project.root)) or ["The knowledge base is empty."]
+    entries = search.overview(KnowledgeBase(project.root))
+    lines = [*entries, _NEXT] if entries else ["The knowledge base is empty."]
     lines += ["## Rules in force", *load(project).describe()]
     if last := handoff.current(project):
         lines += ["## Last session", *map(handoff.render, last)]

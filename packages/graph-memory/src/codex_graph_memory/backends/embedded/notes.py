@@ -299,7 +299,7 @@ def briefing(graph: Graph) -> str:
 
     found = summaries.briefing(graph, _REGIONS_SHOWN)
     if not found["files"]:
-        return ""
+        return paragraph([unread_notice(found)])
     regions, touched = found["subsystems"], found["touched"]
     labels = [f"{region['label']} ({region['files']:,})" for region in regions]
     branch = found["branch"] and found["branch"]["name"]
