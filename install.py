@@ -32,12 +32,15 @@ sys.path.insert(0, str(LIBRARIES))
 
 from hookline.core import dirs  # noqa: E402
 from hookline.core.errors import HooklineError  # noqa: E402
+from hookline.core.install import closing, programs, source  # noqa: E402
+from hookline.core.terminal import echo_lines, short_path  # noqa: E402
 
 WINDOWS = os.name == "nt"
 INSTALL = ("install", "--constraint", str(CLONE / "constraints.txt"))
 # Requirements that have no wheel for some platforms, and that their integration can do without.
 OPTIONAL = "tree-sitter"
-LOOK_ONLY = {"--dry-run", "--help", "-h"}
+HELP = {"--help", "-h"}
+LOOK_ONLY = {"--dry-run", *HELP}
 NAMES = sorted(path.parent.name for path in CLONE.glob("packages/*/pyproject.toml"))
 
 
@@ -56,20 +59,18 @@ class Environment:
         return self.path / "Scripts" / f"{name}.exe" if WINDOWS else self.path / "bin" / name
 
     def build(self, *, semantic: bool = False) -> None:
-        print(f"Installing {self.name} in {self.path}", flush=True)
-        if not self._has_pip():
-            self._create()
-        with tempfile.TemporaryDirectory() as scratch:
-            source = copy_package(self.name, Path(scratch))
-            wanted = f"{source}[semantic]" if semantic else str(source)
-            done = self._pip(*INSTALL, wanted)
+        with progress(f"Building {self.name}..."), tempfile.TemporaryDirectory() as scratch:
+            if not self._has_pip():
+                self._create()
+            package = copy_package(self.name, Path(scratch))
+            done = self._pip(*INSTALL, f"{package}[semantic]" if semantic else str(package))
             if done.returncode and any(each.startswith(OPTIONAL) for each in self.requirements):
-                done = self._build_in_part(source)
+                done = self._build_in_part(package)
         if done.returncode:
             print(done.stdout, file=sys.stderr)
             raise HooklineError(f"pip could not install {self.name}; its reasons are above.")
 
-    def _build_in_part(self, source: Path) -> subprocess.CompletedProcess[str]:
+    def _build_in_part(self, package: Path) -> subprocess.CompletedProcess[str]:
         optional = [each for each in self.requirements if each.startswith(OPTIONAL)]
         done = self._pip(*INSTALL, *(each for each in self.requirements if each not in optional))
         if done.returncode:
@@ -77,7 +78,7 @@ class Environment:
         for requirement in optional:
             if self._pip(*INSTALL, "--no-deps", requirement).returncode:
                 print(f"Left out {requirement}: pip could neither fetch nor build it.", flush=True)
-        return self._pip(*INSTALL, "--no-deps", "--force-reinstall", str(source))
+        return self._pip(*INSTALL, "--no-deps", "--force-reinstall", str(package))
 
     def repair(self) -> None:
         if not (self._has_pip() and self.commands[0].exists()):
@@ -85,7 +86,7 @@ class Environment:
 
     def run(self, *arguments: str) -> None:
         """Run the integration's own command, which explains its own failures."""
-        variables = {**os.environ, "HOOKLINE_SOURCE": str(CLONE)}
+        variables = {**os.environ, source.CLONE_VARIABLE: str(CLONE)}
         sys.stdout.flush()
         if code := subprocess.call([self.commands[0], *arguments], env=variables):
             sys.exit(code)
@@ -118,14 +119,24 @@ class Environment:
         )
 
 
+@contextlib.contextmanager
+def progress(text: str) -> Iterator[None]:
+    """Show a line at a terminal for as long as a step takes."""
+    is_shown = sys.stdout.isatty()
+    print(f"{text}\r" * is_shown, end="", flush=True)
+    try:
+        yield
+    finally:
+        print(f"{' ' * len(text)}\r" * is_shown, end="", flush=True)
+
+
 def copy_package(name: str, parent: Path) -> Path:
     """Copy a package, with real files in place of its links.
 
     Where git cannot make a link, it writes a text file that holds the link's target.
     """
-    source = CLONE / "packages" / name
     leftovers = shutil.ignore_patterns("__pycache__", "dist", "tests")
-    copy = Path(shutil.copytree(source, parent / name, ignore=leftovers))
+    copy = Path(shutil.copytree(CLONE / "packages" / name, parent / name, ignore=leftovers))
     for path in copy.glob("src/*/_hookline/[a-z]*"):
         if path.is_file():
             path.unlink()
@@ -156,8 +167,6 @@ def link_commands(environment: Environment) -> None:
             shutil.copy(command, link)
         else:
             link.symlink_to(command)
-    if folder not in map(Path, os.get_exec_path()):
-        print(f"Add {folder} to your PATH to run `{environment.commands[0].stem}` by name.")
 
 
 def environments_folder() -> str:
@@ -189,6 +198,31 @@ def install(name: str, flags: list[str]) -> None:
     environment.run("doctor", "--allow-pending")
 
 
+def install_all(names: list[str], flags: list[str]) -> None:
+    """What the installs have in common, such as the next step, is said once at the end."""
+    if HELP.isdisjoint(flags):  # Before pip has replaced a package that works.
+        programs.Codex({}).supported_version()
+    with tempfile.TemporaryDirectory() as scratch:
+        gathered = Path(scratch, "closing")
+        gathered.touch()
+        os.environ[closing.FILE_VARIABLE] = str(gathered)
+        own: list[str] = []
+        try:
+            for name in names:
+                install(name, flags)
+            if LOOK_ONLY.isdisjoint(flags):
+                own += closing_remarks(names[0])
+        finally:  # Those that are installed need their approval even if a later one fails.
+            echo_lines(closing.arranged([*own, *gathered.read_text(encoding="utf-8").splitlines()]))
+
+
+def closing_remarks(name: str) -> Iterator[str]:
+    command = Environment(name, environments_folder()).commands[0].stem
+    yield f"The self-checks passed; `{command} doctor` shows them."
+    if bin_folder() not in map(Path, os.get_exec_path()):
+        yield f"Add {short_path(bin_folder())} to your PATH to run `{command}` by name."
+
+
 def uninstall(name: str, flags: list[str]) -> None:
     environment = Environment(name, environments_folder())
     receipt = Path(dirs.data_dir(name), "install.json")
@@ -208,7 +242,7 @@ def uninstall(name: str, flags: list[str]) -> None:
             if is_ours(link := bin_folder() / command.name, command):
                 link.unlink()
         shutil.rmtree(environment.path)
-    print(f"Removed {environment.path}")
+    print(f"Removed {short_path(environment.path)}")
 
 
 def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
@@ -219,7 +253,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str]]:
             names.append(word)
         elif word != "--uninstall":
             flags.append(word)
-    return names, flags
+    return list(dict.fromkeys(names)), flags
 
 
 def main(arguments: list[str]) -> int:
@@ -232,10 +266,12 @@ def main(arguments: list[str]) -> int:
         asked = flags in (["-h"], ["--help"])
         print(f"{__doc__}{choices}", file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 2
-    action = uninstall if "--uninstall" in arguments else install
     try:
-        for name in names:
-            action(name, flags)
+        if "--uninstall" in arguments:
+            for name in names:
+                uninstall(name, flags)
+        else:
+            install_all(names, flags)
     except (HooklineError, OSError, sqlite3.Error, subprocess.CalledProcessError) as error:
         print(f"install.py: {error}", file=sys.stderr)
         return 1

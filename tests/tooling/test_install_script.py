@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from rig.checkout import ROOT
+from rig.hosts import write_launcher
 from rig.processes import run
 
 SCRIPT = ROOT / "install.py"
@@ -43,6 +44,15 @@ def test_an_old_python_is_told_the_version(script):
     done = install_py("--help", first=old, script=script)
     assert done.returncode == 1
     assert "Python 3.11 or newer" in done.stderr
+
+
+def test_an_old_codex_is_refused_before_anything_is_built(home, tmp_path, monkeypatch):
+    codex = write_launcher(tmp_path / "bin", [sys.executable, "-c", "print('codex-cli 0.120.0')"])
+    monkeypatch.setenv("PATH", str(codex.parent), prepend=os.pathsep)
+    done = install_py("safety-gate")
+    assert done.returncode == 1
+    assert "Codex 0.120.0 is too old" in done.stderr
+    assert list(home.iterdir()) == []
 
 
 def test_uninstalling_what_is_not_there_is_no_error(home):

@@ -45,7 +45,7 @@ def assert_a_reset_is_denied(codex):
 
 
 def test_it_installs_upgrades_and_keeps_the_approval(codex, clone, install_py):
-    assert "git push --force" in install_py("safety-gate").stdout
+    assert "The self-checks passed" in install_py("safety-gate").stdout
     assert git(clone, "rev-parse", "HEAD")[:7] in codex.command("safety-gate", "status").stdout
     assert git(clone, "status", "--porcelain") == ""
     codex.approve_hooks()
@@ -53,7 +53,7 @@ def test_it_installs_upgrades_and_keeps_the_approval(codex, clone, install_py):
 
     version_file = clone / "packages/safety-gate/src/codex_safety_gate/__init__.py"
     version_file.write_text(version_file.read_text().replace('__version__ = "', '__version__ = "9'))
-    install_py("safety-gate")
+    assert "packages/safety-gate/CHANGELOG.md" in install_py("safety-gate").stdout
     assert '"version": "9' in codex.command("safety-gate", "status", "--json").stdout
     assert files_in(codex.codex_home) == approved
     shutil.rmtree(clone)
@@ -62,9 +62,13 @@ def test_it_installs_upgrades_and_keeps_the_approval(codex, clone, install_py):
 
 def test_it_installs_and_removes_all_of_them(codex, install_py):
     before = files_in(codex.codex_home)
-    install_py(*PACKAGES)
+    printed = install_py(*PACKAGES).stdout
+    assert sum(-(-len(line) // 80) for line in printed.splitlines()) <= 24
+    assert printed.count("Next:") == printed.count("/hooks") == 1
+    assert "/hooks" in printed.splitlines()[-1]
     assert codex.command("advisor-config", "--help").stdout
     assert files_in(codex.codex_home) != before
+    codex.approve_hooks()
     install_py("--uninstall", *PACKAGES)
     assert files_in(codex.codex_home) == before
     assert list(codex.home.glob(".local/bin/*")) == []

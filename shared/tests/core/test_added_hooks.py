@@ -40,7 +40,7 @@ def check_upgrade(codex, sample, *flags):
 
     upgrade_package(sample)
     assert "sample install" in "".join(warnings(codex))
-    assert f"approve {NEW} with /hooks" in sample.run("install", *scope)
+    assert f"{NEW} (new)" in sample.run("install", *scope)
     now = sample.hooks(folder / "hooks.json")
     assert {event: now[event][: len(groups)] for event, groups in approved.items()} == approved
     server = tomllib.loads((folder / "config.toml").read_text())["mcp_servers"]["sample"]
@@ -85,7 +85,7 @@ def test_transport_changes_only_when_asked(codex, sample):
     before = sample.hooks_file.read_bytes()
     sample.run("install")
     assert sample.hooks_file.read_bytes() == before
-    assert "approve PostToolUse with" in sample.run("install", "--transport", "auto")
+    assert "  PostToolUse (new)" in sample.run("install", "--transport", "auto")
 
 
 @pytest.mark.hosts(rig.STUB)

@@ -60,6 +60,10 @@ def group(name, key):
     return {"hooks": [handler]}
 
 
+def all_entries(text):
+    return list(entries.list_entries(entries.parse(text)))
+
+
 def positions(text, name):
     return [entry[:3] for entry in entries.ours(text, integration(name))]
 
@@ -85,8 +89,8 @@ def test_hooks_come_and_go_in_any_order_without_moving_each_other(
         older = text
         text = editors.set_hooks(text, integration(name), {k: group(name, k) for k in keys})
         assert len(positions(text, name)) == len(keys)
-        assert not editors.moved_hooks(older, text, integration("none"))
-    assert not editors.moved_hooks(original, text, integration("none"))
+        assert all(entry in all_entries(text) for entry in all_entries(older))
+    assert all(entry in all_entries(text) for entry in all_entries(original))
     places = {name: positions(text, name) for name in NAMES}
     for name in leaving:
         text = editors.set_hooks(text, integration(name), {})

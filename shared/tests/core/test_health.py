@@ -65,7 +65,6 @@ def test_project_install_heeds_the_homes_config(codex, sample):
     )
     status = json.dumps(sample.status())
     assert "hooks are switched off" in status
-    assert "in place of TEAM.md" in status
 
 
 def test_launcher_whose_package_is_broken_will_not_run(codex, sample):

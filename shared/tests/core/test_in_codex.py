@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 
 import pytest
 
@@ -38,9 +39,10 @@ def test_status_and_doctor_follow_codex_on_approval(codex, sample):
     assert all("/hooks" in reason for reason in verdicts(sample).values())
     assert "will not run" in sample.run("doctor", status=1)
     assert sample.run("doctor", "--allow-pending").strip().endswith("Denied: no fruit")
+    assert "approve the new hooks" in sample.run("install").splitlines()[-1]
     codex.approve_hooks()
     sample.env["SAMPLE_VERSION"] = "2.0"
-    sample.run("install")
+    assert "Next" not in sample.run("install")
     assert "Codex will run" in sample.run("doctor")
     sample.run("install", "--strict", "--transport", "mcp")
     now = verdicts(sample)
@@ -55,14 +57,17 @@ def test_removal_keeps_the_users_and_other_integrations_hooks_approved(codex, sa
     sample.run("install")
     other.run("install")
     hooks = sample.hooks()
+    hooks["PreToolUse"][1]["hooks"] += users_group("in")["hooks"] + users_group("ours")["hooks"]
     hooks["PreToolUse"].append(users_group("after"))
     codex.write_hooks(hooks)
     codex.approve_hooks()
     assert "approve" not in sample.run("uninstall")
-    assert list(trust(codex).values()) == ["trusted"] * 3
+    assert list(trust(codex).values()) == ["trusted"] * 5
     assert codex.list_hooks()["warnings"] == []
     assert "approve" not in other.run("uninstall")
-    assert trust(codex) == {"true before": "trusted", "true after": "trusted"}
+    assert trust(codex) == {f"true {name}": "trusted" for name in ("before", "in", "ours", "after")}
+    approvals = tomllib.loads(codex.config.read_text())["hooks"]["state"]
+    assert approvals.keys() == {hook["key"] for hook in codex.list_hooks()["hooks"]}
 
 
 @pytest.mark.parametrize("transport", ["auto", "command", "mcp"])
@@ -133,7 +138,8 @@ def append(path, line):
 def test_plugin_loads_under_the_printed_name_and_leaves_nothing(codex, sample, snapshot):
     codex.plugins = True
     before = codex.config.read_bytes()
-    assert "Skills: $sample:sample-help" in sample.run("install", "--plugin")
+    assert "Skills: $sample:sample-help" in sample.run("install", "--plugin", "--hooks")
+    codex.approve_hooks()
     assert "$sample:sample-help" in sample.agents_file.read_text()
     assert "ran" not in sample.run("install").split()
     assert "The sample skill has loaded" in codex.run(prompt="$sample:sample-help").text

@@ -1,12 +1,18 @@
 import codecs
 import json
+import os
+import re
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-USERS_HOOK = {"type": "command", "command": "notify-send done; export PAY_TOKEN=" + "f3Kq9" * 6}
+from hookline.core.install.programs import OLDEST, dotted
+from rig.hosts import write_launcher
+
+USERS_HOOK = {"type": "command", "command": "notify-send done"}
 CONFIG = b"""\
 # My settings
 model = "gpt-5.5"   # the good one
@@ -72,11 +78,54 @@ def test_uninstall_removes_a_codex_home_that_install_made(sample):
     assert not list(sample.data.glob("bin/*"))
 
 
+def put_codex_on_path(sample, version):
+    folder = sample.home.parent / "codex-bin"
+    write_launcher(folder, [sys.executable, "-c", f"print('codex-cli {version}')"])
+    sample.env["PATH"] = os.pathsep.join([str(folder), sample.env["PATH"]])
+
+
+def test_old_codex_is_refused_but_can_be_left(sample, snapshot):
+    sample.run("install", "--hooks")
+    put_codex_on_path(sample, "0.149.0")
+    before = snapshot(sample.home)
+    refusal = sample.run("install", status=1)
+    assert all(text in refusal for text in ("0.149.0", dotted(OLDEST), "npm install -g"))
+    assert snapshot(sample.home) == before
+    sample.run("uninstall")
+    assert not sample.hooks_file.exists()
+
+
+@pytest.mark.parametrize(
+    ("version", "handler", "warnings"),
+    [
+        (dotted(OLDEST), "command", ["0.173 blocks", "0.169 waits"]),
+        ("0.169.0", "mcp_tool", ["0.173 blocks"]),
+        ("0.173.0", "mcp_tool", []),
+        ("0.0.0", "command", []),
+        ("nightly", "command", []),
+    ],
+)
+def test_install_suits_the_codex_version(sample, version, handler, warnings):
+    put_codex_on_path(sample, version)
+    sample.run("install")
+    assert sample.hooks()["PostToolUse"][0]["hooks"][0]["type"] == handler
+    output = sample.run("install", "--strict", "--transport", "mcp")
+    assert re.findall(r"0\.1\d\d \w+", output) == warnings
+
+
+def test_newer_codex_changes_no_entry(sample):
+    put_codex_on_path(sample, "0.163.0")
+    sample.run("install")
+    before = sample.hooks_file.read_bytes()
+    put_codex_on_path(sample, "0.169.0")
+    sample.run("install")
+    assert sample.hooks_file.read_bytes() == before
+
+
 def test_edited_files_are_backed_up_in_private(sample):
     write_users_files(sample)
-    output = sample.run("install")
+    sample.run("install")
     [backup] = (sample.data / "sample/backups").iterdir()
-    assert str(backup) in output
     assert (backup / "config.toml").read_bytes() == CONFIG
     assert backup.stat().st_mode & 0o077 == 0
 
@@ -109,6 +158,36 @@ def test_entry_that_codex_rewrote_is_still_ours_and_keeps_the_users_keys(sample)
         '# about other\n[mcp_servers.other]\ncommand = "x"\n\n'
         '[hooks.state."a:stop:0:0"]\ntrusted_hash = "sha256:0"'
     )
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        '[hooks.state."a:stop:0:0"]\nenabled = false\n\n[hooks.state.KEY]\nenabled = true\n',
+        '[hooks.state]\nKEY = { enabled = true }\n"a:stop:0:0" = { enabled = false }\n',
+        '[hooks]\nstate = { KEY = { enabled = true }, "a:stop:0:0" = { enabled = false } }\n',
+        'hooks.state = { KEY = { enabled = true }, "a:stop:0:0" = { enabled = false } }\n',
+        'hooks.state.KEY.enabled = true\nhooks.state."a:stop:0:0".enabled = false\n',
+    ],
+)
+def test_uninstall_removes_a_projects_approvals_however_they_are_written(sample, form):
+    sample.run("install", "--repo", ".", "--hooks")
+    key = json.dumps(f"{sample.project / '.codex' / 'hooks.json'}:pre_tool_use:0:0")
+    configs = [sample.config_file, sample.codex_home / "work.config.toml"]
+    for path in configs:
+        path.write_text(form.replace("KEY", key))
+    sample.run("uninstall", "--repo", ".")
+    for path in configs:
+        assert tomllib.loads(path.read_text())["hooks"]["state"] == {
+            "a:stop:0:0": {"enabled": False}
+        }
+
+
+def test_broken_home_config_does_not_keep_a_projects_hooks_in_place(sample):
+    sample.config_file.write_text("[")
+    sample.run("install", "--repo", ".", "--hooks")
+    assert "Left the hooks' approvals" in sample.run("uninstall", "--repo", ".")
+    assert not list(sample.project.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -160,7 +239,7 @@ def test_force_replaces_what_is_in_the_way_after_a_backup(sample):
     (skill / "SKILL.md").write_text("theirs")
     for part in ("--hooks", "--mcp", "--skills"):
         sample.run("install", part, status=1)
-    sample.run("install", "--force")
+    assert "backup   ~/.hookline/data/sample/backups" in sample.run("install", "--force")
     assert server(sample)["args"] == ["serve"]
     [backup] = (sample.data / "sample/backups").iterdir()
     assert (backup / "hooks.json").read_text() == "{,}"
@@ -182,9 +261,7 @@ def test_users_hook_in_our_group_outlives_us(sample):
     sample.hooks_file.write_text(text := json.dumps({"hooks": hooks}))
     sample.run("install")
     assert sample.hooks_file.read_text() == text
-    output = sample.run("uninstall")
-    assert "notify-send done" in output
-    assert "f3Kq9" not in output
+    sample.run("uninstall")
     assert sample.hooks() == {"PreToolUse": [{"matcher": "Bash", "hooks": [USERS_HOOK]}]}
 
 
@@ -226,7 +303,14 @@ def test_upgrade_keeps_the_hooks_and_drops_files_no_longer_shipped(sample):
     sample.agents_file.write_text(sample.agents_file.read_text() + "\nMine, below.\n")
     sample.env["SAMPLE_VERSION"] = "2.0"
     assert "version 1.0" in sample.status()["problems"][0]
-    sample.run("install")
+    (changelog := sample.home / "clone/packages/sample/CHANGELOG.md").parent.mkdir(parents=True)
+    changelog.touch()
+    sample.env["HOOKLINE_SOURCE"] = str(sample.home / "clone")
+    assert sample.run("install").splitlines()[:2] == [
+        "sample 2.0 replaces 1.0 in ~/.codex",
+        "  read     the upgrade steps in ~/clone/packages/sample/CHANGELOG.md",
+    ]
+    assert "2.0 is up to date" in sample.run("install")
     assert sample.hooks_file.read_bytes() == hooks
     assert not (sample.codex_home / "agents").exists()
     assert sample.agents_file.read_text().splitlines()[1::3] == ["New words.", "Mine, below."]

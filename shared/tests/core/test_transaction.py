@@ -16,6 +16,7 @@ from hookline.core.extension import Extension, Request
 from hookline.core.install import installer, transaction, uninstaller
 from hookline.core.install.programs import Codex
 from hookline.core.install.scope import Scope
+from hookline.core.install.source import Source
 from hookline.core.integration import Hook, Integration
 
 
@@ -30,7 +31,7 @@ def integration(sample, monkeypatch):
         jobs, "command_line", lambda integration: ["python", "-I", "-S", "entry.py"]
     )
     monkeypatch.setattr(Codex, "version", lambda self: None)
-    monkeypatch.setattr(installer, "source_commit", lambda integration: None)
+    monkeypatch.setattr(installer, "find_source", lambda integration: Source())
     sample.config_file.write_text('model = "mine"\n')
     sample.hooks_file.write_text('{"hooks": {"Stop": []}}')
     hooks = [Hook(PreToolUse)]

@@ -34,6 +34,13 @@ def own_entries(config):
     return config.partition("[hooks.state")[0].strip()
 
 
+@pytest.mark.hosts(rig.STUB)
+def test_the_five_installs_fit_one_screen(codex):
+    outputs = [codex.install(name).stdout.splitlines() for name in PACKAGES]
+    assert all("approve the new hooks" in lines[-1] for lines in outputs)
+    assert sum(-(-len(line) // 80) for lines in outputs for line in lines) <= 24
+
+
 @pytest.mark.parametrize(
     "seed",
     [

@@ -11,14 +11,14 @@ from typing import Any
 
 import click
 
-from .install import editors, installer, transaction
+from .install import guidance, installer, transaction
 from .install.plan import Plan
 from .install.plugin import Plugin
 from .install.programs import Codex
 from .install.registration import Layout, Request
 from .install.scope import Scope
 from .install.uninstaller import Removal
-from .install.user_files import Originals, UserFile
+from .install.user_files import Originals
 from .integration import Integration
 from .project import Project
 from .receipt import Receipt
@@ -96,7 +96,10 @@ class Extension:
         return ()
 
     def after_install(self, request: Request) -> Iterable[str]:
-        """Save settings and run outside commands, once the files are in place."""
+        """Save settings and run outside commands, once the files are in place.
+
+        A line that starts with "Next: " is a step for the user, and is held back until the end.
+        """
         return ()
 
     def uninstall_options(self) -> list[click.Option]:
@@ -156,22 +159,14 @@ def run_codex(integration: Integration, *arguments: str) -> None:
 
 
 def has_guidance(name: str, scope: Scope) -> bool:
-    """Whether AGENTS.md has an integration's block. Incomplete markers raise HooklineError."""
-    file = UserFile(scope.guidance_file)
-    if name.encode() not in (file.content or b""):
-        return False  # Whatever its encoding, the file is none of our business.
-    with file.parsing():
-        return editors.set_guidance(file.text, name, None) != file.text
+    """Whether a scope has an integration's block. Incomplete markers raise HooklineError."""
+    return guidance.has_block(scope, name)
 
 
 def write_guidance(name: str, scope: Scope, block: str | None) -> None:
     """Set an integration's block in AGENTS.md outside an install, or remove it with None."""
     with transaction.exclusive():
         plan, originals = Plan(), Originals()
-        UserFile(scope.guidance_file, plan).edit(
-            lambda text: editors.set_guidance(text, name, block),
-            lambda text: editors.set_guidance(text, name, None),
-            originals,
-        )
+        guidance.set_block(scope, name, block, plan, originals)
         originals.save(plan)
         transaction.apply(plan.changes)

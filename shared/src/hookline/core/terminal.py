@@ -33,6 +33,12 @@ def style(text: str, *, fg: str | None = None, bold: bool = False) -> str:
     return f"{_OWN_ESCAPE}[{';'.join(codes)}m{text}{_OWN_ESCAPE}[0m"
 
 
+def short_path(path: os.PathLike[str]) -> str:
+    """With `~` for the home folder, where a shell knows that."""
+    text, home = os.fspath(path), os.path.expanduser("~/")
+    return f"~/{text.removeprefix(home)}" if os.name == "posix" and text.startswith(home) else text
+
+
 def echo_lines(lines: Iterable[str]) -> None:
     """Print each line as soon as it is made."""
     for line in lines:

@@ -14,11 +14,10 @@ from ..integration import Integration
 from . import jsontext, tomltext
 
 Group = dict[str, Any]
+Table = Mapping[str, Any]
 
 _USERS_KEYS = ("statusMessage", "additionalContextLimit")
 _PLACEHOLDER = "Keeps the approval of the hooks below. Left by "
-Table = Mapping[str, Any]
-
 _ALWAYS_OURS = ("command", "args")
 
 
@@ -53,11 +52,19 @@ def customized_hooks(
     ]
 
 
-def moved_hooks(before: str, after: str, integration: Integration) -> list[Entry]:
-    """Others' hooks that have moved, and so have lost their approval."""
-    stayed = list(list_entries(parse(after)))
-    others = (e for e in list_entries(parse(before)) if not is_ours(e.handler, integration))
-    return [entry for entry in others if entry not in stayed]
+def moved_hooks(before: str, after: str, integration: Integration) -> dict[str, str]:
+    """The old and new positions of others' hooks that have moved. Those in a group of ours do."""
+    old, new = (
+        [e.position for e in list_entries(parse(text)) if not is_ours(e.handler, integration)]
+        for text in (before, after)
+    )
+    return {was: now for was, now in zip(old, new, strict=True) if was != now}
+
+
+def removed_hooks(before: str, after: str, integration: Integration) -> set[str]:
+    """The positions at which we no longer have a hook."""
+    old, new = ({entry.position for entry in ours(text, integration)} for text in (before, after))
+    return old - new
 
 
 def _runs_the_same(entry: Entry, group: Group) -> bool:

@@ -1,27 +1,24 @@
 """`install`: settle the choices, plan, swap everything in, then run the outside commands."""
 
 import dataclasses
-import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
-from .. import entries, files, git
+from .. import entries, files
 from ..dispatch import STRICT
 from ..errors import HooklineError
 from ..integration import Integration
 from ..receipt import Receipt
-from . import editors, launcher, plugin, transaction
+from ..terminal import short_path
+from . import approvals, closing, editors, guidance, launcher, plugin, transaction
 from .plan import File, Plan, digest
 from .planner import Planner
 from .plugin import Plugin
-from .programs import MODERN, Codex, find_programs
+from .programs import BLOCKS_ON_FAILURE, WAITS_FOR_SERVER, Codex, dotted, find_programs
 from .registration import Request, default_layout, registration_for
 from .scope import Scope
+from .source import find_source
 from .user_files import Originals, UserFile
 
 if TYPE_CHECKING:
@@ -48,32 +45,27 @@ class _Install:
         self.scope = request.scope
         self.scope.check_folder()
         receipt = Receipt(integration.name)
-        record = receipt.record(self.scope)
-        self.request = _with_defaults(integration, request, record, self.extension.remembered)
-        self.extension.before_install(self.request)
         known = receipt.stored.get("programs", {})
-        self.programs = find_programs(integration, known, self.extension.codex_program())
-        self.commit = source_commit(integration)
+        self.programs = find_programs(integration, known, extension.codex_program())
         self.codex = Codex(self.programs)
-        self.codex_version = self.codex.version()
-        self.modern = self.codex_version >= MODERN if self.codex_version else record.get("modern")
+        self.codex_version = self.codex.supported_version()
+        self.earlier_version = receipt.stored.get("version")
+        self.source = find_source(integration)
+        record = receipt.record(self.scope)
+        self.request = _with_defaults(integration, request, record, extension.remembered)
+        extension.before_install(self.request)
         self.layout = default_layout(integration, self.request)
-        self.extension.customize_layout(self.request, self.layout)
+        extension.customize_layout(self.request, self.layout)
         # Another transport is another entry, so a newer Codex alone must not bring one about.
-        chosen_anew = request.transport is not None or (
-            request.portable and not record.get("portable")
-        )
-        transports = (
-            {}
-            if chosen_anew
-            else {e.key: e.handler["type"] for e in registered_hooks(self.integration, self.scope)}
-        )
+        turns_portable = request.portable and not record.get("portable")
+        is_chosen_anew = request.transport is not None or turns_portable
+        kept = [] if is_chosen_anew else registered_hooks(integration, self.scope)
         self.wanted = registration_for(
             integration,
             self.request,
             self.layout,
-            modern_codex=bool(self.modern),
-            transports=transports,
+            codex_waits=self.codex_version is not None and self.codex_version >= WAITS_FOR_SERVER,
+            transports={entry.key: entry.handler["type"] for entry in kept},
         )
 
     def plan(self) -> Planner:
@@ -90,7 +82,6 @@ class _Install:
         receipt.records[self.scope.key] = {
             **record,
             **_as_record(self.request, self.extension.remembered),
-            "modern": bool(self.modern),
             "events": list(self.wanted.groups),
             "omitted": [key for key in self.integration.hooks if key not in self.wanted.groups],
             "server": self.wanted.server,
@@ -105,24 +96,42 @@ class _Install:
     def apply(self) -> Iterator[str]:
         with transaction.exclusive():
             planner = self.plan()
-            approved = registered_hooks(self.integration, self.scope)
-            lines = list(planner.apply())
-        state = "is installed" if planner.plan.changes else "is up to date"
-        name, version = self.integration.name, self.integration.version
-        yield f"{name} {version} {state} in {self.scope.codex_dir}"
-        yield from lines
+            earlier = registered_hooks(self.integration, self.scope)
+            changed_files = list(planner.apply(self.scope.folder))
+        hooks = registered_hooks(self.integration, self.scope)
+        new = [entry.key for entry in hooks if entry not in earlier]
+        yield from self._heading(is_changed=bool(changed_files) or not self.earlier_version)
+        yield from changed_files
+        if earlier and new:
+            yield f"  hooks    {', '.join(new)} (new)"
         if self.wanted.plugin:
             yield from self._add_plugin(planner.plan)
-        yield from self.extension.after_install(self.request)
+        last = list(self._remarks())
+        for line in self.extension.after_install(self.request):
+            if line.startswith(closing.NEXT):
+                last.append(line)
+            else:
+                yield line
         yield from planner.plan.notes
-        yield from self._next_steps(approved)
+        if new or _any_unreviewed(self.scope, hooks):
+            last.append(closing.APPROVE)
+        yield from closing.say(last)
+
+    def _heading(self, *, is_changed: bool) -> Iterator[str]:
+        version, place = self.integration.version, short_path(self.scope.folder)
+        if self.earlier_version in (None, version):
+            state = "is installed" if is_changed else "is up to date"
+            yield f"{self.integration.name} {version} {state} in {place}"
+        else:
+            yield f"{self.integration.name} {version} replaces {self.earlier_version} in {place}"
+            yield f"  read     the upgrade steps in {self.source.changelog}"
 
     def _updated_receipt(self, stored: dict[str, Any], plan: Plan) -> dict[str, Any]:
         """The date moves only when something else does, so that a second run changes no byte."""
         same_version = stored.get("version") == self.integration.version
         stamp = {
             "version": self.integration.version,
-            "commit": self.commit or (stored.get("commit") if same_version else None),
+            "commit": self.source.commit or (stored.get("commit") if same_version else None),
             "programs": self.programs,
             "launches": launcher.required_files(self.integration),
             "shares": list(self.integration.shares),
@@ -132,48 +141,51 @@ class _Install:
         return {"format": 1, **stored, **stamp}
 
     def _add_plugin(self, plan: Plan) -> Iterator[str]:
-        form = Plugin(self.integration, self.scope)
+        ours = Plugin(self.integration, self.scope)
         if not self.codex.path:
             yield "Run this install again once Codex is there, to add the plugin to it."
             return
         yield from self.extension.before_plugin(self.request)
-        if not form.is_registered() or any(c.path == form.folder for c in plan.changes):
+        if not ours.is_registered() or any(c.path == ours.folder for c in plan.changes):
             Scope.home().codex_dir.mkdir(parents=True, exist_ok=True)
             before = UserFile(Scope.home().config_file)
-            yield from form.register(self.codex)
-            _note_plugin_original(before, form.id)
+            yield from ours.register(self.codex)
+            _note_plugin_original(before, ours.id)
         names = ", ".join(f"${self.integration.name}:{skill}" for skill in self.layout.skills)
         yield f"Skills: {names}"
 
-    def _next_steps(self, before: list[entries.Entry]) -> Iterator[str]:
-        request = self.request
-        if self.codex_version and not self.modern and request.strict:
-            yield "This Codex lets a call run when a hook crashes or times out; 0.177 can block it."
-        if self.codex_version and not self.modern and request.transport == "mcp":
-            yield "This Codex skips a hook while its server is starting; 0.177 waits for it."
-        if self.scope.repo:
-            yield "Codex reads a project's .codex folder only once you have trusted the project."
-        if self.scope.repo and not request.portable:
-            yield "These files hold this machine's paths. To commit them, add --portable."
-        if self.scope.repo and Receipt(self.integration.name).record(Scope.home()):
-            yield (
-                "It is installed in your Codex home too, so this project loads it twice. "
-                f"`{self.integration.command} status` names the duplicates."
-            )
+    def _remarks(self) -> Iterator[str]:
+        """What the user should know of this Codex and this scope."""
+        request, version, repo = self.request, self.codex_version, self.scope.repo
         if not self.codex.path:
             yield "Codex was not found. The files are ready for when you install it."
-        new = [
-            entry.key
-            for entry in registered_hooks(self.integration, self.scope)
-            if entry not in before
-        ]
-        if new and len(new) < len(self.wanted.groups):
-            yield (
-                f"Next: start Codex and approve {', '.join(new)} with /hooks. "
-                "Until then it skips them; the other hooks keep their approval."
-            )
-        elif new:
-            yield "Next: start Codex and approve the hooks with /hooks. Until then it skips them."
+        if version and version < BLOCKS_ON_FAILURE and request.strict:
+            since = dotted(BLOCKS_ON_FAILURE)
+            yield f"This Codex lets a call run when a hook crashes or times out; {since} blocks it."
+        if version and version < WAITS_FOR_SERVER and request.transport == "mcp":
+            since = dotted(WAITS_FOR_SERVER)
+            yield f"This Codex skips a hook while its server is starting; {since} waits for it."
+        if self.wanted.guidance:
+            yield from guidance.limits(self.scope)
+        if repo is None:
+            return
+        yield "Codex reads a project's .codex folder only once you have trusted the project."
+        if request.portable:
+            yield from guidance.may_hide_for_teammates(repo)
+        else:
+            yield "These files hold this machine's paths. To commit them, add --portable."
+        if Receipt(self.integration.name).record(Scope.home()):
+            name = self.integration.name
+            yield f"{name} is in your Codex home too, so this project loads it twice."
+
+
+def _any_unreviewed(scope: Scope, hooks: Sequence[entries.Entry]) -> bool:
+    try:
+        return approvals.any_unreviewed(
+            UserFile(Scope.home().config_file).text, scope.hooks_file, hooks
+        )
+    except (ValueError, RecursionError, HooklineError):
+        return False  # Codex itself names a config that it cannot read.
 
 
 def _note_plugin_original(before: UserFile, plugin_id: str) -> None:
@@ -261,19 +273,3 @@ def _parts(integration: Integration, request: Request, installed: set[str]) -> f
     if request.transport == "mcp":
         parts.add("mcp")
     return frozenset(parts)
-
-
-def source_commit(integration: Integration) -> str | None:
-    """Known for an install from a git URL or from a clone; a wheel file does not say."""
-    try:
-        recorded = metadata.distribution(integration.package).read_text("direct_url.json")
-    except metadata.PackageNotFoundError:
-        recorded = None
-    source = json.loads(recorded or "{}")
-    if "vcs_info" in source:
-        return str(source["vcs_info"]["commit_id"])
-    folder = url2pathname(urlsplit(source["url"]).path) if "dir_info" in source else None
-    clone = os.environ.get("HOOKLINE_SOURCE") or folder
-    if not clone:
-        return None
-    return (git.ask(clone, "rev-parse", "--verify", "HEAD", timeout=10) or "").strip() or None

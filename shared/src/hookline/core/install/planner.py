@@ -1,20 +1,24 @@
 """Planning the changes that bring a scope's files in line with a registration."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ..errors import HooklineError
 from ..integration import Integration
-from ..redaction import redact
-from . import editors, plugin, transaction
+from ..terminal import short_path
+from ..text import plural
+from . import approvals, editors, guidance, layers, plugin, transaction
 from .plan import Change, Node, Plan, digest
 from .registration import Registration
 from .scope import Scope
 from .user_files import Originals, UserFile
 
 Record = Mapping[str, Any]
+
+_COUNTED = {"skills": "skill", "agents": "agent"}
 
 
 class Planner:
@@ -28,23 +32,25 @@ class Planner:
 
     def register(self, scope: Scope, wanted: Registration, record: Record) -> dict[str, str]:
         """`record` is the receipt's entry for the scope. Returns the digests of our files."""
+        home = Scope(Path(record["codex_home"])) if "codex_home" in record else Scope.home()
         # A hook must never stand without its server, so hooks come last and go first.
         if not wanted.groups:
-            self._hooks(scope, wanted)
+            self._hooks(scope, home, wanted)
         if record.get("plugin") and record["plugin"] != wanted.plugin:
-            self._drop_plugin(record["plugin"], Scope(Path(record["codex_home"])))
+            self._drop_plugin(record["plugin"], home)
         self._server(scope, wanted, record)
-        self._guidance(scope, wanted)
+        name = self._integration.name
+        guidance.set_block(scope, name, wanted.guidance, self.plan, self.originals)
         written = record.get("assets", {})
         digests = _place_assets(
             self.plan, scope.codex_dir, wanted.assets, written, force=self._force
         )
         if wanted.groups:
-            self._hooks(scope, wanted)
+            self._hooks(scope, home, wanted)
         return digests
 
-    def apply(self, *, back_up: bool = True) -> Iterator[str]:
-        """Make the changes, inside `transaction.exclusive`, and describe them."""
+    def apply(self, folder: Path, *, back_up: bool = True) -> Iterator[str]:
+        """Make the changes, inside `transaction.exclusive`. Name them as seen from `folder`."""
         visible = [change for change in self.plan.changes if not change.own]
         self.originals.forget_missing_folders()
         self.originals.note_folders(transaction.missing_folders(visible))
@@ -52,13 +58,13 @@ class Planner:
         if not self.plan.changes:
             return
         backup = transaction.back_up(self._integration.name, visible) if back_up else None
-        removed = (change.path for change in visible if change.after is None)
+        removed = [change.path for change in visible if change.after is None]
         transaction.apply(self.plan.changes, prune=self.originals.folders_above(removed))
-        yield from _summary(visible)
-        if backup:
-            yield f"  backup   {backup}"
+        yield from _summary(visible, folder)
+        if backup and (removed or self._force):  # What we only added, `uninstall` takes back.
+            yield f"  backup   {short_path(backup.parent)}"
 
-    def _hooks(self, scope: Scope, wanted: Registration) -> None:
+    def _hooks(self, scope: Scope, home: Scope, wanted: Registration) -> None:
         def register(text: str) -> str:
             return editors.set_hooks(text, self._integration, wanted.groups, force=self._force)
 
@@ -75,11 +81,25 @@ class Planner:
             self.plan.notes.append(
                 f"Kept the {entry.key} hook as you have changed it. --force replaces it."
             )
-        for entry in editors.moved_hooks(file.text, after, self._integration):
+        moved = editors.moved_hooks(file.text, after, self._integration)
+        removed = editors.removed_hooks(file.text, after, self._integration)
+        if moved or removed:
+            self._move_approvals(file.path, home, dict.fromkeys(sorted(removed)) | moved)
+        if moved and scope.repo:
             self.plan.notes.append(
-                f"The {entry.event} hook `{redact(entry.label)}` has moved up in {file.path}. "
-                "Codex skips it until you approve it again with /hooks."
+                f"A hook that shared a group with ours has moved up in {file.path}. "
+                "Your teammates must approve it again in /hooks."
             )
+
+    def _move_approvals(self, hooks_file: Path, home: Scope, moves: dict[str, str | None]) -> None:
+        for path in (home.config_file, *layers.profile_files(home.codex_dir)):
+            try:
+                config = UserFile(path, self.plan)
+                with config.parsing():
+                    text = approvals.move(config.text, hooks_file, moves)
+                config.remove(text, self.originals)
+            except HooklineError as error:  # The hooks can go all the same.
+                self.plan.notes.append(f"Left the hooks' approvals as they are: {error}")
 
     def _server(self, scope: Scope, wanted: Registration, record: Record) -> None:
         integration, written = self._integration, record.get("server")
@@ -104,21 +124,10 @@ class Planner:
             self.originals,
         )
 
-    def _guidance(self, scope: Scope, wanted: Registration) -> None:
-        name = self._integration.name
-        if wanted.guidance is None and not _has_marker(scope.guidance_file, name):
-            return
-        UserFile(scope.guidance_file, self.plan).edit(
-            lambda text: editors.set_guidance(text, name, wanted.guidance),
-            lambda text: editors.set_guidance(text, name, None),
-            self.originals,
-        )
-
     def _drop_plugin(self, plugin_id: str, home: Scope) -> None:
-        def unregister(text: str) -> str:
-            return plugin.unregister(text, plugin_id)
-
-        UserFile(home.config_file, self.plan).edit(unregister, unregister, self.originals)
+        config = UserFile(home.config_file, self.plan)
+        with config.parsing():
+            config.remove(plugin.unregister(config.text, plugin_id), self.originals)
         self.plan.put(plugin.cache_of(plugin_id, home), None)
 
 
@@ -130,24 +139,23 @@ def _is_json(file: UserFile) -> bool:
     return True
 
 
-def _has_marker(path: Path, name: str) -> bool:
-    content = path.read_bytes() if path.is_file() else b""
-    return any(marker.encode() in content for marker in editors.guidance_markers(name))
+def _summary(changes: list[Change], folder: Path) -> Iterator[str]:
+    """A line for what was written and one for what was removed. Skills and agents are counted."""
+    written = [change.path for change in changes if change.after is not None]
+    removed = [change.path for change in changes if change.after is None]
+    for verb, paths in (("wrote", written), ("removed", removed)):
+        counts = Counter(path.parent.name for path in paths if path.parent.name in _COUNTED)
+        names = [_name_in(folder, path) for path in paths if path.parent.name not in _COUNTED]
+        names += [plural(count, _COUNTED[kind]) for kind, count in counts.items()]
+        if names:
+            yield f"  {verb:9}{', '.join(names)}"
 
 
-def _summary(changes: list[Change]) -> Iterator[str]:
-    """A line for each file, but only one for the many skills or agents in a folder."""
-    groups: dict[tuple[str, Path], list[str]] = {}
-    for change in changes:
-        verb = "removed" if change.after is None else "updated" if change.before else "created"
-        many = change.path.parent.name in ("skills", "agents")
-        place = change.path.parent if many else change.path
-        groups.setdefault((verb, place), []).append(change.path.name)
-    for (verb, place), names in groups.items():
-        if len(names) > 1:
-            yield f"  {verb}  {len(names)} entries in {place}"
-        else:
-            yield f"  {verb}  {place if place.name == names[0] else place / names[0]}"
+def _name_in(folder: Path, path: Path) -> str:
+    for parent in (folder, folder.resolve()):
+        if path.is_relative_to(parent):
+            return str(path.relative_to(parent))
+    return short_path(path)
 
 
 def _place_assets(

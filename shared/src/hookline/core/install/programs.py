@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from .. import processes, rpc
+from ..errors import HooklineError
 from ..integration import Integration
 from ..processes import ProgramError
 
 # npm's `codex` is a script that needs node.
 _ALWAYS_NEEDED = ("git", "codex", "node")
-# The oldest Codex that we support.
-OLDEST = (0, 153, 4)
+# Before this, nothing tells the model's shell from the user's, so its scripts could lift a guard.
+OLDEST = (0, 163, 0)
 # Before this, Codex skips an `mcp_tool` hook whose server is still starting.
 WAITS_FOR_SERVER = (0, 169)
 # Before this, Codex ignores `onFailure`, so a call runs when its hook crashes or times out.
@@ -64,7 +65,15 @@ class Codex:
             except ProgramError:
                 return None
         found = re.search(r"(\d+)\.(\d+)\.(\d+)", result.stdout)
-        return tuple(map(int, found.groups())) if found else None
+        # A Codex built from source calls itself 0.0.0.
+        return tuple(map(int, found.groups())) if found and found[0] != "0.0.0" else None
+
+    def supported_version(self) -> tuple[int, ...] | None:
+        """As `version`, but one below OLDEST raises HooklineError."""
+        version = self.version()
+        if problem := too_old(version):
+            raise HooklineError(f"{problem} Nothing was changed.")
+        return version
 
     def run(self, *arguments: str) -> None:
         command = [self.path or "codex", *arguments, *_overrides(_OFFLINE)]
@@ -83,6 +92,16 @@ class Codex:
             client.notify("initialized")
             listings = client.request("hooks/list", {"cwds": [str(folder)]})["data"]
         return dict(listings[0])
+
+
+def too_old(version: tuple[int, ...] | None) -> str | None:
+    """What to tell the user of a Codex that we do not support."""
+    if version is None or version >= OLDEST:
+        return None
+    return (
+        f"Codex {dotted(version)} is too old; Hookline needs {dotted(OLDEST)} or newer. Update it "
+        "with `npm install -g @openai/codex@latest`, or the way that you installed it."
+    )
 
 
 def dotted(version: Sequence[int]) -> str:

@@ -1,7 +1,7 @@
 """From a declaration and the user's choices to the exact entries and files to write."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,10 +91,13 @@ def registration_for(
     request: Request,
     layout: Layout,
     *,
-    modern_codex: bool,
+    codex_waits: bool,
     transports: Mapping[str, str],
 ) -> Registration:
-    """`transports` has the handler type of each entry that must keep it, by Hook.key."""
+    """`transports` has the handler type of each entry that must keep it, by Hook.key.
+
+    `codex_waits` says whether Codex is known to wait for a server that a hook needs.
+    """
     ours = launcher.server_command(integration, portable=bool(request.portable))
     has_server = layout.server is not None and ours.items() <= layout.server.items()
     wanted = Registration(server=layout.server, guidance=layout.guidance)
@@ -102,17 +105,23 @@ def registration_for(
         if hook.key in transports:
             served = transports[hook.key] == "mcp_tool"
         else:
-            served = _prefers_server(hook, request, modern_codex)
+            served = _prefers_server(hook, request, codex_waits)
         wanted.groups[hook.key] = _group(integration, hook, request, served and has_server)
-    # Codex cannot spawn an agent whose file is a link, so agents are always copied.
-    wanted.assets = {f"agents/{name}.toml": copy_of(path) for name, path in layout.agents.items()}
     if "plugin" in request.parts and layout.skills:
+        wanted.assets = assets_of(replace(layout, skills={}), request)
         _add_plugin(wanted, Plugin(integration, request.scope), layout, request.scope.codex_dir)
     else:
-        for name, path in layout.skills.items():
-            node = Link(str(path)) if request.mode == "symlink" else copy_of(path)
-            wanted.assets[f"skills/{name}"] = node
+        wanted.assets = assets_of(layout, request)
     return wanted
+
+
+def assets_of(layout: Layout, request: Request) -> dict[str, Node]:
+    """The agents and skills, by their paths in the Codex folder."""
+    # Codex cannot spawn an agent whose file is a link, so agents are always copied.
+    assets = {f"agents/{name}.toml": copy_of(path) for name, path in layout.agents.items()}
+    for name, path in layout.skills.items():
+        assets[f"skills/{name}"] = Link(str(path)) if request.mode == "symlink" else copy_of(path)
+    return assets
 
 
 def _add_plugin(wanted: Registration, plugin: Plugin, layout: Layout, codex_dir: Path) -> None:
@@ -121,12 +130,12 @@ def _add_plugin(wanted: Registration, plugin: Plugin, layout: Layout, codex_dir:
     wanted.guidance = layout.guidance and plugin.qualify(layout.guidance, layout.skills)
 
 
-def _prefers_server(hook: Hook, request: Request, modern_codex: bool) -> bool:
+def _prefers_server(hook: Hook, request: Request, codex_waits: bool) -> bool:
     if not issubclass(hook.event, ToolEvent):
         return False
     if request.transport == "auto":
         # Codex never restarts a crashed server, and a teammate's Codex may be older than ours.
-        return modern_codex and not hook.guard and not request.portable
+        return codex_waits and not hook.guard and not request.portable
     return request.transport == "mcp"
 
 

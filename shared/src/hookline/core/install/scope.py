@@ -10,6 +10,7 @@ from ..errors import HooklineError
 from ..integration import Integration
 from ..project import Project
 from ..receipt import Receipt
+from . import guidance
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Scope:
             raise HooklineError(f"{self.codex_dir} is not a folder; remove it or move it away.")
 
     @property
+    def folder(self) -> Path:
+        """The project, or the Codex home."""
+        return self.repo or self.codex_dir
+
+    @property
     def key(self) -> str:
         """The same however the folder was spelled."""
         return str(self.codex_dir.resolve())
@@ -71,4 +77,5 @@ class Scope:
 
     @property
     def guidance_file(self) -> Path:
-        return (self.repo or self.codex_dir) / "AGENTS.md"
+        """The file from which Codex reads our instructions: AGENTS.md, as a rule."""
+        return guidance.files_for(self)[0]

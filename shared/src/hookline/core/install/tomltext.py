@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import tomli
 import tomlkit
 
-Address = tuple[str, str]  # such as ("mcp_servers", "safety-gate")
+Address = tuple[str, ...]  # such as ("mcp_servers", "safety-gate")
 
 
 class _Statement(NamedTuple):
@@ -21,10 +21,7 @@ class _Statement(NamedTuple):
 
 
 def get(text: str, address: Address) -> Any:
-    section = tomli.loads(text).get(address[0], {})
-    if not isinstance(section, dict):
-        raise ValueError(f"{address[0]} is not a table")
-    return section.get(address[1])
+    return _parent(tomli.loads(text), address).get(address[-1])
 
 
 def put(text: str, address: Address, table: Mapping[str, Any] | None) -> str:
@@ -34,7 +31,7 @@ def put(text: str, address: Address, table: Mapping[str, Any] | None) -> str:
         return text
     statements = list(_statements(text))
     newline = "\r\n" if "\r\n" in text else "\n"
-    if any(s.path == address[:1] and not s.is_header for s in statements):
+    if any(_is_inline_parent(s, address) for s in statements):
         edited = "".join(_put_inline(s, address, table) for s in statements)
     elif table is None:
         edited = _without(statements, address)
@@ -44,6 +41,15 @@ def put(text: str, address: Address, table: Mapping[str, Any] | None) -> str:
         edited = _appended(_without(statements, address), address, table, newline)
     _verify(text, edited, address, table)
     return edited
+
+
+def _parent(document: dict[str, Any], address: Address) -> dict[str, Any]:
+    """The table that holds an address. It is added to the document if it is missing."""
+    for depth, key in enumerate(address[:-1], 1):
+        document = document.setdefault(key, {})
+        if not isinstance(document, dict):
+            raise ValueError(f"{'.'.join(address[:depth])} is not a table")
+    return document
 
 
 def _statements(text: str) -> Iterator[_Statement]:
@@ -86,7 +92,7 @@ def _only_path(value: object) -> tuple[str, ...]:
 def _without(statements: list[_Statement], address: Address) -> str:
     kept: list[str] = []
     for statement in statements:
-        if statement.path[:2] != address:
+        if statement.path[: len(address)] != address:
             kept.append(statement.text)
         elif statement.is_header and kept and kept[-1].isspace():
             kept.pop()
@@ -101,9 +107,10 @@ def _updated(
     newline: str,
 ) -> Iterator[str]:
     changed = [key for key in {**current, **table} if current.get(key) != table.get(key)]
-    plain = {s.path[2] for s in statements if s.path[:-1] == address and not s.is_header}
+    plain = {s.path[-1] for s in statements if s.path[:-1] == address and not s.is_header}
     for statement in statements:
-        key = statement.path[2] if statement.path[:2] == address != statement.path else None
+        is_inside = statement.path[: len(address)] == address != statement.path
+        key = statement.path[len(address)] if is_inside else None
         if statement.path == address:
             added = {k: table[k] for k in changed if k in table and k not in plain}
             yield _ended(statement.text, newline) + _assignments(added, newline)
@@ -121,13 +128,23 @@ def _appended(text: str, address: Address, table: Mapping[str, Any], newline: st
     return lead + header + _assignments(table, newline)
 
 
+def _is_inline_parent(statement: _Statement, address: Address) -> bool:
+    path = statement.path
+    return not statement.is_header and 0 < len(path) < len(address) and address[: len(path)] == path
+
+
 def _put_inline(statement: _Statement, address: Address, table: Mapping[str, Any] | None) -> str:
     """TOML lets no later header add to a table that is written inline."""
-    if statement.path != address[:1]:
+    if not _is_inline_parent(statement, address):
         return statement.text
-    entries = {**tomli.loads(statement.text)[address[0]], address[1]: table}
+    key, values = _key_of(statement.text), tomli.loads(statement.text)
+    parent = _parent(values, key + address[len(statement.path) :])
+    if table is None:
+        del parent[address[-1]]
+    else:
+        parent[address[-1]] = table
     document = tomlkit.parse(statement.text)
-    document[address[0]] = _value({key: v for key, v in entries.items() if v is not None})
+    _parent(document, key)[key[-1]] = _value(_parent(values, key)[key[-1]])
     return document.as_string()
 
 
@@ -162,5 +179,5 @@ def _verify(before: str, after: str, address: Address, table: Mapping[str, Any] 
 
 def _rest(text: str, address: Address) -> dict[str, Any]:
     document = tomli.loads(text, parse_float=str)  # As floats, two NaNs would differ.
-    document.setdefault(address[0], {}).pop(address[1], None)
+    _parent(document, address).pop(address[-1], None)
     return document

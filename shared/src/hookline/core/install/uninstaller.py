@@ -11,10 +11,11 @@ from ..errors import HooklineError
 from ..integration import Integration
 from ..receipt import Receipt, other_receipts
 from ..redaction import digests
+from ..terminal import short_path
 from . import launcher, transaction
 from .plan import delete_path, digest, read_node
 from .planner import Planner
-from .registration import Registration, Request, default_layout, registration_for
+from .registration import Registration, Request, assets_of, default_layout
 from .scope import Scope
 from .user_files import originals_path
 
@@ -63,13 +64,13 @@ def uninstall(extension: "Extension", removal: Removal) -> Iterator[str]:
     with transaction.exclusive():
         planner = _plan(integration, removal)
         state = "is removed from" if planner.plan.changes else "was not installed in"
-        lines = list(planner.apply(back_up=not removal.purge))
-    places = ", ".join(str(scope.codex_dir) for scope in removal.scopes)
+        lines = list(planner.apply(removal.scopes[0].folder, back_up=not removal.purge))
+    places = ", ".join(short_path(scope.folder) for scope in removal.scopes)
     yield f"{integration.name} {state} {places}"
     yield from lines
     yield from planner.plan.notes
     for scope in removal.remaining:
-        yield f"It stays installed in {scope.codex_dir}; --all removes every install."
+        yield f"It stays installed in {short_path(scope.folder)}; --all removes every install."
     if removal.purge:
         yield from _purge(extension)
     elif not removal.remaining and purge_paths(extension):
@@ -143,8 +144,6 @@ def _record_from_files(integration: Integration, scope: Scope) -> dict[str, Any]
     """Without a receipt, the files that equal those we ship are ours."""
     request = Request(scope, frozenset({"skills"}))
     layout = default_layout(integration, request)
-    shipped = registration_for(
-        integration, request, layout, modern_codex=False, transports={}
-    ).assets
+    shipped = assets_of(layout, request)
     ours = {name: n for name, n in shipped.items() if read_node(scope.codex_dir / name) == n}
     return {"assets": {name: digest(node) for name, node in ours.items()}}

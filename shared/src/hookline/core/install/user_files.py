@@ -35,11 +35,16 @@ class Originals:
     def note(self, path: Path, remainder: bytes, original: bytes | None) -> None:
         """An `original` of None is a file that did not exist."""
         forms = self._files.setdefault(str(path), {})
-        if remainder == original:
+        if remainder == original and original:
             forms.pop(_key(remainder), None)
         else:
             text = None if original is None else original.decode(errors="surrogateescape")
             forms[_key(remainder)] = text
+
+    def was_blank(self, path: Path) -> bool:
+        """Whether the file was there, with no text, before our first entry."""
+        forms = self._files.get(os.path.realpath(path), {})
+        return forms.get(_key(b"")) is not None
 
     def restore(self, path: Path, remainder: bytes) -> bytes | None:
         forms = self._files.get(str(path), {})
@@ -110,16 +115,24 @@ class UserFile:
                 return
             had_ours, remainder = unregister(old) != old, unregister(new)
         if remainder == new:
-            self._write(originals.restore(self._target, self._encode(new)))
+            self.remove(new, originals)
             return
         if not had_ours:
             self.note_original(remainder, originals)
         self._write(self._encode(new))
 
+    def remove(self, remainder: str, originals: Originals) -> None:
+        """Plan the text that is left without something of ours, or the original it stands for."""
+        if remainder != self.text:
+            self._write(originals.restore(self._target, self._encode(remainder)))
+
     def replace(self, text: str, unregister: Edit, originals: Originals) -> None:
         """Plan new text for a file that could not be read."""
         self.note_original(unregister(text), originals)
         self._write(self._encode(text))
+
+    def delete(self) -> None:
+        self._write(None)
 
     def note_original(self, remainder: str, originals: Originals) -> None:
         originals.note(self._target, self._encode(remainder), self.content)
