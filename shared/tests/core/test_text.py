@@ -1,6 +1,9 @@
+import subprocess
+
 import pytest
 
-from hookline.core.text import one_line, plural
+from hookline.core import dirs, files
+from hookline.core.text import in_codex, one_line, plural
 
 
 @pytest.mark.parametrize(
@@ -19,3 +22,14 @@ def test_one_line(text, limit, line):
 def test_plural():
     assert [plural(count, "file") for count in (0, 1, 2000)] == ["0 files", "1 file", "2,000 files"]
     assert [plural(count, "entry", "entries") for count in (1, 2)] == ["1 entry", "2 entries"]
+
+
+@pytest.mark.parametrize("state", ["plain", "it's $HOME; my ~ state", "../outside the home"])
+def test_a_line_for_codex_runs_with_no_path(home, monkeypatch, state):
+    monkeypatch.setenv("HOOKLINE_HOME", str(home / state))
+    assert in_codex("sample", "undo") == "!sample undo"
+    files.write(dirs.launcher("sample"), '#!/bin/sh\necho "ran $1"\n', 0o700)
+    line = in_codex("sample", "undo")
+    shell = ["/bin/sh", "-c", line.removeprefix("!")]
+    assert subprocess.check_output(shell, env={"HOME": str(home)}) == b"ran undo\n"
+    assert line.endswith("/sample undo")

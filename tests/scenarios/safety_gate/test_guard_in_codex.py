@@ -82,9 +82,9 @@ def test_the_user_allows_one_call_with_the_hook_registered_twice(codex, work):
     codex.install("safety-gate", "--hooks", "--repo", str(codex.project))
     with codex.session() as session:
         first = session.run(shell("git reset --hard"))
-        line = re.search(r"safety-gate allow-once \w+", str(first.warnings))[0]
+        line = re.search(r"(?m)^!(.*allow-once \w+)$", first.outputs[0])[1]
         assert "(rule gate-command)" in session.run(shell(line)).outputs[0]
-        codex.command(*line.split())
+        codex.command("sh", "-c", line)
         second = session.run(shell("git reset --hard"))
         work.write_text("unsaved again\n")
         third = session.run(shell("git reset --hard"))

@@ -65,7 +65,7 @@ def test_code_mode_with_parallel_calls_and_a_subagent(codex, before):
             [code(shell(WRECK)), code(shell("sleep 0.1; mkdir other"))],
         )
     assert not run.failed_hooks
-    assert any(".env" in line and line.endswith("safety-gate undo") for line in run.warnings)
+    assert any(".env" in line and line.endswith("undo --yes") for line in run.warnings)
     codex.command("safety-gate", "undo", "--yes")
     assert state(codex.project) == before
 

@@ -71,7 +71,7 @@ def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, t
         with codex.session(approve=False) as session:
             run = session.run(shell("git reset --hard" if guarded else "cat work.py"))
         assert not run.failed_hooks
-        assert len(run.warnings) == guarded
+        assert not run.warnings
         assert ("blocked by" if guarded else "unsaved") in run.outputs[0]
         assert (codex.home / "mine.log").read_text().count("ran") == 6 - left
         codex.command(*commands.pop(shuffler.choice(list(commands))), "uninstall")

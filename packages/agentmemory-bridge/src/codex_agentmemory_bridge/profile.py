@@ -21,6 +21,7 @@ def _options() -> Options:
         in_doubt=settings.in_doubt,
         opening_context=settings.flag("injectContext"),
         recall_limit=settings.number("recallLimit"),
+        show_recall=settings.flag("showRecall"),
         subagents=settings.flag("subagents"),
         tool_days=settings.number("toolDays"),
     )

@@ -47,6 +47,7 @@ SETTINGS = Settings(
         env="AGENTMEMORY_RECALL_LIMIT",
         maximum=50,
     ),
+    Setting("showRecall", True, "Show a line for each recall.", env="AGENTMEMORY_SHOW_RECALL"),
     Setting("subagents", True, "Keep the work of subagents.", env="AGENTMEMORY_SUBAGENTS"),
     Setting(
         "toolDays",

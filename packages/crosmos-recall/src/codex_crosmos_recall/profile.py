@@ -21,6 +21,7 @@ def _options() -> Options:
         in_doubt=settings.in_doubt or Credentials().problem,
         recall_limit=settings.number("recallLimit"),
         recall_mode=settings.text("recallMode"),
+        show_recall=settings.flag("showRecall"),
         subagents=settings.flag("subagents"),
     )
 

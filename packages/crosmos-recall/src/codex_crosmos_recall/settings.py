@@ -44,6 +44,7 @@ SETTINGS = Settings(
         "How many messages of four words or more to gather before sending; 0 captures nothing.",
         env="CROSMOS_CAPTURE_TURNS",
     ),
+    Setting("showRecall", True, "Show a line for each recall.", env="CROSMOS_SHOW_RECALL"),
     Setting("subagents", True, "Keep the answers of subagents.", env="CROSMOS_SUBAGENTS"),
     Setting("debug", False, "Write a log for each session.", env="CROSMOS_DEBUG"),
     file=lambda: os.path.join(dirs.codex_home(), "crosmos.json"),

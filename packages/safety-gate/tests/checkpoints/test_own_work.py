@@ -110,7 +110,7 @@ def test_lost_work_is_told_once_to_both(agent, effect, path):
     agent.whole_turn(effect)
     ((notice,), (context,)) = agent.notices, agent.context
     assert notice.startswith(f"safety-gate: `mytool` deleted, emptied or reverted {path}.")
-    assert notice.endswith("safety-gate undo")
+    assert notice.endswith("safety-gate undo --yes")
     assert path in context
 
 

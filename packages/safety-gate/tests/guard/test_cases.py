@@ -42,4 +42,5 @@ def test_each_denial_names_its_rule_and_a_way_that_is_allowed(gate):
             reason, notice = gate.hook(rule.example)
             assert f"(rule {name})" in reason
             assert rule.safe in reason
-            assert f"safety-gate allow {name} --here" in notice
+            assert f"allow {name} --here" in reason
+            assert not notice  # Codex shows the reason to the user already.

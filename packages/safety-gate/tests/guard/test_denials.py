@@ -16,7 +16,7 @@ SAMPLES = Path(__file__).parent / "fixtures" / "version1"
 
 
 def allow_once(gate, text):
-    code = re.search(r"safety-gate allow-once (\w+)", gate.hook(text)[1])[1]
+    code = re.search(r"safety-gate allow-once (\w+)", gate.hook(text)[0])[1]
     return gate.cli("allow-once", code).output
 
 
@@ -29,8 +29,8 @@ def test_allow_once_lets_one_exact_call_through(gate):
 
 
 def test_a_code_releases_only_the_call_that_it_was_shown_for(gate):
-    code = re.search(r"allow-once (\w+)", gate.hook("dropdb shop_test")[1])[1]
-    assert code not in gate.hook("dropdb shop_prod")[1]
+    code = re.search(r"allow-once (\w+)", gate.hook("dropdb shop_test")[0])[1]
+    assert code not in gate.hook("dropdb shop_prod")[0]
     gate.cli("allow-once", code)
     assert gate.hook("dropdb shop_prod")[0]
     assert gate.hook("dropdb shop_test")[0] is None

@@ -60,6 +60,8 @@ def test_knowledge_and_other_integrations_are_left_alone(gate):
         "safety-gate uninstall --all --yes",
         "~/.local/bin/safety-gate allow publish --here",
         "env -u CODEX_TOOL_CALL_ID safety-gate allow-once abcd1234",
+        "~/.local/share/hookline/bin/safety-gate allow-once abcd1234",
+        "!~/.local/share/hookline/bin/safety-gate allow-once abcd1234",
         "uvx --from . safety-gate trust",
         "safety-gate setup --ide=codex --no-commit-gate",
         "uv tool uninstall codex-safety-gate",

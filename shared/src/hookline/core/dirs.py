@@ -48,6 +48,11 @@ def cache_dir(name: str) -> str:
     return os.path.join(root("cache"), name)
 
 
+def launcher(command: str) -> str:
+    """The script that `install` writes, through which Codex starts an integration."""
+    return os.path.join(root("data"), "bin", command + (".cmd" if sys.platform == "win32" else ""))
+
+
 def codex_home() -> str:
     return _absolute(os.environ.get("CODEX_HOME") or "~/.codex")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import marks, replies
 from .events import Event, PreToolUse, SessionStart
 from .pause import Pauses
-from .replies import Context, Deny, Reply
+from .replies import Context, Deny, Replace, Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ def answer(integration: Integration, payload: object, flags: Sequence[str] = ())
         reply = (_guard if hook.guard else _handle)(integration, hook, event)
     except (Exception, SystemExit) as error:  # An exit with status 2 would be a denial.
         reply = _report(integration, event, error, deny=hook.guard)
+    if reply or event.counts:
+        _record(hook, event, reply)
     return replies.encode(event.name, reply, event.notices)
 
 
@@ -123,6 +125,18 @@ def _is_repeat(event: Event, reply: Context) -> bool:
         return not event.session_marks.first(key)
     except OSError:
         return False
+
+
+def _record(hook: Hook, event: Event, reply: Reply | None) -> None:
+    from . import activity
+
+    if isinstance(reply, Deny):
+        event.count("denials")
+    if reply and not isinstance(reply, Replace):
+        event.count(activity.TOKENS, activity.tokens_in(replies.clip(reply.text)))
+    if event.counts:
+        occurrence = event.occurrence and f"{hook.key} {event.thread_id} {event.occurrence}"
+        activity.record(event.integration, occurrence or "", **event.counts)
 
 
 def _report(

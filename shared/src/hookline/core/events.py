@@ -42,6 +42,7 @@ class Event:
         self.cwd = self._text("cwd") or self.session_dir
         self.flags: Sequence[str] = ()
         self.notices: list[str] = []
+        self.counts: dict[str, int] = {}
 
     @property
     def name(self) -> str:
@@ -92,6 +93,11 @@ class Event:
         except OSError:
             pass  # With nowhere to keep the mark, repeating beats silence.
         self.notices.append(f"{self.integration}: {text}")
+
+    def count(self, kind: str, number: int = 1) -> None:
+        """Add to what `status` shows of the last week. `kind` is a plural, such as "denials"."""
+        if number:
+            self.counts[kind] = self.counts.get(kind, 0) + number
 
     def _text(self, key: str) -> str:
         value = self._payload.get(key)

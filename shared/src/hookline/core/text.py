@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
+from . import dirs
+
 
 def one_line(text: str, limit: int | None = None) -> str:
     """Without line breaks, terminal controls or invisible characters, and at most `limit` long.
@@ -17,3 +22,20 @@ def one_line(text: str, limit: int | None = None) -> str:
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """`1 file`, `2,000 files`. Give `nouns` where adding an s is wrong."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def in_codex(command: str, arguments: str) -> str:
+    """A line for the user to paste at Codex's prompt, to run one of our commands.
+
+    It names the launcher, since Codex gives the line to a login shell, whose PATH we cannot know.
+    """
+    path = dirs.launcher(command)
+    if not os.path.exists(path):
+        return f"!{command} {arguments}"
+    if sys.platform == "win32":  # PowerShell
+        return "!& '{}' {}".format(path.replace("'", "''"), arguments)
+    from shlex import quote
+
+    folder, home = os.path.dirname(path), os.path.expanduser("~/")
+    tilde = "~/" if folder.startswith(home) else ""
+    return f"!{tilde}{quote(folder.removeprefix(home))}/{command} {arguments}"

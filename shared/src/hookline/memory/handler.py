@@ -77,20 +77,21 @@ class EventHandler:
         if isinstance(event, SessionStart | UserPromptSubmit | Stop):
             self._show_new_pins()
         if isinstance(event, SessionStart):
-            opening = self._start_session(event)
+            opening = self._recalled(self._start_session(event))
             text = "\n".join(filter(None, [self._pins(event.source), opening]))
         elif isinstance(event, SubagentStart):
             text = self._pins("startup")
         elif isinstance(event, PostToolUse) and event.command and self.options.recalls:
             from .recall.prompt_context import fix_for_error
 
-            text = fix_for_error(self.store, self.profile.name, event, self.context)
+            text = self._recalled(fix_for_error(self.store, self.profile.name, event, self.context))
         elif isinstance(event, UserPromptSubmit) and not event.in_subagent:
             from .recall.prompt_context import context_for_prompt
 
-            text = context_for_prompt(
+            block = context_for_prompt(
                 self.store, self.profile, self.options, self.backend, event, self.context
             )
+            text = self._recalled(block)
         elif isinstance(event, Stop) and event.transcript_path:
             from .recall.freshness import note_file_versions
 
@@ -107,6 +108,15 @@ class EventHandler:
         elif isinstance(event, UserPromptSubmit) and (doubt := self.profile.doubt()):
             event.warn(f"{doubt} Nothing is sent to a backend until that is fixed.")
         return text
+
+    def _recalled(self, block: str) -> str:
+        if block:
+            self.event.count("recalls")
+        if block and self.options.show_recall:
+            from .recall.notice import recall_notice
+
+            self.event.notices.append(recall_notice(self.profile.name, block))
+        return block
 
     def _capture(self, path: str) -> None:
         event, here = self.event, self.event.project.id

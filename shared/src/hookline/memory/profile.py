@@ -84,6 +84,7 @@ class Options:
         "opening_context",
         "recall_limit",
         "recall_mode",
+        "show_recall",
         "subagents",
         "tool_days",
     )
@@ -97,6 +98,7 @@ class Options:
         opening_context: bool = False,
         recall_limit: int = 5,
         recall_mode: str = "auto",
+        show_recall: bool = True,
         subagents: bool = True,
         tool_days: int = 30,
     ) -> None:
@@ -106,6 +108,7 @@ class Options:
         self.opening_context = opening_context  # whether a session starts with recent work
         self.recall_limit = recall_limit
         self.recall_mode = recall_mode  # auto, always or off
+        self.show_recall = show_recall  # whether the user gets a line about each recall
         self.subagents = subagents  # whether their work is kept
         self.tool_days = tool_days  # how long tool calls are kept
 

@@ -28,7 +28,7 @@ def about_call(event: ToolEvent, actions: Actions) -> Context | None:
     backend = _backend_for(event, actions)
     if backend is None:
         return None
-    return _unseen_context(_notes(backend, actions, event.marks), event.marks)
+    return _unseen_context(_notes(backend, actions, event.marks), event)
 
 
 def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
@@ -38,7 +38,7 @@ def about_edits(event: ToolEvent, actions: Actions) -> Context | None:
         return None
     try:
         # Before the refresh, which forgets what the edit removed.
-        return _unseen_context(backend.broken_by(actions.edits), event.marks)
+        return _unseen_context(backend.broken_by(actions.edits), event)
     finally:
         backend.refresh(edited=True)
 
@@ -80,11 +80,12 @@ def _notes(backend: Backend, actions: Actions, seen: Marks) -> Iterator[Note]:
         yield from backend.outline({path: reads[path] for path in new})
 
 
-def _unseen_context(notes: Iterable[Note], seen: Marks) -> Context | None:
+def _unseen_context(notes: Iterable[Note], event: ToolEvent) -> Context | None:
     texts: list[str] = []
     for note in notes:
         if texts and sum(map(len, texts)) + len(note.text) > _BUDGET:
             break
-        if [key for key in note.keys if seen.first(key)]:
+        if [key for key in note.keys if event.marks.first(key)]:
             texts.append(note.text)
+    event.count("notes", len(texts))
     return as_context(texts, _BUDGET)

@@ -62,6 +62,7 @@ def before_call(event: ToolEvent, context: PolicyContext | None) -> dict[str, st
                 event.warn(told)
         for mark in (_TURN_OPEN, _CALL_OPEN, _mark_of_call(event), _mark_of_turn(event)):
             event.session_marks.first(mark)
+        event.count("checkpoints")
         _collect_alerts(event, store)
 
     return gaps if scope.paths and _with_store(event, begin) else None

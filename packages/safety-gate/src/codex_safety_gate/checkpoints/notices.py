@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from .. import NAME
 from .._hookline.core.terminal import printable
+from .._hookline.core.text import in_codex
 from .versions import GAPS, Version
 
 TYPE_CHECKING = False
@@ -41,7 +43,8 @@ def take_losses(store: Store, session: str, listener: int) -> list[Loss]:
 
 
 def for_user(losses: Sequence[Loss]) -> str:
-    return f"safety-gate: {_what_happened(losses)} To take the turn back: safety-gate undo"
+    undo = in_codex(NAME, "undo --yes")
+    return f"safety-gate: {_what_happened(losses)} To take the turn back:\n{undo}"
 
 
 def for_model(losses: Sequence[Loss]) -> str:

@@ -50,6 +50,7 @@ def allow_once(code: str) -> None:
     denial = find_denial(code)
     denials.grant(denial["key"])
     click.echo(f"{_lines(denial)}\nThis exact call may run once within the next hour.")
+    click.echo("Ask Codex to try it again.")
 
 
 def find_denial(code: str) -> dict[str, Any]:

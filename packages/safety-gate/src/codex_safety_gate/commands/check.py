@@ -105,7 +105,8 @@ def _text(report: dict[str, Any]) -> str:
     if report["effects"]:
         lines += ["Effects:", *[f"  {line}" for line in report["effects"][:_MAX_SHOWN]]]
     if report["rule"]:
-        lines.append(denials.lasting_exception(report["rule"]))
+        command = f"safety-gate allow {report['rule']} --here"
+        lines.append(f"To allow it in this project from now on: {command}")
     return "\n".join(lines)
 
 

@@ -12,6 +12,7 @@ from .._hookline.core import dirs, files, known_secrets
 from .._hookline.core.events import PreToolUse
 from .._hookline.core.redaction import MASK, redact
 from .._hookline.core.replies import Deny
+from .._hookline.core.text import in_codex
 from ..analysis.markers import is_known
 from ..policy import exceptions
 from ..policy.context import Finding
@@ -47,22 +48,15 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
         _log(event, text, finding, key, call_key)
     except OSError as error:
         event.warn(f"cannot log denials in {log_path()}: {error.strerror}.")
-    explanation = explain(finding, event.project.root)
+    # Codex shows the reason to the user too, so one text serves both.
     reason = [
         f"safety-gate denied this call (rule {finding.rule}).",
-        *explanation,
-        "Do not work around the rule. If the user wants it, they can run"
-        f" `safety-gate allow-once {code}` (then repeat this exact call)"
-        f" or `safety-gate allow {finding.rule} --here`",
+        *explain(finding, event.project.root),
+        "Do not work around the rule. The user can allow this exact call once, by typing:",
+        in_codex(NAME, f"allow-once {code}"),
+        f"For a lasting exception: `allow {code}`, or `allow {finding.rule} --here`.",
     ]
-    by_path = ", --path" if finding.path else ""
-    notice = [
-        f"safety-gate ({finding.rule}): {explanation[0]}",
-        f"To let this one call through: safety-gate allow-once {code}",
-        f"For longer: safety-gate allow {code} --command{by_path} or --session",
-        lasting_exception(finding.rule),
-    ]
-    return Deny("\n".join(reason), notice="\n".join(notice))
+    return Deny("\n".join(reason))
 
 
 def explain(finding: Finding, project_root: str) -> list[str]:
@@ -88,10 +82,6 @@ def _decision(project_root: str, decision_id: str) -> str:
 
     words = quote(project_root, decision_id)
     return f"Decision {decision_id}: {words}" if words else f"It cites decision {decision_id}."
-
-
-def lasting_exception(rule: str) -> str:
-    return f"To allow it in this project from now on: safety-gate allow {rule} --here"
 
 
 def _call_of(event: PreToolUse, text: str) -> str:

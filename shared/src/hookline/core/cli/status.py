@@ -6,11 +6,13 @@ from typing import Any
 
 import click
 
+from .. import activity
 from ..health.report import Inspection
 from ..integration import Integration
 from ..project import find_project
 from ..receipt import describe
 from ..terminal import style
+from ..text import plural
 from . import pause
 
 _IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused", "installs")
@@ -20,8 +22,9 @@ def status(integration: Integration) -> click.Command:
     @click.command("status")
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     def command(as_json: bool) -> None:
-        """Show what is installed, whether Codex will run it, and the last errors."""
+        """Show what is installed, whether Codex will run it, and what it did last week."""
         report = Inspection(integration, find_project()).report()
+        report = {"last_week": _last_week(integration), **report}
         if as_json:
             click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
             return
@@ -36,6 +39,17 @@ def status(integration: Integration) -> click.Command:
             click.echo(f"{label:{width}}  " + f"\n{'':{width}}  ".join(lines))
 
     return command
+
+
+def _last_week(integration: Integration) -> dict[str, int]:
+    return {activity.TOKENS: 0} | activity.last_week(integration.name)
+
+
+def _week_lines(week: Mapping[str, int]) -> Iterator[str]:
+    counts = {kind.replace("_", " "): n for kind, n in week.items() if kind != activity.TOKENS}
+    if counts:
+        yield ", ".join(plural(n, kind.removesuffix("s"), kind) for kind, n in counts.items())
+    yield f"about {plural(week[activity.TOKENS], 'token')} added by its hooks and tools"
 
 
 def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
@@ -56,6 +70,8 @@ def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
 def _rows(report: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
     for key, value in report.items():
         match key:
+            case "last_week":
+                yield "last week", [*_week_lines(value)]
             case "pauses":
                 yield "paused", [pause.describe(span) for span in value]
             case "codex":

@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 
-from .. import dispatch, log
+from .. import activity, dispatch, log
 from ..errors import HooklineError
 from ..hook import take_streams
 from ..integration import HOOK_TOOL
@@ -217,7 +217,9 @@ def _run(integration: Integration, tool: Tool, call: Call) -> str:
     pauses = Pauses(integration.name)
     if pauses and pauses.covers(call.project):
         raise HooklineError(f"The user has paused {integration.name}. Continue without it.")
-    return tool.run(Call(tool.checked(call.arguments), call.meta, call.cancelled))
+    text = tool.run(Call(tool.checked(call.arguments), call.meta, call.cancelled))
+    activity.record(integration.name, tool_calls=1, tokens=activity.tokens_in(text))
+    return text
 
 
 def _answer_hook(integration: Integration, call: Call) -> str:
