@@ -2,7 +2,7 @@
 
 usage: python bench/graph_explore.py [--no-peer] [--explain]
 
-docs/benchmarks/graph-answers.md has the method and the figures.
+docs/benchmarks/graph.md has the method and the figures.
 """
 
 import argparse

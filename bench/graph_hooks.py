@@ -2,7 +2,7 @@
 
 usage: python bench/graph_hooks.py [--rounds N] [--instructions]
 
-docs/benchmarks/graph-hooks.md has the method and the figures. Linux only.
+docs/benchmarks/graph.md has the method and the figures. Linux only.
 """
 
 import argparse

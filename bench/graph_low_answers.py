@@ -3,7 +3,7 @@
 usage: python bench/graph_low_answers.py
 
 Prints each sampled answer that has no label yet, with every place that holds its name.
-docs/benchmarks/graph-answers.md has the method and the figures.
+docs/benchmarks/graph.md has the method and the figures.
 """
 
 import csv

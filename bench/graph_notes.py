@@ -2,7 +2,7 @@
 
 usage: python bench/graph_notes.py [--baseline PROGRAM]
 
-docs/benchmarks/graph-hooks.md has the method and the figures. Needs `grep` and `sed`.
+docs/benchmarks/graph.md has the method and the figures. Needs `grep` and `sed`.
 """
 
 import argparse

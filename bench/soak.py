@@ -2,7 +2,7 @@
 
 usage: python bench/soak.py [--turns N]
 
-docs/benchmarks/soak.md has the method and the figures. Linux only; needs npm.
+docs/benchmarks/transports.md has the method and the figures. Linux only; needs npm.
 """
 
 import argparse

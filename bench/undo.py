@@ -2,7 +2,7 @@
 
 usage: python bench/undo.py BASELINE [--rounds N] [--copies N]
 
-docs/benchmarks/undo.md has the method and the figures. Linux only.
+docs/benchmarks/gate.md has the method and the figures. Linux only.
 """
 
 import argparse

@@ -65,6 +65,7 @@ def test_each_event_reaches_the_model(shop, transport, in_cell):
     assert "Tests to run: test_prices.py" in edit
     assert "no longer defined in prices.py, but is still used at: cart.py:5 total" in left
     assert "name=taxed kind=function" in run.outputs[-1]
+    assert status(shop)["last_week"]["notes"] == 4
 
 
 @pytest.mark.hosts(rig.STUB, rig.NEWEST)

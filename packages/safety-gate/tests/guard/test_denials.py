@@ -132,7 +132,8 @@ def test_the_manual_shows_what_the_gate_does(gate):
     manual = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     assert [name for name in RULES if f"`{name}`" not in manual] == []
     assert gate.cli("check", "cd src && git checkout .").output in manual
-    assert gate.hook("git reset --hard")[0].rpartition("\n")[0] in manual
+    denial = re.sub(r"\b[0-9a-f]{8}\b", "907712ef", gate.hook("git reset --hard")[0])
+    assert denial in manual.replace("~/.local/share/hookline/bin/", "")
     gate.user_rules(manual.partition("```toml\n")[2].partition("```")[0])
     assert gate.hook("npm publish") == (None, "")
     assert "CI deploys." in gate.hook("make deploy-prod")[0]
