@@ -50,7 +50,10 @@ class CrosmosExtension(MemoryExtension):
             credentials.choose()
         yield from super().after_install(request)
         if isinstance(replica := PROFILE.backend(), CrosmosReplica) and replica.is_shared:
-            yield f"Visibility is {_VISIBILITIES['org']}."
+            yield (
+                "Your organisation can recall what you capture from now on. `sync --all` keeps"
+                " earlier records private; `crosmos-recall share` sends them as shared."
+            )
 
     def status(self, project: Project) -> dict[str, object]:
         credentials, replica = Credentials(), PROFILE.backend()
