@@ -66,6 +66,7 @@ def test_uncommitted_work_has_new_files_and_no_secrets(repo, advisor, tmp_path):
     git(repo, "mv", "web/.env", "notes.txt")
     write(repo, {"app.py": f"second = '{TOKEN}'\n", "new dir/né.py": "fresh = 2\n", "k.txt": KEY})
     write(repo, {".env.local": "HIDDEN", "a/Server.PEM": "HIDDEN", "logo.png": "\0HIDDEN"})
+    write(repo, {".s3cfg": "HIDDEN", "home/.kube/config": "HIDDEN", "ssh_host_rsa_key": "HIDDEN"})
 
     result = run("--uncommitted")
 

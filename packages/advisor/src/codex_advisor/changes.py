@@ -11,6 +11,7 @@ from fnmatch import fnmatch
 from ._hookline.core import git
 from ._hookline.core.known_secrets import is_env_file
 from ._hookline.core.project import find_project
+from ._hookline.core.secret_names import HOME_SECRETS, KEY_NAMES, KEY_SUFFIXES, SECRET_NAMES
 from .failures import Code, Failure
 
 _GIT_SECONDS = 20
@@ -18,11 +19,11 @@ _CONFIG = {"core.bigFileThreshold": "8m", "diff.relative": "false"}
 _DIFF = ("diff", "--no-color", "--find-renames", "--ignore-submodules=none")
 _SUBMODULE_MODE = "160000"
 # A hunk from the middle of such a file has nothing by which redaction could know it.
-_SECRET_FILES = """*.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx *.tfvars *.tfvars.json
-    *.tfstate *.tfstate.* id_rsa* id_dsa* id_ecdsa* id_ed25519* .netrc _netrc .npmrc .pypirc .pgpass
-    .htpasswd .git-credentials .dockercfg .vault-token auth.json credentials credentials.json
-    credentials.toml client_secret*.json service?account*.json secrets.json secrets.toml
-    secrets.y*ml kubeconfig"""
+_SECRET_FILES = """*.pem *.tfvars *.tfvars.json *.tfstate *.tfstate.* .npmrc .dockercfg auth.json
+    credentials credentials.json credentials.toml client_secret*.json service?account*.json
+    secrets.json secrets.toml secrets.y*ml ssh_host_*_key"""
+# As in a repository of dotfiles. A bare name such as `.azure` often means something else there.
+_LOGIN_PATHS = [f"/{path.lower()}/" for path in HOME_SECRETS if "/" in path]
 _NEW_FILE_BYTES = 1_000_000
 _ALL_NEW_FILES_BYTES = 20_000_000
 _SMALLEST_PART = 400
@@ -98,7 +99,14 @@ def commit(folder: str, revision: str) -> Change:
 
 def is_secret_file(path: str) -> bool:
     name = os.path.basename(path).lower()
-    return is_env_file(name) or any(fnmatch(name, pattern) for pattern in _SECRET_FILES.split())
+    return (
+        is_env_file(name)
+        or name in SECRET_NAMES
+        or name.startswith(KEY_NAMES)
+        or name.endswith(KEY_SUFFIXES)
+        or any(fnmatch(name, pattern) for pattern in _SECRET_FILES.split())
+        or any(login in f"/{path.lower()}/" for login in _LOGIN_PATHS)
+    )
 
 
 class _Repository:
