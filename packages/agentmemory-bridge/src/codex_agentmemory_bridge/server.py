@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ._hookline.memory.replica.addresses import base_of, is_loopback
+from ._hookline.core.network import is_loopback
+from ._hookline.memory.replica.addresses import base_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..core import events
+from ..core import events, network
 from ..core.events import PostToolUse
 from ..core.integration import Hook, Integration
 from ..core.replies import Context
 from .profile import skips
-from .replica import JOB, NETWORK_VARIABLES
+from .replica import JOB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def declare(
         name=profile.name,
         hooks=_hooks(handle, tool_calls=profile.captures_tools),
         tools=tools,
-        env_vars=(*env_vars, *NETWORK_VARIABLES),
+        env_vars=(*env_vars, *network.VARIABLES),
         shares=("memory",),
         jobs={JOB: deliver, "catch-up": catch_up, "embed": embed},
         commands={**COMMANDS, **(commands or {})},

@@ -11,6 +11,7 @@ from http.client import HTTPException, InvalidURL
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+from .._hookline.core.network import is_loopback
 from .._hookline.core.rollout.fields import string, table, tables
 from .._hookline.core.rollout.lines import parse
 from . import catalog
@@ -108,8 +109,7 @@ class _Server:
     def request(self, url: str, body: bytes | None = None) -> tuple[int, dict[str, Any]]:
         # With these handlers alone, an error is a reply, and no redirect carries the key elsewhere.
         opener = urllib.request.OpenerDirector()
-        is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-        opener.add_handler(urllib.request.ProxyHandler({} if is_local else None))
+        opener.add_handler(urllib.request.ProxyHandler({} if is_loopback(url) else None))
         opener.add_handler(urllib.request.HTTPHandler())
         opener.add_handler(urllib.request.HTTPSHandler())
         opener.add_handler(urllib.request.UnknownHandler())

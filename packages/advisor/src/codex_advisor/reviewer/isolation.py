@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from .._hookline.core import processes
+from .._hookline.core import network, processes
 from .._hookline.core.rollout.fields import table
 from ..failures import Code, Failure
 from .provider import Provider, UserCodex
@@ -13,11 +13,7 @@ from .scratch import Scratch
 
 DEPTH_VARIABLE = "CODEX_ADVISOR_DEPTH"
 DEVELOPER_INSTRUCTIONS = "Review only. Use no tools, web search, files or outside actions."
-NETWORK_VARIABLES = (
-    *("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"),
-    *("https_proxy", "http_proxy", "all_proxy", "no_proxy"),
-    *("SSL_CERT_FILE", "SSL_CERT_DIR", "CODEX_CA_CERTIFICATE"),
-)
+NETWORK_VARIABLES = (*network.VARIABLES, "CODEX_CA_CERTIFICATE")
 _SYSTEM_VARIABLES = ("PATH", "LANG", "LC_ALL", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT")
 
 _FEATURES_OFF = (

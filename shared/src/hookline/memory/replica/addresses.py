@@ -28,14 +28,3 @@ def problem_with(url: str) -> str:
     return (
         f"{shown(url)!r} is no address of a backend; write it as http://host:port or https://host."
     )
-
-
-def is_loopback(url: str) -> bool:
-    from ipaddress import ip_address
-    from urllib.parse import urlsplit
-
-    try:
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -12,10 +12,11 @@ from typing import Any, Self
 
 import httpx
 
+from ...core.network import is_loopback
 from ...core.redaction import MASK, redact
 from ...core.text import one_line
 from ..model import Record, Session
-from .addresses import is_loopback, problem_with, shown
+from .addresses import problem_with, shown
 from .backoff import LONGEST_WAIT
 from .errors import (
     BackendError,
