@@ -4,6 +4,7 @@ import click
 
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.project import find_project
+from ._hookline.core.text import plural
 from ._hookline.memory.capture.ingest import queue_history
 from ._hookline.memory.commands import confirm
 from ._hookline.memory.commands.sync import sync
@@ -11,7 +12,6 @@ from ._hookline.memory.profile import refuse_if_excluded
 from ._hookline.memory.store import Store
 from ._hookline.memory.store.captures import LOCAL, Claims
 from ._hookline.memory.store.projects import follow
-from ._hookline.memory.text import counted
 from .profile import PROFILE
 from .replica import CrosmosReplica
 from .settings import NAME
@@ -32,7 +32,7 @@ def share(yes: bool) -> None:
         if not (count := len(Claims(store, NAME).in_state(project.id, LOCAL))):
             click.echo("Nothing is only on this machine. What was captured as private stays so.")
             return
-        records = f"{counted(count, 'record')} of {project.id}"
+        records = f"{plural(count, 'record')} of {project.id}"
         confirm(f"Share {records} with everyone in your crosmos organisation?", yes=yes)
         replica.capped, replica.shares_history = False, True
         queue_history(store, NAME, replica, project.id)
