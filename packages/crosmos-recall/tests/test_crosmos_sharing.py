@@ -43,7 +43,7 @@ def test_a_teammate_recalls_a_shared_note_and_can_hide_it(recall, crosmos):
     recall.run("settings", "visibility", "private")
     recall.set(CROSMOS_API_KEY=crosmos.teammate_key)
     context = recall.session().ask(QUESTION)
-    assert FACT in context
+    assert FACT in context and "Ada on crosmos" in context
     (id,) = re.findall(r"id ([\w-]+)\]", context)
     assert "remains on crosmos" in recall.run("forget", id, "--yes")
     assert "6543" not in recall.session().ask(QUESTION)
