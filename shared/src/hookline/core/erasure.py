@@ -26,6 +26,7 @@ _COMMAND = "erase-copies"
 _JOB = "forget"
 _DONE = "erase-copies: done"
 _TIMEOUT = 60
+_NO_TEXT = ("activity", "backups")  # Folders that hold nothing of a conversation.
 _LOG_BYTES = 4 * 1024 * 1024
 # A copy may be cut short, and only a start of some length tells one text from another.
 _OPENING = 80
@@ -158,4 +159,4 @@ def _ask(name: str, message: str) -> list[str] | None:
 
 def _has_stored_data(name: str) -> bool:
     with os.scandir(dirs.data_dir(name)) as entries:
-        return any(entry.is_dir() and entry.name != "backups" for entry in entries)
+        return any(entry.is_dir() and entry.name not in _NO_TEXT for entry in entries)

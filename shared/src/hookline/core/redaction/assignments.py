@@ -19,14 +19,10 @@ from .classify import (
     is_scrambled,
     kind_of,
     looks_random,
+    mask_spans,
     name_before,
     word_set,
 )
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .classify import Hints
-
 
 _NAME_AND_SIGN = (
     rf"(?i)(?:{'|'.join(NAMES)})[\w-]{{0,40}}+(?P<close>(?:\\?[\"'`]\]?|\*\*)?)"
@@ -77,8 +73,7 @@ _FILE_PATH = r"\.{0,2}/[\w.-]+/|[a-z_.-]+/[a-z_.-]+[/.]|.*\.[a-z]{1,4}$"
 def redact_assignments(text: str, hints: Hints) -> str:
     if not any(sign in text for sign in ("=", ":", "：", "<-")):
         return text
-    kept = []
-    position = judged = 0
+    spans, judged = [], 0
     for at in hints.name_positions(text):
         sign = re.compile(_NAME_AND_SIGN).match(text, at) if at >= judged else None
         if sign is None:
@@ -90,11 +85,11 @@ def redact_assignments(text: str, hints: Hints) -> str:
             continue
         value = re.compile(_VALUE).match(text, sign.end())
         if span := _secret_span(name, kind, sign, value):
-            kept += [text[position : span[0]], MASK]
-            position = judged = span[1]
+            spans.append(span)
+            judged = span[1]
         elif value:  # A long value must not be read again for each name inside it.
             judged = max(judged, value.end() - 200)
-    return "".join([*kept, text[position:]])
+    return mask_spans(text, spans)
 
 
 def _secret_span(
@@ -257,8 +252,7 @@ def _is_secret_word(kind: str, sign: str, value: str, following: str) -> bool:
 
 
 def redact_nearby(text: str, hints: Hints) -> str:
-    kept = []
-    position = judged = 0
+    spans, judged = [], 0
     for at in hints.name_positions(text):
         match = re.compile(_NEARBY_VALUE).match(text, at) if at >= judged else None
         if match is None:
@@ -266,9 +260,9 @@ def redact_nearby(text: str, hints: Hints) -> str:
         start, value = match.start("value"), match["value"].rstrip(".")
         judged = max(start, match.end() - 200)
         if _is_secret_nearby(name_before(text, match.start("gap")), match["gap"], value):
-            kept += [text[position:start], MASK]
-            position = judged = start + len(value)
-    return "".join([*kept, text[position:]])
+            judged = start + len(value)
+            spans.append((start, judged))
+    return mask_spans(text, spans)
 
 
 def _is_secret_nearby(name: str, gap: str, value: str) -> bool:

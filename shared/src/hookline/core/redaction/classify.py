@@ -7,6 +7,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -196,3 +200,13 @@ def mask_group(match: re.Match[str], group: str = "secret") -> str:
     """The whole match, with one group of it masked."""
     text = match.string
     return text[match.start() : match.start(group)] + MASK + text[match.end(group) : match.end()]
+
+
+def mask_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """`spans` are in order. One that starts inside an earlier one is passed over."""
+    kept, position = [], 0
+    for start, end in spans:
+        if start >= position:
+            kept += [text[position:start], MASK]
+            position = end
+    return "".join([*kept, text[position:]])

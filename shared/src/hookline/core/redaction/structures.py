@@ -8,7 +8,16 @@ from __future__ import annotations
 
 import re
 
-from .classify import MASK, has_digit, is_placeholder, kind_of, looks_random, mask_group, word_set
+from .classify import (
+    MASK,
+    has_digit,
+    is_placeholder,
+    kind_of,
+    looks_random,
+    mask_group,
+    mask_spans,
+    word_set,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +74,7 @@ def redact_blocks(text: str, hints: Hints) -> str:
     if "private" not in hints.found:
         return text
     if "<private" in hints.lowered:
-        text = _redact_private_blocks(text)
+        text = mask_spans(text, (block[:2] for block in private_blocks(text)))
     if "PRIVATE KEY" in text:
         text = re.sub(_WHOLE_KEY, _mask_key, text)
         text = re.sub(_KEY_WITH_NO_END, mask_group, text)
@@ -84,14 +93,6 @@ def _mask_key(match: re.Match[str]) -> str:
 
 def _mask_end_of_key(match: re.Match[str]) -> str:
     return MASK if match["end"] else match[0]
-
-
-def _redact_private_blocks(text: str) -> str:
-    kept, position = [], 0
-    for start, end, _ in private_blocks(text):
-        kept += [text[position:start], MASK]
-        position = end
-    return "".join([*kept, text[position:]])
 
 
 def private_blocks(text: str) -> Iterator[tuple[int, int, str]]:
@@ -149,12 +150,7 @@ def redact_structures(text: str, hints: Hints) -> str:
         for table in re.finditer(_VAULT_TABLE, text):
             rows = re.compile(r"\S+ +([^\r\n]+)").finditer(text, *table.span("rows"))
             spans += [row.span(1) for row in rows]
-    kept, position = [], 0
-    for start, end in sorted(spans):
-        if start >= position and not is_placeholder(text[start:end]):
-            kept += [text[position:start], MASK]
-            position = end
-    return "".join([*kept, text[position:]])
+    return mask_spans(text, sorted(s for s in spans if not is_placeholder(text[s[0] : s[1]])))
 
 
 def _marked_spans(found: _Object, is_generated: bool) -> list[Span]:
