@@ -151,7 +151,7 @@ def test_commands_run_as_shown(codex, backends, page):
     programs = {line.split()[0] for line, _ in commands}
     assert programs <= PROGRAMS.keys(), "name what cannot run here in NOT_RUN"
     agentmemory, crosmos = backends
-    if any(line.endswith(" sync") for line, _ in commands):
+    if any(line.split()[1] in ("sync", "share") and "--all" not in line for line, _ in commands):
         codex.env |= agentmemory.env | crosmos.env
     make_project(codex)
     integrations = {PROGRAMS[program] for program in programs}
