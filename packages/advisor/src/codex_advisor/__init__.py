@@ -1,3 +1,3 @@
 """A second model that reviews the whole Codex session, and has no tools."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

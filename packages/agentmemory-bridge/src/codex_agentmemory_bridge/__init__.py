@@ -1,3 +1,3 @@
 """Records a Codex session's work and recalls it, locally or with agentmemory."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,3 +1,3 @@
 """A code graph for the Codex CLI, behind hooks, skills and tools."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

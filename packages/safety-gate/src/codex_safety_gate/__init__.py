@@ -1,5 +1,5 @@
 """Stops destructive tool calls in the Codex CLI, and keeps project knowledge."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 NAME = "safety-gate"
