@@ -104,7 +104,9 @@ def test_a_value_cannot_break_its_record(value):
 def test_the_project_cannot_steer_the_terminal(project, ask):
     project.build({"a\x1b[2J.py": 'def f(): "\x1b]0;x\x07"'})
     for format in ("text", "llm", "json"):
-        assert not re.search("[\x1b\x07]", ask.text("read", "f", "--format", format))
+        printed = ask.process("read", "f", "--format", format).stdout
+        assert "]0;x" in printed
+        assert not re.search("[\x1b\x07]", printed)
 
 
 def test_a_failure_is_exit_1_on_stderr_for_people(shop, ask):

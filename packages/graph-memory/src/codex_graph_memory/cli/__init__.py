@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..queries.graph import Listing
-from ..render import llm, printable, text
+from ..render import llm, text
 
 FOLDER = click.Path(exists=True, file_okay=False)
 ROOT = click.Option(["--root"], type=FOLDER, help="Ask about this project, not the current one.")
@@ -25,8 +25,8 @@ def render(query: str, answer: dict[str, Any], format_: str) -> str:
         # Ix answers `text` with a bare list.
         return json.dumps(_with_totals(answer["hits"] if query == "text" else answer), indent=2)
     if format_ == "llm":
-        return printable(llm.render(query, answer))
-    return printable(text.render(query, answer))
+        return llm.render(query, answer)
+    return text.render(query, answer)
 
 
 def _with_totals(value: object) -> object:

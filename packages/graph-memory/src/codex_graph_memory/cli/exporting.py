@@ -10,7 +10,7 @@ from .._hookline.core.errors import HooklineError
 from ..export import formats
 from ..freshness import ask
 from ..queries.graph import Graph
-from ..render import printable, stale_notice
+from ..render import stale_notice
 from . import ROOT
 from .indexing import current_index
 
@@ -94,4 +94,4 @@ def _with_graph(root: str | None, action: Callable[[Graph], None]) -> None:
     index, fresh = current_index(root)
     answer = ask(index, question, fresh)
     if answer.get("stale"):
-        click.echo(printable(stale_notice(answer)), err=True)
+        click.echo(stale_notice(answer), err=True)

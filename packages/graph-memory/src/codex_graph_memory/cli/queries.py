@@ -13,7 +13,7 @@ from ..freshness import ask
 from ..index import NotIndexed
 from ..queries.graph import KINDS, Listing
 from ..queries.targets import TargetError
-from ..render import printable, stale_notice
+from ..render import stale_notice
 from . import FORMAT, ROOT, render
 from .indexing import current_index
 
@@ -99,4 +99,4 @@ def _fail(data: dict[str, Any], format_: str) -> NoReturn:
 
 def _warn_if_stale(answer: dict[str, Any], format_: str) -> None:
     if answer.get("stale") and format_ != "llm":
-        click.echo(printable(stale_notice(answer)), err=True)
+        click.echo(stale_notice(answer), err=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .._hookline.core.text import plural
 from .graph import IDS, id_list
 from .uses import calls_by_name, imports_of, possible_calls, variables_holding
 
@@ -76,10 +77,6 @@ def highest(levels: Iterable[str]) -> str:
     return max(levels, key=LEVELS.index, default=LEVELS[0])
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _in_code(graph: Graph, uses: str, parameters: Iterable[object]) -> set[int]:
     sql = f"""WITH uses (other, line, how) AS ({uses})
               SELECT other FROM uses JOIN files ON id = other >> 32 WHERE NOT is_test"""
@@ -113,17 +110,17 @@ def _reach(graph: Graph, nearest: set[int], inside: set[int]) -> int:
 
 def _reasons(summary: dict[str, int]) -> list[str]:
     direct, possible = summary["directDependents"], summary["possibleDependents"]
-    reasons = [f"{counted(direct, 'direct dependent')} outside tests"]
+    reasons = [f"{plural(direct, 'direct dependent')} outside tests"]
     if behind := summary["dependentsThroughVariables"]:
         reasons.append(f"{behind:,} more through a variable")
     if files := summary["dependentFiles"]:
-        reasons.append(f"used or imported by {counted(files, 'other file')}")
+        reasons.append(f"used or imported by {plural(files, 'other file')}")
     if possible:
-        reasons.append(f"{counted(possible, 'possible caller')} through a base or an overload")
+        reasons.append(f"{plural(possible, 'possible caller')} through a base or an overload")
     if guesses := summary["callersByNameOnly"]:
-        reasons.append(f"not weighed: {counted(guesses, 'possible caller')} by name alone")
+        reasons.append(f"not weighed: {plural(guesses, 'possible caller')} by name alone")
     if subtypes := summary["subtypes"]:
-        reasons.append(f"extended or overridden {counted(subtypes, 'time')}")
+        reasons.append(f"extended or overridden {plural(subtypes, 'time')}")
     if (reach := summary["reach"]) > direct + behind + possible:
         at_least = "at least " if reach == THRESHOLDS["reach"][-1] else ""
         reasons.append(f"{at_least}{reach} dependents within {REACH_STEPS} steps")

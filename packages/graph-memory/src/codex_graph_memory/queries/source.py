@@ -6,7 +6,6 @@ import json
 import os
 import posixpath
 import re
-import subprocess
 import sys
 import warnings
 
@@ -94,9 +93,8 @@ def _unindexed_file(graph: Graph, name: str) -> str | None:
         return None
     for base in (graph.cwd, graph.root):
         full = os.path.join(base, name)
-        if os.path.isfile(full) and (relative := graph.index.relative(full)) in project_files(
-            graph
-        ):
+        relative = graph.index.relative(full) if os.path.isfile(full) else None
+        if relative and relative in project_files(graph):
             with open(full, "rb") as file:
                 if os.path.getsize(full) > _LARGEST_READ or b"\0" in file.read(8192):
                     raise HooklineError(f"{relative} is binary or over 5 MB, so it is not shown.")
@@ -131,15 +129,16 @@ def _pattern(term: str) -> str:
 
 def _grep(root: str, **request: object) -> Data:
     script = os.path.join(os.path.dirname(__file__), "grep.py")
-    with processes.started([sys.executable, "-I", "-S", script], cwd=root) as child:
-        try:
-            output, errors = child.communicate(json.dumps(request), SEARCH_SECONDS)
-        except subprocess.TimeoutExpired:
-            message = f"The search took over {SEARCH_SECONDS:g} s: simplify it, or give a path."
-            raise HooklineError(message) from None
-    if not output:
-        raise HooklineError(f"The search failed: {errors.strip().rpartition(chr(10))[2]}")
-    found: Data = json.loads(output)
+    command = [sys.executable, "-I", "-S", script]
+    try:
+        done = processes.run(command, timeout=SEARCH_SECONDS, cwd=root, input=json.dumps(request))
+    except processes.ProgramTimeout:
+        message = f"The search took over {SEARCH_SECONDS:g} s: simplify it, or give a path."
+        raise HooklineError(message) from None
+    if not done.stdout:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise HooklineError(f"The search failed: {cause}")
+    found: Data = json.loads(done.stdout)
     return found
 
 

@@ -9,14 +9,6 @@ if TYPE_CHECKING:
     from ..queries.graph import Data
 
 
-# File names and source lines are the project's, and must not steer a terminal.
-_CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {ord("\t"), ord("\n")}, "\ufffd")
-
-
-def printable(text: str) -> str:
-    return text.translate(_CONTROLS)
-
-
 def joined(items: list[str], separator: str = ", ") -> str:
     left_out = total_of(items) - len(items)
     return separator.join(map(str, items)) + (f" (+{left_out} more)" if left_out else "")

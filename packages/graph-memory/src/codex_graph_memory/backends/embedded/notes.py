@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from ..._hookline.core.text import plural
 from ...actions import changed_lines, indent
 from ...index import stamps
 from ...queries.graph import CALLABLE_KINDS
-from ...queries.risk import LEVELS, USES, counted, risk
+from ...queries.risk import LEVELS, USES, risk
 from ...queries.targets import find
 from ...queries.uses import edges_into, possible_calls
 from .. import Note, listed, paragraph
@@ -150,7 +151,7 @@ def outline(graph: Graph, path: str, parts: list[slice]) -> Note | None:
     level = risk(graph, file)["riskLevel"] if code else "low"
     warning = "" if level == "low" else f", {level} risk to change"
     lines = [
-        f"{file.path}: {counted(file.end_line, 'line')}{warning}.",
+        f"{file.path}: {plural(file.end_line, 'line')}{warning}.",
         rest,
         listed("Used by", code[:_DEPENDENTS_SHOWN], len(code)),
     ]
@@ -303,7 +304,7 @@ def briefing(graph: Graph) -> str:
     regions, touched = found["subsystems"], found["touched"]
     labels = [f"{region['label']} ({region['files']:,})" for region in regions]
     branch = found["branch"] and found["branch"]["name"]
-    size = counted(found["files"], "source file")
+    size = plural(found["files"], "source file")
     return paragraph(
         [
             f"Background on {found['project']}, {size} outside tests.",
