@@ -2,7 +2,7 @@
 
 import pytest
 
-from codex_graph_memory.queries import blind_spots
+from codex_graph_memory.queries import mentions
 
 LIB = {"lib/prices.py": "def add_tax(net): ...\n\n\ndef total(net): ...\n"}
 MODEL = {"lib/shop.py": "class Cart:\n    def label(self): ...\n"}
@@ -104,7 +104,7 @@ def test_unknown_replaces_only_low(project, ask):
 
 def test_a_search_that_is_cut_is_unknown(project, ask, monkeypatch):
     project.build(LIB | MODEL)
-    monkeypatch.setattr(blind_spots, "MOST_SCANNED_BYTES", 1)
+    monkeypatch.setattr(mentions, "MOST_SCANNED_BYTES", 1)
     assert "was cut" in ask("impact", "add_tax")["reasons"][0]
 
 

@@ -8,10 +8,10 @@ import re
 from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
-from .blind_spots import still_named
 from .comments import head_end, without_comments
 from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, records
 from .lookup import symbols_at
+from .mentions import still_named
 from .regions import Layout
 from .risk import LEVELS, USES, assess, highest
 from .targets import path_matches, resolve, resolve_each
