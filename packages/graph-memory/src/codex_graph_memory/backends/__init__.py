@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # What Ix reads besides the embedded engine's languages. Its data formats have no callers.
 _IX_SUFFIXES = (
-    *(".kt", ".kts", ".swift", ".scala", ".r", ".sas", ".ex", ".exs", ".lua", ".sh", ".bash"),
+    *(".scala", ".r", ".sas", ".ex", ".exs", ".lua", ".sh", ".bash"),
     *(".hs", ".zig", ".sql", ".tf", ".hcl", ".css"),
 )
 

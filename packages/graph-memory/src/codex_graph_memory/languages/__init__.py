@@ -80,7 +80,7 @@ def language_name(path: str) -> str | None:
 
 def is_unsupported(name: str) -> bool:
     stem, _, suffix = name.rpartition(".")
-    return bool(stem) and suffix in UNSUPPORTED_SUFFIXES and suffix not in SUFFIXES
+    return bool(stem) and suffix in UNSUPPORTED_SUFFIXES
 
 
 def is_config(name: str) -> bool:

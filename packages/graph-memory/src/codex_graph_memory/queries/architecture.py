@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from .blind_spots import blind_spots
 from .graph import CALLABLE_KINDS, Listing, first, is_vendored
 from .regions import MODULE, SUBSYSTEM, SYSTEM, Layout, Region, file_links, neighbours
@@ -90,11 +92,7 @@ def region_links(layout: Layout, regions: list[Region]) -> Links:
     """
     labels = {path: layout.label_of(path) for path in layout.lines}
     labels |= {path: region.label for region in regions for path in region.paths}
-    between: Links = {}
-    for source, target in layout.links:
-        pair = labels[source], labels[target]
-        between[pair] = between.get(pair, 0) + 1
-    return between
+    return Counter((labels[source], labels[target]) for source, target in layout.links)
 
 
 def _strongest(counts: dict[str, int], shown: int) -> Listing:
@@ -179,21 +177,22 @@ def rank(
     scores = _rank_scores(graph, by, {row[0]: row[1] for row in rows}, include_tests)
     left_out = {*exclude_kind, *(() if kind else ("file", "namespace", "constructor"))}
     functions = {row[0] for row in rows if row[2] in CALLABLE_KINDS}
-    entrants = [
+    wants_vendored = is_vendored(f"{path}/")
+    candidates = [
         (-scores.get(symbol, 0), place, line, symbol)
         for symbol, parent, its_kind, place, line in rows
         if kind in (None, its_kind) and its_kind not in left_out and parent not in functions
-        if path_matches(place, path) and is_vendored(place) <= is_vendored(f"{path}/")
+        if path_matches(place, path) and (wants_vendored or not is_vendored(place))
         if not any(part and path_matches(place, part) for part in exclude_path)
     ]
-    best = [symbol for score, *_, symbol in sorted(entrants)[:top] if score]
+    best = [symbol for score, *_, symbol in sorted(candidates)[:top] if score]
     symbols = graph.by_id(best)
     return {
         "metric": by,
         "kind": kind,
         "scope": path,
         "results": Listing(symbols[symbol].record(score=scores[symbol]) for symbol in best),
-        "summary": {"evaluated": len(entrants), "returned": len(best)},
+        "summary": {"evaluated": len(candidates), "returned": len(best)},
     }
 
 
@@ -246,9 +245,9 @@ _RUNTIME_IMPORTS = """
 
 
 def smells(
-    graph: Graph, path: str | None = None, stored: bool = False, limit: int = 50, **bars: int
+    graph: Graph, path: str | None = None, stored: bool = False, limit: int = 50, **thresholds: int
 ) -> Data:
-    found = [smell for smell in find_smells(graph, **bars) if path_matches(smell["file"], path)]
+    found = [s for s in find_smells(graph, **thresholds) if path_matches(s["file"], path)]
     counts = {name: sum(s["smell"] == f"has_smell.{name}" for s in found) for name in _SMELLS}
     key = "smells" if stored else "candidates"
     return {"count": len(found), "bySmell": counts, key: first(found, limit)}

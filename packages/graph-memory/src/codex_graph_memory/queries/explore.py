@@ -168,8 +168,8 @@ def _saturated(count: float, relative_length: float) -> float:
     return count / (count + _BM25_K1 * (1 - _BM25_B + _BM25_B * relative_length))
 
 
-def _idf(holders: int, total: int) -> float:
-    return math.log(1 + (total - holders + 0.5) / (holders + 0.5)) if holders else 0
+def _idf(matching: int, total: int) -> float:
+    return math.log(1 + (total - matching + 0.5) / (matching + 0.5)) if matching else 0
 
 
 def _best_files(
@@ -178,7 +178,7 @@ def _best_files(
     """The text of the files most likely to hold the answer, and how many were not searched."""
     rows = graph.rows("SELECT path, is_test FROM files ORDER BY is_test, path")
     rows = [row for row in rows if path_matches(row[0], within)]
-    own = [path for path, is_test in rows if include_tests >= is_test and not is_vendored(path)]
+    own = [p for p, is_test in rows if (include_tests or not is_test) and not is_vendored(p)]
     paths = own or [path for path, _ in rows]
     counts: dict[str, tuple[int, list[int]]] = {}
     room = _MOST_SCANNED_BYTES
@@ -189,8 +189,8 @@ def _best_files(
         room -= len(text)
         counts[path] = len(text), [text.count(stem) for stem in terms.stems.values()]
     average = sum(size for size, _ in counts.values()) / max(len(counts), 1) + 1
-    holders = zip(*(found for _, found in counts.values()), strict=True)
-    weights = [_idf(sum(map(bool, column)), len(counts)) for column in holders]
+    columns = zip(*(found for _, found in counts.values()), strict=True)
+    weights = [_idf(sum(map(bool, column)), len(counts)) for column in columns]
     sql = f"SELECT path FROM symbols JOIN files ON files.id = file_id WHERE name IN {IDS}"
     defining = set(graph.column(sql, id_list(name.rpartition(".")[2] for name in terms.names)))
 

@@ -58,6 +58,13 @@ def family_of(language: str) -> tuple[str, ...]:
     return next((family for family in _FAMILIES if language in family), (language,))
 
 
+def module_path(path: str) -> str:
+    """What an import calls a file: `a/b` for `a/b.py`, `a/b/__init__.py` and `a/b/index.ts`."""
+    stem = path.rpartition(".")[0]
+    folder, _, name = stem.rpartition("/")
+    return folder if folder and name in ("__init__", "index", "mod") else stem
+
+
 def file_symbol_id(symbol_id: int) -> int:
     return symbol_id >> 32 << 32
 

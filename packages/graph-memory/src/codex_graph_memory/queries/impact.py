@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 
 from .._hookline.core.errors import HooklineError
 from ..languages import language_name
 from . import git
 from .comments import head_end, without_comments
-from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, records
+from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, module_path, records
 from .lookup import symbols_at
 from .mentions import still_named
 from .regions import Layout
@@ -127,13 +128,8 @@ def _impacted_members(graph: Graph, symbol: Symbol, limit: int) -> Listing:
 
 def _by_subsystem(graph: Graph, rings: list[list[Symbol]]) -> list[Data]:
     layout = Layout(graph)
-    counts: dict[str, int] = {}
-    for ring in rings:
-        for user in ring:
-            label = layout.label_of(user.path)
-            counts[label] = counts.get(label, 0) + 1
-    ranked = sorted(counts, key=lambda label: -counts[label])
-    return [{"region": label, "count": counts[label]} for label in ranked]
+    counts = Counter(layout.label_of(user.path) for ring in rings for user in ring)
+    return [{"region": label, "count": count} for label, count in counts.most_common()]
 
 
 def _shared_dependents(graph: Graph, symbols: Sequence[Symbol], limit: int) -> Listing:
@@ -220,11 +216,8 @@ def _changed_lines(graph: Graph, file: Symbol, hunks: list[git.Hunk] | None) -> 
         if removed != [*filter(None, added.values())]:
             lines = (lines or set()) | {number for number, text in added.items() if text}
             if not any(added.values()) and (cut := _cut_from(graph, file, hunk)):
-                lines.add(
-                    min(max(hunk.start, cut.line), cut.end_line)
-                    if cut.kind in CALLABLE_KINDS
-                    else cut.line
-                )
+                nearest = min(max(hunk.start, cut.line), cut.end_line)
+                lines.add(nearest if cut.kind in CALLABLE_KINDS else cut.line)
     return lines
 
 
@@ -272,18 +265,17 @@ def _removed(graph: Graph, path: str, hunks: list[git.Hunk], limit: int) -> list
 
 
 def _importers_of_deleted(graph: Graph, path: str, limit: int) -> list[Data]:
-    module = re.sub(r"(/__init__|/index|/mod)?\.\w+$", "", path)
+    module = module_path(path)
     stem = module.rpartition("/")[2]
     sql = """SELECT imports.rowid, path, module FROM imports JOIN files ON id = file_id
              WHERE target_file_id IS NULL AND instr(module, ?)"""
     rows = [row for row, by, written in graph.rows(sql, stem) if _names(module, by, written)]
-    uses = """
-        SELECT file_id << 32, line, 'missing' FROM imports
-        WHERE rowid IN (SELECT value FROM json_each(?))
+    uses = f"""
+        SELECT file_id << 32, line, 'missing' FROM imports WHERE rowid IN {IDS}
         UNION SELECT source_id, line, reason FROM unresolved JOIN files ON id = owner_id >> 32
         WHERE name = ? AND reason = 'missing' AND path = ?"""
     package = f"{module.rpartition('/')[0]}/__init__.py"
-    return users(graph, (uses, [str(rows), stem, package]), limit)
+    return users(graph, (uses, [id_list(rows), stem, package]), limit)
 
 
 def _names(module: str, importer: str, written: str) -> bool:

@@ -64,7 +64,7 @@ def unused(
     graph: Graph, kind: str | None = None, path: str | None = None, limit: int = 50, offset: int = 0
 ) -> Data:
     """What may have a user that the graph cannot see is only counted, as `undecided`."""
-    kinds = (kind, kind) if kind else ("function", "method", "property", *TYPE_KINDS)
+    kinds = (kind,) if kind else ("function", "method", "property", *TYPE_KINDS)
     symbols = graph.symbols(_UNUSED.format(kinds=f"({', '.join('?' * len(kinds))})"), *kinds)
     symbols = [s for s in symbols if path_matches(s.path, path) and not is_vendored(s.path)]
     symbols = [

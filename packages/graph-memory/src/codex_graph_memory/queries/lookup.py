@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from .graph import CALLABLE_KINDS, IDS, Listing, first, id_list, nesting, records
 from .targets import path_matches
 
@@ -98,10 +100,7 @@ def _entry(symbol: Symbol, **more: object) -> Data:
 
 
 def _by_kind(symbols: list[Symbol]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for symbol in symbols:
-        counts[symbol.kind] = counts.get(symbol.kind, 0) + 1
-    return counts
+    return Counter(symbol.kind for symbol in symbols)
 
 
 def _most_used(graph: Graph, symbols: list[Symbol]) -> Listing:

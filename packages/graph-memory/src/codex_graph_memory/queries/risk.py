@@ -49,9 +49,9 @@ def risk(graph: Graph, symbol: Symbol) -> Data:
         "files": len(files),
         "reach": summary["reach"],
     }
-    steps = max(sum(counts[name] >= bar for bar in bars) for name, bars in THRESHOLDS.items())
+    passed = max(sum(counts[name] >= n for n in numbers) for name, numbers in THRESHOLDS.items())
     return {
-        "riskLevel": LEVELS[steps and steps + 1],
+        "riskLevel": ("low", "medium", "high", "critical")[passed],
         "reasons": _reasons(summary),
         "summary": summary,
     }

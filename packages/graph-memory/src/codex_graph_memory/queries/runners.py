@@ -39,7 +39,7 @@ def _command(folder: str, start: str, words: list[str]) -> str:
     words = [shlex.quote(f"./{word}" if word[0] == "-" else word) for word in words if word]
     if start.endswith("="):
         command = start + ",".join(words)
-    elif start.endswith(("--tests", "--test", "--filter")) and not start.startswith("dotnet"):
+    elif start.endswith(("--tests", "--test", "--filter")):
         program, _, flag = start.rpartition(" ")
         command = " ".join([program, *(f"{flag} {word}" for word in words)])
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project
@@ -104,12 +105,11 @@ def briefing(graph: Graph, limit: int = 12) -> Data:
 def unread(graph: Graph) -> Data:
     """The source files that are not in the graph, counted by suffix or cause, and the first few."""
     files = {path: why for path, why in graph.unread_files().items() if not is_vendored(path)}
-    counts: dict[str, int] = {}
-    for path, why in files.items():
-        label = os.path.splitext(path)[1] or why if why == "unsupported" else why
-        counts[label] = counts.get(label, 0) + 1
-    ranked = dict(sorted(counts.items(), key=lambda entry: -entry[1]))
-    return {"unread": ranked, "unreadFiles": first(sorted(files), _SHOWN)}
+    counts = Counter(
+        (os.path.splitext(path)[1] or why) if why == "unsupported" else why
+        for path, why in files.items()
+    )
+    return {"unread": dict(counts.most_common()), "unreadFiles": first(sorted(files), _SHOWN)}
 
 
 def _branch(root: str) -> tuple[Data | None, list[str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core.errors import HooklineError
-from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, Listing, Symbol, id_list
+from .graph import CALLABLE_KINDS, IDS, TYPE_KINDS, Listing, Symbol, id_list, module_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def find_files(graph: Graph, name: str) -> list[Symbol]:
     if not parts:
         return []
     likely = graph.symbols("s.id = f.id << 32 AND instr(f.path, ?)", "/".join(parts))
-    return [file for file in likely if _module_of(file.path)[-len(parts) :] == parts]
+    return [file for file in likely if _parts(module_path(file.path))[-len(parts) :] == parts]
 
 
 def path_matches(path: str, wanted: str | None) -> bool:
@@ -206,13 +206,8 @@ def _parts(name: str) -> list[str]:
     return [part for part in name.split(".") if part]
 
 
-def _module_of(path: str) -> list[str]:
-    parts = _parts(path.rpartition(".")[0])
-    return parts[:-1] if parts[-1:] in (["__init__"], ["index"], ["mod"]) else parts
-
-
 def _full_name(symbol: Symbol) -> list[str]:
-    return [*_module_of(symbol.path), *_parts(symbol.qualified_name)]
+    return [*_parts(module_path(symbol.path)), *_parts(symbol.qualified_name)]
 
 
 def _unresolved(graph: Graph, target: str, named: list[Symbol]) -> TargetError:

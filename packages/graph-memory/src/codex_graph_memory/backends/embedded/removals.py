@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from ...index import stamps
 from ...queries import uses
-from ...queries.graph import CALLABLE_KINDS, IDS
+from ...queries.graph import CALLABLE_KINDS, IDS, id_list, module_path
 from ...queries.risk import USES
 from .. import Note, listed
 from .files import (
@@ -59,7 +58,7 @@ def _paths(graph: Graph, edit: Edit, words: list[str]) -> list[str]:
     if edit.path is None:
         sql = f"""SELECT DISTINCT path FROM symbols JOIN files ON files.id = file_id
                   WHERE name IN {IDS} LIMIT 300"""
-        paths = graph.column(sql, json.dumps(words[:_MOST_WORDS]))
+        paths = graph.column(sql, id_list(words[:_MOST_WORDS]))
         return [path for path in paths if stamps.any_changed(graph.db, graph.root, [path])]
     path = graph.index.relative(edit.path)
     sql = "SELECT path FROM files WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0' LIMIT ?2"
@@ -101,11 +100,11 @@ class _Check:
 
     def _importers(self, file: Symbol, moved_to: str | None) -> Iterator[Note]:
         graph = self._graph
-        if moved_to and _module(graph.index.relative(moved_to) or "") == _module(file.path):
+        if moved_to and module_path(graph.index.relative(moved_to) or "") == module_path(file.path):
             return
         sql = """SELECT DISTINCT path, line, module FROM imports JOIN files ON id = file_id
                  WHERE target_file_id = ? ORDER BY is_test, path, line"""
-        stem = _module(file.path).rpartition("/")[2]
+        stem = module_path(file.path).rpartition("/")[2]
         places = []
         for path, line, module in graph.rows(sql, file.file_id)[:_MOST_USERS]:
             if not self._has_changed(path):
@@ -190,11 +189,6 @@ def _uses(line: str, name: str) -> bool:
         return False
     before = line[: next(occurrences(name, line))]
     return "{" in before or not any(before.count(quote) % 2 for quote in "\"'`")
-
-
-def _module(path: str) -> str:
-    stem = path.rpartition(".")[0]
-    return stem.removesuffix("/__init__").removesuffix("/index").removesuffix("/mod")
 
 
 def _still_imports(line: str, module: str, stem: str) -> bool:
