@@ -236,9 +236,20 @@ def signature(
     return (tuple(parameters), needed, variadic, returns, tuple(type_parameters))
 
 
+def returning(declared: Signature, returns: Expr) -> Signature:
+    """`declared` with the result that its function's body has shown."""
+    parameters, required, variadic, _, type_parameters = declared
+    return (parameters, required, variadic, bounded(returns), type_parameters)
+
+
 def function(*signatures: Signature) -> Expr:
     """A function with no name, or a function type."""
     return ("function", signatures)
+
+
+def closure(returns: Expr) -> Expr:
+    """A function of which only the result is known."""
+    return function(signature([], returns, required=0, variadic=True))
 
 
 def expected(callee: Expr, arguments: Sequence[Expr], position: int) -> Expr:

@@ -28,9 +28,7 @@ def extract(path: str, source: bytes) -> Facts:
     if root.has_error and language.other_suffix:
         root = min(root, parse(language.other_suffix, source), key=_bytes_in_error)
     facts.has_errors = root.has_error
-    rules = frameworks.rules_for(
-        "" if path.startswith("/") else language.family
-    )  # not for a prelude
+    rules = frameworks.rules_for("" if facts.is_prelude else language.family)
     facts.call_rules = rules.calls
     facts.later(language.extract, facts, root)
     facts.run_deferred()

@@ -36,6 +36,8 @@ REGISTRY = ":registry"  # of a function: the variable or field in which it store
 ABSTRACT = ":abstract"  # of a method: only its overrides ever run
 LABELS = ":labels"  # of a function: each parameter's label, and whether it is optional or variadic
 EXTENSION = "extension "  # prefixes a function or property whose first parameter is its receiver
+TYPE = "type "  # prefixes a type, in languages where a type and a value may share a name
+VALUE = "value "  # prefixes a variable, where it may share a name with a method
 STATIC = "static "  # prefixes a member that only the class has, not its instances
 
 HIDDEN = "hidden"
@@ -69,6 +71,11 @@ def is_test(path: str) -> bool:
         return True
     # A Python package may offer a `test` module to its users, as Django does.
     return path.startswith("test/") or ("/test/" in path and not path.endswith(".py"))
+
+
+def is_prelude(path: str) -> bool:
+    """Only a prelude's path is absolute."""
+    return path.startswith("/")
 
 
 def text(node: Node | None) -> str:
@@ -138,6 +145,10 @@ class Scope:
     def bind(self, name: str, value: Expr) -> None:
         self.names[name] = ex.bounded(value)
 
+    def widen(self, name: str, value: Expr) -> None:
+        """Give a name one more value, as an overload or a branch does."""
+        self.bind(name, ex.union([self.names[name], value]) if name in self.names else value)
+
     def lookup(self, name: str) -> Expr:
         """What `name` means here: a local, an implicit member, or a name of the file."""
         if name in self.names:
@@ -157,6 +168,7 @@ class Facts:
         self.path = path
         self.source = source
         self.is_test = is_test(path)
+        self.is_prelude = is_prelude(path)
         self.file = Symbol("", path.rpartition("/")[2], "file", None)
         self.file.qualified_name = path
         self.file.end_line = source.count(b"\n") + (not source.endswith(b"\n"))

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import Expr
-from ..facts import Facts, Symbol
+from ..facts import TYPE, VALUE, Facts, Symbol
 from ..wiring import EntryPoint
 from .rules import JAVA, classes_in
 
@@ -38,8 +38,8 @@ def _generate(facts: Facts, root: Node) -> None:
 
 
 def _add_accessors(facts: Facts, owner: Symbol, field: Symbol, asked: set[str], style: str) -> None:
-    held, this = facts.members[owner.key][f"value {field.name}"], ex.this(owner.key)
-    is_flag, is_fluent = held == ex.builtin("type boolean"), "fluent=true" in style
+    held, this = facts.members[owner.key][VALUE + field.name], ex.this(owner.key)
+    is_flag, is_fluent = held == ex.builtin(TYPE + "boolean"), "fluent=true" in style
     stem = re.sub(r"^is(?=[A-Z])", "", field.name) if is_flag else field.name
     stem = stem[:1].upper() + stem[1:]
     if asked & _GETTERS:
@@ -59,14 +59,14 @@ def _add_builder(facts: Facts, owner: Symbol, fields: list[Symbol]) -> None:
     builder = next((s for s in facts.symbols if s.parent is owner and s.name == name), None)
     if builder is None:
         builder = _define(facts, owner, name, "class", owner)
-        facts.add_member(owner, f"type {name}", builder.expr)
+        facts.add_member(owner, TYPE + name, builder.expr)
     builder.parameters = ()
     building = ex.instance(builder.expr)
     for start in ("builder", "toBuilder") if b"toBuilder" in facts.source else ("builder",):
         _add_method(facts, owner, start, owner, [], building)
     _add_method(facts, builder, "build", owner, [], ex.instance(owner.expr))
     for field in fields:
-        held = facts.members[owner.key][f"value {field.name}"]
+        held = facts.members[owner.key][VALUE + field.name]
         _add_method(facts, builder, field.name, field, [held], building)
 
 
@@ -80,7 +80,7 @@ def _add_method(
     method.signatures.append(ex.signature(parameters, returned))
     facts.add_member(owner, name, method.expr)
     if origin.kind == "field" and origin.parent:
-        field = ex.member(ex.instance(origin.parent.expr), f"value {origin.name}")
+        field = ex.member(ex.instance(origin.parent.expr), VALUE + origin.name)
         facts.add_link(method, origin.line, field, "lombok:accessor")
 
 

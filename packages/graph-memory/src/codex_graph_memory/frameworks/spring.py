@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import UNKNOWN, Expr
-from ..facts import Facts, Symbol, text
+from ..facts import TYPE, VALUE, Facts, Symbol, text
 from ..languages.calls import Call
 from ..languages.syntax import field
 from ..wiring import EMPTY, OVERRIDE, EntryPoint, Route
@@ -82,7 +82,7 @@ def _inject(facts: Facts, point: Symbol) -> None:
     facts.wiring.append(EntryPoint(point.key, "spring:bean"))
     owner = facts.members.get(point.parent.key, {}) if point.parent else {}
     for wanted in (
-        point.signatures[0][0] if point.signatures else [owner.get(f"value {point.name}", UNKNOWN)]
+        point.signatures[0][0] if point.signatures else [owner.get(VALUE + point.name, UNKNOWN)]
     ):
         if last_name(wanted) in _COLLECTIONS and wanted[0] == "instance" and wanted[2]:
             wanted = wanted[2][0]
@@ -110,5 +110,5 @@ def _repositories(facts: Facts, root: Node) -> None:
     for symbol in classes_in(facts):
         for base in list(symbol.bases):
             if last_name(base).endswith("Repository") and base[0] == "instance" and base[2]:
-                symbol.bases.append(ex.builtin("type SpringRepository", base[2][0]))
+                symbol.bases.append(ex.builtin(TYPE + "SpringRepository", base[2][0]))
                 facts.wiring.append(EntryPoint(symbol.key, "spring:bean"))

@@ -50,7 +50,7 @@ def _store(call: Call) -> Expr | None:
     given = call.arguments[-1].value
     groups = [ex.member(given, "actions"), ex.member(given, "getters")]
     store = ex.intersection([*groups, ex.call(ex.member(given, "state")), ex.call(given)])
-    return ex.function(ex.signature([], store, required=0, variadic=True))
+    return ex.closure(store)
 
 
 @JAVASCRIPT.call("storeToRefs")

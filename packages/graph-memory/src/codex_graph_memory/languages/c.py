@@ -19,11 +19,22 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr, Shape
-from ..facts import AWAITED, CLASS_KINDS, CONSTRUCTOR, ELEMENT, ITEM, Facts, Scope, Symbol, text
+from ..facts import (
+    AWAITED,
+    CLASS_KINDS,
+    CONSTRUCTOR,
+    ELEMENT,
+    ITEM,
+    TYPE,
+    Facts,
+    Scope,
+    Symbol,
+    text,
+)
 from .base import Language, Project, load_grammar, nearest
 from .syntax import child, field, fields, has_word, kind_of, last_part, parse, part, parts
 from .typed import TypedWalker, primitive
-from .walker import TYPE, Parameter, class_named, held
+from .walker import Parameter, class_named, held
 
 _MACRO = rb"(?:[A-Z_][A-Z0-9_]{2,80}\b|__\w{1,40})(?:\((?:[^()\n]|\([^()\n]{0,200}\)){0,200}\))?"
 _BLANKS = rb"[ \t]{0,40}"
@@ -297,16 +308,6 @@ class C(TypedWalker):
             found.append(Parameter(text(name), declared, optional, variadic))
         return [*found, Parameter("", variadic=True)] if has_word(written, b"...") else found
 
-    # Local variables and expressions
-
-    def record_call(
-        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr], shape: Shape | None
-    ) -> None:
-        # Code under an `#if` may be for one platform. With no arguments to go by, a call is not
-        # taken to reach every platform's version of the function.
-        is_conditional = self.is_c and name.start_point[0] in self.conditional_rows
-        self.facts.add_call(scope, name, callee, None if is_conditional else arguments)
-
     # Variables
 
     def declare_locals(self, node: Node, scope: Scope) -> None:
@@ -393,6 +394,14 @@ class C(TypedWalker):
             else self.refer(scope, name, found)
         )
 
+    def record_call(
+        self, scope: Scope, name: Node, callee: Expr, arguments: Sequence[Expr], shape: Shape | None
+    ) -> None:
+        # Code under an `#if` may be for one platform. With no arguments to go by, a call is not
+        # taken to reach every platform's version of the function.
+        is_conditional = self.is_c and name.start_point[0] in self.conditional_rows
+        self.facts.add_call(scope, name, callee, None if is_conditional else arguments)
+
     def on_call_expression(self, node: Node, scope: Scope) -> Expr:
         function, arguments = field(node, "function"), parts(field(node, "arguments"))
         written = field(function, "field") or function
@@ -434,7 +443,7 @@ class C(TypedWalker):
     def on_lambda_expression(self, node: Node, scope: Scope) -> Expr:
         return self.visit_lambda(node, scope, self.parameters(field(node, "declarator"), scope))
 
-    # Macros and namespaces, and where a declared name goes
+    # Where a declared name goes
 
     def read_file(self, root: Node) -> None:
         self.facts.open(self.facts.file, ex.space(""))
@@ -454,7 +463,7 @@ class C(TypedWalker):
         elif scope.outer is None:
             self.facts.add_member(scope.symbol, name, value)
         else:
-            scope.bind(name, ex.union([scope.names.get(name, value), value]))
+            scope.widen(name, value)
 
     # The preprocessor
 

@@ -11,11 +11,11 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, UNKNOWN, Expr
-from ..facts import BASES, CALL, CONSTRUCTOR, ELEMENT, ITEM, Scope, Symbol, text
+from ..facts import BASES, CALL, CONSTRUCTOR, ELEMENT, ITEM, TYPE, Scope, Symbol, text
 from .base import Language
 from .syntax import child, field, has_word, kind_of, last_part, parse, part, parts
 from .typed import TypedWalker, primitive
-from .walker import ROOT, TYPE, Parameter, array_of, class_named, local, signature_of
+from .walker import ROOT, Parameter, array_of, class_named, local, signature_of
 
 _DIRECTIVE = re.compile(rb"[ \t]*#[ \t]*(if|elif|else|endif)\b")
 _NOT_CODE = re.compile(rb"""//[^\n]*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'""")

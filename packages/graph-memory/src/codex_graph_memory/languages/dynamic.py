@@ -35,7 +35,7 @@ class DynamicWalker(Walker):
             outer = outer.outer
         owners = [each for each in chain if name in each.names] or chain[-1:]
         for each in owners:
-            each.bind(name, ex.union([each.names.get(name, value), value]))
+            each.widen(name, value)
         return value
 
     def returns(self, scope: Scope, value: Expr) -> Expr:

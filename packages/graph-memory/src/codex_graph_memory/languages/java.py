@@ -11,14 +11,13 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, UNKNOWN, Expr, Shape
-from ..facts import CALL, CONSTRUCTOR, ELEMENT, Scope, Symbol, text
+from ..facts import CALL, CONSTRUCTOR, ELEMENT, TYPE, VALUE, Scope, Symbol, text
 from .base import Language, load_grammar
 from .calls import Argument, Call, unquoted
 from .syntax import field, fields, has_word, kind_of, last_part, part, parts
 from .typed import TypedWalker, primitive
-from .walker import ROOT, TYPE, Parameter, array_of, class_named, held, local, with_arguments
+from .walker import ROOT, Parameter, array_of, class_named, held, local, with_arguments
 
-VALUE = "value "
 _STRING = "string "  # prefixes a variable's name for its text, which may be a URL
 
 # By convention a package is in lower case and a class is not.
@@ -118,8 +117,7 @@ class Java(TypedWalker):
 
     def variables(self, node: Node, scope: Scope) -> list[tuple[Node, Expr]]:
         """The declarators of a declaration, each with its type."""
-        written = field(node, "type")
-        declared = UNKNOWN if text(written) == "var" else self.visit(written, scope)
+        declared = self._declared(node, scope)
         return [(each, _with_dimensions(declared, each)) for each in fields(node, "declarator")]
 
     def on_local_variable_declaration(self, node: Node, scope: Scope) -> None:

@@ -11,14 +11,26 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import GETTER, NOTHING, TRAILING, UNKNOWN, Expr
-from ..facts import CALL, CONSTRUCTOR, ELEMENT, EXTENSION, ITEM, Scope, Symbol, line_of, text
+from ..facts import (
+    CALL,
+    CONSTRUCTOR,
+    ELEMENT,
+    EXTENSION,
+    ITEM,
+    TYPE,
+    VALUE,
+    Scope,
+    Symbol,
+    line_of,
+    text,
+)
 from .base import Language, load_grammar
 from .calls import Argument, Call, unquoted
 from .java import IN_PACKAGE, imported, in_package
-from .labelled import VALUE, Given, LabelledWalker, closure_of, either
+from .labelled import Given, LabelledWalker, either, name_of
 from .syntax import field, fields, has_word, kind_of, last_part, part, parts
 from .typed import primitive
-from .walker import ROOT, TYPE, Parameter, array_of, class_named, held, signature_of
+from .walker import ROOT, Parameter, array_of, class_named, held, signature_of
 
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 _PRIMITIVES = ("Boolean", "Byte", "Char", "Double", "Float", "Int", "Long", "Short")
@@ -47,10 +59,6 @@ def _has_modifier(node: Node, word: bytes) -> bool:
     return has_word(part(node, "modifiers"), word)
 
 
-def _name(node: Node | None) -> str:
-    return text(node).strip("`")
-
-
 def _accessors(name: str) -> tuple[str, str]:
     """What Java calls a property's getter and setter."""
     if re.match("is[A-Z]", name):
@@ -77,7 +85,7 @@ class _Expressions(LabelledWalker):
         return self.visit(part(node, *_TYPES), scope)
 
     def on_user_type(self, node: Node, scope: Scope) -> Expr:
-        names = [_name(each) for each in parts(node, "identifier")][:20] or [""]
+        names = [name_of(each) for each in parts(node, "identifier")][:20] or [""]
         arguments = self.visit_all(parts(last_part(node, "type_arguments")), scope)
         if names[0] in _AS_IN_JAVA:
             return _AS_IN_JAVA[names[0]]
@@ -124,7 +132,7 @@ class _Expressions(LabelledWalker):
         return [VALUE + name, GETTER + _accessors(name)[0]]
 
     def on_identifier(self, node: Node, scope: Scope) -> Expr:
-        name = _name(node)
+        name = name_of(node)
         known = _CONSTANTS.get(name) or self.local_value(scope, (VALUE + name, TYPE + name))
         if known or name in ("break", "continue"):
             return known or NOTHING
@@ -141,7 +149,7 @@ class _Expressions(LabelledWalker):
         match = IN_PACKAGE.fullmatch(text(node)[:200])
         if match and match[1].count(".") > 1 and not held(scope, VALUE + match[1].split(".")[0]):
             return self.refer(scope, last, in_package(match[1][:-1], match[2]))
-        owner, name = self.visit(part(node), scope), _name(last)
+        owner, name = self.visit(part(node), scope), name_of(last)
         if not has_word(node, b"::"):
             return self.refer(scope, last, self.selection(scope, owner, self._value_names(name)))
         if name == "class":
@@ -150,7 +158,7 @@ class _Expressions(LabelledWalker):
         return ex.function()
 
     def on_callable_reference(self, node: Node, scope: Scope) -> Expr:
-        name = _name(last_part(node))
+        name = name_of(last_part(node))
         names = (name, VALUE + name, TYPE + name)
         if part(node, *_TYPES):
             found = self.selection(scope, self.declared_type(node, scope), names)
@@ -180,7 +188,7 @@ class _Expressions(LabelledWalker):
     def arguments_of(self, node: Node | None) -> list[Given]:
         found = []
         for each in parts(part(node, "value_arguments"), "value_argument"):
-            label = _name(part(each)) if _after(each, "=") else ""
+            label = name_of(part(each)) if _after(each, "=") else ""
             found.append(Given(label, last_part(each) or each))
         if trailing := part(part(node, "annotated_lambda"), "lambda_literal"):
             found.append(Given(TRAILING, trailing))
@@ -206,7 +214,7 @@ class _Expressions(LabelledWalker):
         written = last_part(callee) if kind_of(callee) == "navigation_expression" else callee
         if callee is None or written is None or written.type != "identifier":
             return self.invoke(scope, None, [self.visit(callee, scope)], given, types)
-        name = _name(written)
+        name = name_of(written)
         names = (name, TYPE + name) if name[:1].isupper() else (name, VALUE + name)
         if written != callee:
             owner = self.visit(part(callee), scope)
@@ -230,7 +238,7 @@ class _Expressions(LabelledWalker):
 
     def on_infix_expression(self, node: Node, scope: Scope) -> Expr:
         left, name, *right = parts(node)
-        callee = self.selection(scope, self.visit(left, scope), [_name(name)])
+        callee = self.selection(scope, self.visit(left, scope), [name_of(name)])
         return self.invoke(scope, name, [callee], [Given("", each) for each in right])
 
     def outline(self, closure: Node) -> Expr:
@@ -250,7 +258,7 @@ class _Expressions(LabelledWalker):
         if listed is None:  # a lambda without parameters still sees the `it` around it
             own, outer = ex.parameter(wanted, 0), held(scope, VALUE + "it")
             inner.bind(VALUE + "it", ex.implicit_parameter(wanted, outer) if outer else own)
-        return closure_of(self._statements([each for each in parts(node) if each != listed], inner))
+        return ex.closure(self._statements([each for each in parts(node) if each != listed], inner))
 
     # Operators and control flow
 
@@ -286,7 +294,7 @@ class _Expressions(LabelledWalker):
         target = self.visit(left, scope)
         self.visit_wanting(field(node, "right"), scope, target)
         if target[0] == "member":
-            setter = ex.member(target[1], _accessors(_name(last_part(left)))[1])
+            setter = ex.member(target[1], _accessors(name_of(last_part(left)))[1])
             self.facts.add_link(scope.symbol, line_of(node), setter, "kotlin:setter")
         return NOTHING
 
@@ -352,7 +360,7 @@ class _Expressions(LabelledWalker):
         if kind_of(node) not in ("identifier", "this_expression"):
             return scope
         inner = scope.inner(implicit=tested).inner() if text(node) == "this" else scope.inner()
-        name = _THIS if text(node) == "this" else VALUE + _name(node)
+        name = _THIS if text(node) == "this" else VALUE + name_of(node)
         inner.bind(name, ex.narrowed(self.visit(node, scope), tested))
         return inner
 
@@ -369,7 +377,7 @@ class _Expressions(LabelledWalker):
 
     def on_catch_block(self, node: Node, scope: Scope) -> None:
         inner = scope.inner()
-        inner.bind(VALUE + _name(part(node, "identifier")), self.declared_type(node, scope))
+        inner.bind(VALUE + name_of(part(node, "identifier")), self.declared_type(node, scope))
         self.visit(part(node, "block"), inner)
 
     def bind_pattern(self, scope: Scope, node: Node | None, value: Expr) -> None:
@@ -378,7 +386,7 @@ class _Expressions(LabelledWalker):
                 self.bind_pattern(scope, each, ex.call(ex.member(value, f"component{position}")))
         elif node is not None:
             declared = self.declared_type(node, scope)
-            name = VALUE + _name(part(node, "identifier"))
+            name = VALUE + name_of(part(node, "identifier"))
             scope.bind(name, value if declared is UNKNOWN else declared)
 
 
@@ -418,7 +426,7 @@ class Kotlin(_Expressions):
             self.facts.add_import(node, f"{written}.*", imported(written))
             return
         owner, _, name = written.rpartition(".")
-        source, alias = imported(owner), _name(_after(node, "as")) or name
+        source, alias = imported(owner), name_of(_after(node, "as")) or name
         prefixes = (TYPE, "", VALUE, EXTENSION, EXTENSION + VALUE)
         values = {prefix: ex.member(source, prefix + name) for prefix in prefixes}
         self.facts.add_import(node, owner, source, name, ex.first(*values.values()))
@@ -428,19 +436,14 @@ class Kotlin(_Expressions):
             self.facts.add_member(file, prefix + alias, value)
 
     def _declare(self, node: Node, scope: Scope, name: str, value: Expr) -> None:
-        if scope.outer is None and not (_has_modifier(node, b"private") or self._is_prelude):
+        if scope.outer is None and not (_has_modifier(node, b"private") or self.facts.is_prelude):
             self.facts.publish(self.package, name, value)
         elif scope.implicit is None and scope.outer is not None:
-            earlier = scope.names.get(name)
-            scope.bind(name, ex.union([earlier, value]) if earlier else value)
+            scope.widen(name, value)
         else:
             self.facts.add_member(scope.symbol, name, value)
-            if scope.symbol.head.lstrip().find("companion object") >= 0 and scope.symbol.parent:
+            if "companion object" in scope.symbol.head and scope.symbol.parent:
                 self.facts.add_member(scope.symbol.parent, name, value)
-
-    @property
-    def _is_prelude(self) -> bool:
-        return self.facts.path.startswith("/")
 
     def _declare_for_java(self, node: Node, scope: Scope, name: str, value: Expr) -> None:
         if scope.outer is None:
@@ -451,7 +454,7 @@ class Kotlin(_Expressions):
     def _define(
         self, node: Node, kind: str, scope: Scope, name: Node | None, default: str
     ) -> Symbol:
-        symbol = self.facts.define(_name(name) or default, kind, scope.symbol, node, name)
+        symbol = self.facts.define(name_of(name) or default, kind, scope.symbol, node, name)
         modifiers = part(node, "modifiers")
         body = part(node, "class_body", "enum_class_body", "function_body", "block", "getter")
         annotated = parts(modifiers, "annotation")
@@ -481,7 +484,7 @@ class Kotlin(_Expressions):
     def _type_parameters(self, node: Node, scope: Scope) -> list[Expr]:
         bounds: dict[str, list[Node]] = {}
         for each in parts(part(node, "type_parameters")) + parts(part(node, "type_constraints")):
-            bounds.setdefault(_name(part(each, "identifier")), []).extend(parts(each, *_TYPES))
+            bounds.setdefault(name_of(part(each, "identifier")), []).extend(parts(each, *_TYPES))
         return self.bind_type_parameters(scope, bounds)
 
     def on_type_alias(self, node: Node, scope: Scope) -> None:
@@ -559,9 +562,9 @@ class Kotlin(_Expressions):
             held_as = self._define(each, "property", body, part(each, "identifier"), "")
             self._add_property(each, body, held_as, value)
             if _has_modifier(node, b"data"):
-                self.facts.add_member(owner, f"component{position}", closure_of(value))
+                self.facts.add_member(owner, f"component{position}", ex.closure(value))
         if _has_modifier(node, b"data"):
-            self.facts.add_member(owner, "copy", closure_of(ex.this(owner.key)))
+            self.facts.add_member(owner, "copy", ex.closure(ex.this(owner.key)))
 
     def on_class_body(self, node: Node, scope: Scope) -> None:
         members = parts(node)
@@ -597,7 +600,7 @@ class Kotlin(_Expressions):
             self.visit_later(default, scope)
         is_variadic = any("vararg" in text(each) for each in parts(modified, *_MODIFIERS))
         is_variadic |= kind_of(modified) in _MODIFIERS and "vararg" in text(modified)
-        return Parameter(_name(part(node, "identifier")), declared, bool(default), is_variadic)
+        return Parameter(name_of(part(node, "identifier")), declared, bool(default), is_variadic)
 
     def _parameters(self, node: Node, scope: Scope) -> list[Parameter]:
         listed, found = part(node, "function_value_parameters"), []
@@ -655,7 +658,7 @@ class Kotlin(_Expressions):
         inner = scope.inner()
         for each in self._parameters(node, inner):
             self.bind_parameter(inner, each)
-        return closure_of(self.visit(part(node, "function_body"), inner))
+        return ex.closure(self.visit(part(node, "function_body"), inner))
 
     def on_secondary_constructor(self, node: Node, scope: Scope) -> None:
         symbol = self._define(node, "constructor", scope, None, "constructor")
@@ -696,7 +699,9 @@ class Kotlin(_Expressions):
         self.visit_body(getter, inner, declared is UNKNOWN and not given)
         if setter := part(node, "setter"):
             setting = inner.inner()
-            setting.bind(VALUE + _name(part(setter, "identifier")), ex.first(declared, symbol.expr))
+            setting.bind(
+                VALUE + name_of(part(setter, "identifier")), ex.first(declared, symbol.expr)
+            )
             self.visit_later(part(setter, "function_body"), setting)
 
     def on_property_delegate(self, node: Node, scope: Scope) -> Expr:
@@ -707,8 +712,8 @@ class Kotlin(_Expressions):
     def _add_property(self, node: Node, scope: Scope, symbol: Symbol, declared: Expr) -> None:
         symbol.signatures = [ex.signature([], declared)]
         self._declare(node, scope, VALUE + symbol.name, symbol.expr)
-        if not (_has_modifier(node, b"private") or self._is_prelude):
-            accessor = ex.union([symbol.expr, closure_of(symbol.expr)])
+        if not (_has_modifier(node, b"private") or self.facts.is_prelude):
+            accessor = ex.union([symbol.expr, ex.closure(symbol.expr)])
             for name in _accessors(symbol.name)[: 1 + has_word(node, b"var")]:
                 self._declare_for_java(node, scope, name, accessor)
             if scope.outer is None:

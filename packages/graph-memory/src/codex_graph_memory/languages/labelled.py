@@ -10,11 +10,9 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import UNKNOWN, Expr
-from ..facts import LABELS, Facts, Scope, Symbol
+from ..facts import LABELS, VALUE, Facts, Scope, Symbol, text
 from .typed import TypedWalker
 from .walker import Parameter, held
-
-VALUE = "value "
 
 # Each use repeats these, so they are kept only while they are small.
 _MAX_ARGUMENT = 60
@@ -112,13 +110,13 @@ class LabelledWalker(TypedWalker):
 
 
 def _set_result(symbol: Symbol, value: Expr) -> None:
-    parameters, required, variadic, _, type_parameters = symbol.signatures[0]
-    symbol.signatures[0] = (parameters, required, variadic, ex.bounded(value), type_parameters)
+    symbol.signatures[0] = ex.returning(symbol.signatures[0], value)
 
 
 def either(options: Sequence[Expr]) -> Expr:
     return options[0] if len(options) == 1 else ex.first(*options)
 
 
-def closure_of(result: Expr) -> Expr:
-    return ex.function(ex.signature([], result, variadic=True, required=0))
+def name_of(node: Node | None) -> str:
+    """Without the backticks that let a keyword be a name."""
+    return text(node).strip("`")

@@ -13,12 +13,12 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
-from ..facts import CLASS_KINDS, CONSTRUCTOR, Facts, Scope, Symbol, text
+from ..facts import CLASS_KINDS, CONSTRUCTOR, TYPE, Facts, Scope, Symbol, text
 from .base import Language, Project
 from .dynamic import DynamicWalker, documented_type
 from .syntax import comment_above, field, kind_of, last_part, part, parts
 from .typed import enclosing_class
-from .walker import TYPE, Parameter, array_of, held
+from .walker import Parameter, array_of, held
 
 CONSTANT = "constant "
 PARENT = ":parent"

@@ -11,11 +11,11 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
-from ..facts import BASES, CONSTRUCTOR, STATIC, Facts, Scope, Symbol, text
+from ..facts import BASES, CONSTRUCTOR, STATIC, TYPE, Facts, Scope, Symbol, text
 from .base import Language, Project, nearest
 from .dynamic import DynamicWalker, documented_type
 from .syntax import comment_above, field, kind_of, part, parts
-from .walker import TYPE, Parameter, array_of, held
+from .walker import Parameter, array_of, held
 
 # A static member: an instance of each module that the class extends.
 EXTENDED = ":extended"
@@ -111,8 +111,6 @@ class Ruby(DynamicWalker):
         self._methods: dict[tuple[Symbol | None, str, bool], Expr] = {}
         # Modules in which a bare `module_function` has been seen.
         self._function_modules: set[Symbol] = set()
-
-    # Constants, variables and calls
 
     def enter(self, symbol: Symbol, place: Place) -> Scope:
         """The scope of a class or method, which sees no local variable from outside."""
@@ -301,7 +299,7 @@ class Ruby(DynamicWalker):
             options.append(UNKNOWN)
         return ex.first(*options)
 
-    # Classes, modules and methods, and the calls that define things
+    # Classes and modules
 
     def on_class(self, node: Node, scope: Scope) -> None:
         self._class(node, field(node, "name"), part(field(node, "superclass")), node, scope)

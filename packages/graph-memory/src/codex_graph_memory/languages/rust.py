@@ -12,10 +12,10 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, UNKNOWN, Expr
-from ..facts import BASES, CLASS_KINDS, ELEMENT, ITEM, Facts, Scope, Symbol, text
+from ..facts import BASES, CLASS_KINDS, ELEMENT, ITEM, TYPE, Facts, Scope, Symbol, text
 from .base import Language, Project
 from .syntax import field, kind_of, last_part, parse, part, parts
-from .walker import ROOT, TYPE, Parameter, Walker, all_of, class_named, held, local, with_arguments
+from .walker import ROOT, Parameter, Walker, all_of, class_named, held, local, with_arguments
 
 _ROOTS = ("lib.rs", "main.rs")
 _FOLDERS_OF_ROOTS = ("bin", "tests", "examples", "benches")
@@ -200,6 +200,10 @@ class Rust(Walker):
         super().__init__(facts)
         self._types: dict[tuple[Symbol, str], Symbol] = {}
         self._inherent: set[tuple[str, str]] = set()
+
+    def read_file(self, root: Node) -> None:
+        self.facts.add_member(self.facts.file, TYPE + "super", ex.module("super"))
+        self.visit_statements(root, self.facts.scope)
 
     # Paths and types
 
@@ -570,13 +574,7 @@ class Rust(Walker):
             if alias or len(path) > 1 or (prefix == TYPE and self.facts.file.name not in _ROOTS):
                 self.declare(scope, prefix + (text(alias) or name), value)
 
-    # Types, traits, impl blocks and functions
-
-    def read_file(self, root: Node) -> None:
-        self.facts.add_member(self.facts.file, TYPE + "super", ex.module("super"))
-        self.visit_statements(root, self.facts.scope)
-
-    # Types
+    # Structs, enums, traits and impl blocks
 
     def _type(self, node: Node, kind: str, scope: Scope) -> tuple[Symbol, Scope]:
         symbol = self.define(node, kind, scope.symbol)

@@ -14,43 +14,35 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import NOTHING, OUTSIDE, TRAILING, UNKNOWN, Expr
-from ..facts import BASES, CALL, CONSTRUCTOR, ELEMENT, EXTENSIONS, ITEM, Scope, Symbol, text
+from ..facts import (
+    BASES,
+    CALL,
+    CONSTRUCTOR,
+    ELEMENT,
+    EXTENSIONS,
+    ITEM,
+    TYPE,
+    VALUE,
+    Scope,
+    Symbol,
+    text,
+)
 from .base import Language, load_grammar
-from .labelled import VALUE, Given, LabelledWalker, closure_of, either
+from .labelled import Given, LabelledWalker, either, name_of
 from .syntax import field, fields, has_word, kind_of, last_part, part, parts
 from .typed import primitive
-from .walker import TYPE, Parameter, all_of, class_named, held
+from .walker import Parameter, all_of, class_named, held
 
 _KINDS = {"struct": "struct", "enum": "enum", "protocol": "interface"}
 # By the names under which the resolver knows that no other type converts to them.
 _PLAIN_TYPES = {"Any": primitive("Object"), "Void": NOTHING}
 # The grammar reads `a + b.f()` and `try f()` as calls of `a + b.f` and `try f`.
-_OPERATIONS = frozenset(
-    f"{kind}_expression"
-    for kind in [
-        "additive",
-        "multiplicative",
-        "comparison",
-        "equality",
-        "conjunction",
-        "disjunction",
-        "infix",
-        "range",
-        "nil_coalescing",
-        "bitwise",
-        "ternary",
-        "try",
-        "await",
-        "open_start_range",
-    ]
-)
+_OPERATION_KINDS = """additive multiplicative comparison equality conjunction disjunction infix
+    range nil_coalescing bitwise ternary try await open_start_range"""
+_OPERATIONS = frozenset(f"{kind}_expression" for kind in _OPERATION_KINDS.split())
 _PASS_THROUGH = ("call_expression", "navigation_expression", "postfix_expression")
 _SELF, _SPACE, _RESULT = ":self", ":space", ":result"
 _PREPROCESSED = re.compile(rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b.*|@_\w+(?:\([^()\n]*\))?")
-
-
-def _name(node: Node | None) -> str:
-    return text(node).strip("`")
 
 
 def _types_in(node: Node | None) -> list[Node]:
@@ -101,7 +93,7 @@ class _Expressions(LabelledWalker):
     on_type_annotation = on_optional_type = on_tuple_type_item = declared_type
 
     def on_user_type(self, node: Node, scope: Scope) -> Expr:
-        first, *names = [_name(each) for each in parts(node, "type_identifier")][:20] or [""]
+        first, *names = [name_of(each) for each in parts(node, "type_identifier")][:20] or [""]
         arguments = self.visit_all(parts(last_part(node, "type_arguments")), scope)
         if not names and first in (*_PLAIN_TYPES, "Self", "Optional"):
             return _PLAIN_TYPES.get(first) or (arguments or [held(scope, _SELF) or UNKNOWN])[0]
@@ -139,7 +131,7 @@ class _Expressions(LabelledWalker):
         return [*(ex.selected(each, names) for each in self.receivers(scope)), *tops]
 
     def on_simple_identifier(self, node: Node, scope: Scope) -> Expr:
-        name = _name(node)
+        name = name_of(node)
         if name == "Self":
             return self.type_named(scope, name)
         # `$text` and `_text` belong to the wrapper of the property `text`.
@@ -164,7 +156,7 @@ class _Expressions(LabelledWalker):
 
     def on_navigation_expression(self, node: Node, scope: Scope) -> Expr:
         owner, written = self._owner_and_name(node, scope)
-        name = _name(written)
+        name = name_of(written)
         if name == "self" or name.isdigit():
             return owner if name == "self" else ex.item(owner, int(name[:3]))
         names = (TYPE + name, VALUE + name) if name[:1].isupper() else (VALUE + name, name)
@@ -183,7 +175,7 @@ class _Expressions(LabelledWalker):
 
     def on_key_path_expression(self, node: Node, scope: Scope) -> Expr:
         root = part(node, "type_identifier")
-        return ex.instance(self.type_named(scope, _name(root))) if root else UNKNOWN
+        return ex.instance(self.type_named(scope, name_of(root))) if root else UNKNOWN
 
     def on_selector_expression(self, node: Node, scope: Scope) -> None:
         named = last_part(node)
@@ -216,11 +208,11 @@ class _Expressions(LabelledWalker):
         for each in parts(suffix):
             if each.type == "value_arguments":
                 listed = parts(each, "value_argument")
-                found += [Given(_name(field(p, "name")), last_part(p) or p) for p in listed]
+                found += [Given(name_of(field(p, "name")), last_part(p) or p) for p in listed]
             elif each.type == "lambda_literal":
                 found.append(Given(label, each))
             else:
-                label = _name(each)
+                label = name_of(each)
         return found
 
     def _callee_in(self, node: Node | None, scope: Scope) -> Node | None:
@@ -253,7 +245,7 @@ class _Expressions(LabelledWalker):
         if callee.type != "navigation_expression" and not _is_shorthand(callee):
             return self.invoke(scope, None, [self.visit(callee, scope)], given)
         owner, written = self._owner_and_name(callee, scope)
-        if (name := _name(written)) != "init":
+        if (name := name_of(written)) != "init":
             found = ex.selected(owner, (name, VALUE + name, TYPE + name))
         elif kind_of(part(callee)) in ("self_expression", "super_expression"):
             found = ex.selected(owner, [CONSTRUCTOR])
@@ -262,7 +254,7 @@ class _Expressions(LabelledWalker):
         return self.invoke(scope, written, [found], given)
 
     def _call_by_name(self, written: Node, given: list[Given], scope: Scope) -> Expr:
-        name = _name(written)
+        name = name_of(written)
         if name == "type" and [each.label for each in given] == ["of"]:
             return ex.class_of(self.visit(given[0].node, scope))
         names = (name, TYPE + name) if name.lstrip("_")[:1].isupper() else (name, VALUE + name)
@@ -296,10 +288,10 @@ class _Expressions(LabelledWalker):
         wanted, inner = self.wanted.pop(node.id, UNKNOWN), scope.inner()
         for each in parts(field(node, "captures")):
             if given := field(each, "value"):
-                inner.bind(VALUE + _name(field(each, "name")), self.visit(given, scope))
+                inner.bind(VALUE + name_of(field(each, "name")), self.visit(given, scope))
         head = field(node, "type")
         listed = parts(part(head, "lambda_function_type_parameters"))
-        names = [_name(part(each, "simple_identifier")) for each in listed] or ["$0", "$1", "$2"]
+        names = [name_of(part(each, "simple_identifier")) for each in listed] or ["$0", "$1", "$2"]
         for position, name in enumerate(names):
             declared = self.declared_type(listed[position], scope) if listed else UNKNOWN
             inner.bind(
@@ -308,7 +300,7 @@ class _Expressions(LabelledWalker):
         declared = self.declared_type(head, scope)
         inner.bind(_RESULT, ex.result(wanted) if declared is UNKNOWN else declared)
         result = self.visit(part(node, "statements"), inner)
-        return closure_of(result if declared is UNKNOWN else declared)
+        return ex.closure(result if declared is UNKNOWN else declared)
 
     # Operators and control flow
 
@@ -394,14 +386,14 @@ class _Expressions(LabelledWalker):
         if "." in kinds and (dot := kinds.index(".") + 1) < len(nodes):
             owner = next((each for each in nodes[:dot] if each.type == "user_type"), None)
             owned = self.visit(owner, scope) if owner else value
-            case = self.refer(scope, nodes[dot], ex.selected(owned, [VALUE + _name(nodes[dot])]))
+            case = self.refer(scope, nodes[dot], ex.selected(owned, [VALUE + name_of(nodes[dot])]))
             is_optional = text(nodes[dot]) == "some"
             values = [value if is_optional else ex.parameter(case, i) for i in range(len(inner))]
         else:
             values = [ex.item(value, i) if len(inner) > 1 else value for i in range(len(inner))]
             for each in nodes:
                 if each.type == "simple_identifier" and binds and not inner:
-                    scope.bind(VALUE + _name(each), value)
+                    scope.bind(VALUE + name_of(each), value)
                 elif each.is_named and each.type not in ("pattern", "simple_identifier"):
                     self.visit_wanting(each, scope, value)
         for each, held_there in zip(inner, values, strict=True):
@@ -450,7 +442,7 @@ class Swift(_Expressions):
     def read_file(self, root: Node) -> None:
         self.facts.open(self.facts.file, ex.space(""))
         self._private = {
-            _name(field(node, "name"))
+            name_of(field(node, "name"))
             for node in parts(root, "class_declaration", "protocol_declaration")
             if _is_private(node) and not has_word(node, b"extension")
         }
@@ -467,7 +459,7 @@ class Swift(_Expressions):
         self, node: Node, kind: str, scope: Scope, name: Node | None, called: str = ""
     ) -> Symbol:
         """What an extension defines goes by the name of the type that it extends."""
-        called = called or _name(name) or "<anonymous>"
+        called = called or name_of(name) or "<anonymous>"
         is_extension = _SPACE in scope.names and scope.symbol.kind == "file"
         owner = scope.names[_SPACE][1].split()[1] + "." if is_extension else ""
         symbol = self.facts.define(owner + called, kind, scope.symbol, node, name)
@@ -481,8 +473,7 @@ class Swift(_Expressions):
         return symbol
 
     def _declare(self, node: Node, scope: Scope, name: str, value: Expr) -> None:
-        is_prelude = self.facts.path.startswith("/")
-        if is_prelude or (scope.outer is None and _is_private(node)):
+        if self.facts.is_prelude or (scope.outer is None and _is_private(node)):
             names = self.facts.members.setdefault(scope.symbol.key, {})
             names[name] = ex.union([names[name], value]) if name in names else value
         elif _SPACE in scope.names or scope.outer is None:
@@ -490,12 +481,11 @@ class Swift(_Expressions):
                 self.facts.publish(EXTENSIONS, name, OUTSIDE)
             self.facts.publish(scope.names[_SPACE][1] if scope.outer else "", name, value)
         else:
-            earlier = scope.names.get(name)
-            scope.bind(name, ex.union([earlier, value]) if earlier else value)
+            scope.widen(name, value)
 
     def _type_parameters(self, node: Node, scope: Scope) -> list[Expr]:
         bounds = {
-            _name(part(each, "type_identifier")): _types_in(each)
+            name_of(part(each, "type_identifier")): _types_in(each)
             for each in parts(part(node, "type_parameters"), "type_parameter")
         }
         for each in parts(part(node, "type_constraints"), "type_constraint"):
@@ -519,7 +509,7 @@ class Swift(_Expressions):
         bases = [part(each) for each in parts(node, "inheritance_specifier")]
         if keyword == "extension":
             written = field(node, "name")
-            name = ".".join(map(_name, parts(written, "type_identifier"))) or "Array"
+            name = ".".join(map(name_of, parts(written, "type_identifier"))) or "Array"
             own, space = self.visit(written, scope), self._space_of(name)
             for base in self.visit_all(bases, scope):
                 self.facts.publish(space, BASES, base)
@@ -588,10 +578,8 @@ class Swift(_Expressions):
             pair = (ITEM, result) if keyword == "subscript" else (CALL, symbol.expr)
             self._declare(node, scope, *pair)
         if symbol.name == "makeIterator":
-            is_prelude = self.facts.path.startswith("/")
-            self._declare(
-                node, scope, ELEMENT, result if is_prelude else ex.call(ex.member(result, "next"))
-            )
+            element = result if self.facts.is_prelude else ex.call(ex.member(result, "next"))
+            self._declare(node, scope, ELEMENT, element)
         inner.bind(_RESULT, result)
         self.visit_later(field(node, "body") or part(node, "computed_property"), inner)
 
@@ -601,7 +589,7 @@ class Swift(_Expressions):
     def _parameters(self, node: Node, scope: Scope) -> tuple[list[str], list[Parameter]]:
         labels, parameters = [], []
         for each in parts(node, "parameter"):
-            names = [_name(name) for name in parts(each, "simple_identifier")] or ["_"]
+            names = [name_of(name) for name in parts(each, "simple_identifier")] or ["_"]
             declared, sign = self.declared_type(each, scope), each.next_sibling
             default = sign.next_sibling if sign and sign.type == "=" else None
             self.want(default, declared)

@@ -29,6 +29,11 @@ def parts(node: Node | None, *types: str) -> list[Node]:
     return [each for each in node.named_children if each.type not in _COMMENTS]
 
 
+def operands(node: Node | None) -> list[Node]:
+    """The named children, without what may stand anywhere: comments, and line continuations."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
 def part(node: Node | None, *types: str) -> Node | None:
     return next(iter(parts(node, *types)), None)
 

@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import UNKNOWN, Expr
-from ..facts import CLASS_KINDS, Scope, Symbol, text
+from ..facts import CLASS_KINDS, TYPE, Scope, Symbol, text
 from .syntax import field
-from .walker import TYPE, Walker
+from .walker import Walker
 
 _TESTS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 

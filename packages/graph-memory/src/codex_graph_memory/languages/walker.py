@@ -14,11 +14,8 @@ from tree_sitter import Node
 
 from .. import expressions as ex
 from ..expressions import UNKNOWN, Expr, Shape, Signature
-from ..facts import Facts, Scope, Symbol, text
+from ..facts import TYPE, Facts, Scope, Symbol, text
 from .syntax import field, last_part, parts
-
-# Prefixes the names of types, in languages where a type and a value may share a name.
-TYPE = "type "
 
 # The prelude's class with the methods that every object has.
 ROOT = ex.builtin(TYPE + "Root")
@@ -197,7 +194,7 @@ class Walker:
                 parameter = parameter._replace(type=self.expected(node, scope, position))
             self.bind_parameter(inner, parameter)
         returned = self.visit(field(node, "body") or last_part(node), inner)
-        return ex.function(ex.signature([], returned, variadic=True, required=0))
+        return ex.closure(returned)
 
     def bind_parameter(self, scope: Scope, parameter: Parameter) -> None:
         value = array_of(parameter.type) if parameter.variadic else parameter.type

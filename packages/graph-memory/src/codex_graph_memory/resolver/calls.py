@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..expressions import Expr, Signature
-from ..facts import CALL, CONSTRUCTOR
+from ..facts import CALL, CONSTRUCTOR, is_prelude
 from . import classes
 from .members import constructors_of, element, member
 from .overloads import best_fits, choose_overloads, is_overloaded, parameter_at
@@ -31,7 +31,6 @@ from .values import (
     bind,
     functions_in,
     is_found,
-    is_prelude,
     options,
     substitute,
     union,

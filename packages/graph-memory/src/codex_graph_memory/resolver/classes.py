@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..expressions import Expr
-from ..facts import BASES, EXTENSIBLE, EXTENSIONS, SUBCLASSES
+from ..facts import BASES, EXTENSIBLE, EXTENSIONS, SUBCLASSES, is_prelude
 from .values import (
     OUTSIDE,
     UNKNOWN,
@@ -25,7 +25,6 @@ from .values import (
     Variable,
     bind,
     is_found,
-    is_prelude,
     options,
     substitute,
     union,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .. import expressions as ex
 from ..expressions import GETTER, TRAILING, Expr, Signature
-from ..facts import CONSTRUCTOR, EXTENSION, EXTENSIONS, LABELS
+from ..facts import CONSTRUCTOR, EXTENSION, EXTENSIONS, LABELS, is_prelude
 from .calls import parameter_type, signatures_of
 from .members import from_prelude, member
 from .overloads import MISMATCH, distance, erased, is_overridden, parameter_at, takes
@@ -27,7 +27,6 @@ from .values import (
     first_found,
     functions_in,
     is_found,
-    is_prelude,
     options,
     union,
 )

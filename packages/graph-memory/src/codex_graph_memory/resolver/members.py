@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..expressions import Expr
-from ..facts import BASES, CONSTRUCTOR, ELEMENT, ITEM, STATIC
+from ..facts import BASES, CONSTRUCTOR, ELEMENT, ITEM, STATIC, TYPE, is_prelude
 from . import classes
 from .overloads import is_overridden
 from .tables import Tables
@@ -35,7 +35,6 @@ from .values import (
     Variable,
     functions_in,
     is_found,
-    is_prelude,
     options,
     substitute,
     union,
@@ -191,14 +190,14 @@ def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> V
     if language.capitals_are_classes:
         if type(owner) is Attribute:
             return UNKNOWN
-        is_object = owner.name.removeprefix("type ")[:1].isupper()
+        is_object = owner.name.removeprefix(TYPE)[:1].isupper()
         return Attribute(name) if is_object else Outside(name)
     if language.extensions and (found := extension_member(ev, user, ("", owner.name), owner, name)):
         return substitute(found, {SELF: owner})
     if language.labels and is_found(added := added_to(ev, language.family, owner, name)):
         return added
-    if language.labels and name.startswith("type "):  # as its extensions spell it
-        return Outside(f"{owner.name}.{name.removeprefix('type ')}")
+    if language.labels and name.startswith(TYPE):  # as its extensions spell it
+        return Outside(f"{owner.name}.{name.removeprefix(TYPE)}")
     if owner.arguments and owner.name in language.wrappers:
         inner = member(ev, owner.arguments[0], name, user)
         if not isinstance(inner, Missing):
@@ -208,7 +207,7 @@ def _in_outside(ev: Evaluator, owner: Outside, name: str, user: str | None) -> V
 
 def added_to(ev: Evaluator, family: str, owner: Outside, name: str) -> Value:
     """What the project's extensions add to a library's type, or to a protocol that they give it."""
-    if not owner.name.startswith("type "):
+    if not owner.name.startswith(TYPE):
         return ABSENT
     found = member(ev, Space(family, owner.name), name)
     for path, expr in () if is_found(found) else ev.tables.published(family, owner.name, BASES):

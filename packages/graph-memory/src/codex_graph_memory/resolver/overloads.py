@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..expressions import Signature
-from ..facts import LABELS
+from ..facts import LABELS, TYPE, is_prelude
 from ..languages.base import nearest
 from . import classes
 from .values import (
@@ -27,7 +27,6 @@ from .values import (
     Variable,
     functions_in,
     is_literal,
-    is_prelude,
     options,
     substitute,
     union,
@@ -356,4 +355,4 @@ def _type_name(value: Value) -> str:
     if isinstance(value, Instance):
         is_standard = is_prelude(value.path)
         return f"type {value.key[1:]}" if is_standard else f"{value.path} {value.key}"
-    return value.name if isinstance(value, Outside) and value.name.startswith("type ") else ""
+    return value.name if isinstance(value, Outside) and value.name.startswith(TYPE) else ""

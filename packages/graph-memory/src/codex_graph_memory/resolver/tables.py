@@ -12,11 +12,10 @@ from typing import Any, TypeVar
 from .. import languages
 from ..expressions import Expr
 from ..extraction import extract
-from ..facts import OPENS
+from ..facts import OPENS, is_prelude
 from ..languages.base import Language
 from . import interface
 from .interface import Definition, Interface, Lookup
-from .values import is_prelude
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import expressions as ex
 from .._hookline.core.text import plural
 from ..expressions import Expr, Parameters, Shape
-from ..facts import ABSTRACT, CALL, CONSTRUCTOR, STATIC
+from ..facts import ABSTRACT, CALL, CONSTRUCTOR, STATIC, TYPE, is_prelude
 from ..languages.base import nearest
 from . import classes
 from .evaluator import Evaluator
@@ -28,7 +28,6 @@ from .values import (
     Value,
     functions_in,
     is_found,
-    is_prelude,
     options,
     upper_bound,
 )
@@ -111,7 +110,7 @@ class Name:
         if links or is_write:
             return Outcome(links)
         if type(located) is Missing:
-            is_type = located.name.startswith("type ")  # the standard library's need no import
+            is_type = located.name.startswith(TYPE)  # the standard library's need no import
             return Outcome(links, missing(located) if located.path and not is_type else ())
         if self.owner is not None and not is_found(located):
             return Outcome(links, _inherited(self.ev, self.owner, self.name))

@@ -215,10 +215,6 @@ def router_of(value: Value) -> str | None:
     return mark[0].name if mark and type(mark[0]) is RouterMark else None
 
 
-def is_prelude(path: str) -> bool:
-    return path.startswith("/")
-
-
 def upper_bound(value: Value) -> Value:
     while isinstance(value, Variable):
         value = value.bound

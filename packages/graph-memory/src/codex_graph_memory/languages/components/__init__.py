@@ -15,13 +15,13 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import OUTSIDE, UNKNOWN
-from ...facts import Facts, Symbol, line_of, text
+from ...facts import TYPE, Facts, Symbol, line_of, text
 from .. import typescript
 from ..base import Language
 from ..calls import Call
 from ..syntax import field, kind_of, part, parts
 from ..typescript import walk
-from ..typescript.context import EXPORTS, TYPE, Body, Context, File, property_name
+from ..typescript.context import EXPORTS, Body, Context, File, property_name
 from ..typescript.modules import AUTO_IMPORTS, REACTIVITY
 from .script import INSTANCE, MODULE, TAG, pascal_case
 

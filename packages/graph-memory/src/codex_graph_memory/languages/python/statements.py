@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -23,9 +24,10 @@ from ...facts import (
     text,
 )
 from ..calls import Call
+from ..syntax import operands
 from . import fixtures, values
 from .context import Attributes, Context, Names
-from .values import annotation, last_name, operands
+from .values import annotation, last_name
 
 # Imports
 
@@ -81,6 +83,7 @@ _PLAIN_DECORATORS = _CONTEXT_MANAGERS | {
     "override",
 }
 _PLAIN_DECORATORS |= {"final", "cache", "lru_cache", "atomic", "deprecated", "total_ordering"}
+_OTHER_OPTION = r"(?<!frozen)(?<!slots)="
 _EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
 
 
@@ -169,7 +172,7 @@ def _add_protocol(attributes: Attributes, method: Symbol) -> None:
 def _type_parameters(cx: Context, node: Node) -> list[Expr]:
     listed = node.child_by_field_name("type_parameters")
     variables = []
-    for parameter in operands(listed) if listed else []:
+    for parameter in operands(listed):
         inner = operands(parameter)[0] if operands(parameter) else parameter
         parts = operands(inner) if inner.type == "constrained_type" else [inner]
         name = text(parts[0]).lstrip("*")
@@ -185,7 +188,7 @@ def _class(cx: Context, node: Node, name_node: Node) -> Symbol:
     symbol.type_parameters = _type_parameters(body, node)
     body.type_names = dict(body.scope.names)
     listed = node.child_by_field_name("superclasses")
-    for base in operands(listed) if listed else []:
+    for base in operands(listed):
         _add_base(body, body.attributes, base)
     block(body, node.child_by_field_name("body"))
     if body.attributes.is_enum:  # calling it looks a member up
@@ -196,9 +199,8 @@ def _class(cx: Context, node: Node, name_node: Node) -> Symbol:
 def _settle_parameters(symbol: Symbol, node: Node, decorators: list[Node], names: set[str]) -> None:
     """A decorator or a metaclass may give a class another constructor than the one in sight."""
     bases = text(node.child_by_field_name("superclasses"))
-    is_record = names == {"dataclass"} and "=" not in text(decorators[0]).replace(
-        "frozen=", ""
-    ).replace("slots=", "")
+    # Any other option may change a dataclass's parameters.
+    is_record = names == {"dataclass"} and not re.search(_OTHER_OPTION, text(decorators[0]))
     if symbol.parameters is None and ((is_record and not bases) or bases.endswith("NamedTuple)")):
         symbol.parameters = _record_parameters(node.child_by_field_name("body"))
     elif "metaclass" in bases or (names - _PLAIN_DECORATORS and symbol.parameters is None):
@@ -208,7 +210,7 @@ def _settle_parameters(symbol: Symbol, node: Node, decorators: list[Node], names
 def _record_parameters(body: Node | None) -> Parameters | tuple[()]:
     names: list[str] = []
     required = 0
-    for statement in operands(body) if body else ():
+    for statement in operands(body):
         node = statement.named_child(0) if statement.type == "expression_statement" else None
         if statement.type in ("if_statement", "try_statement"):
             return ()
@@ -273,8 +275,7 @@ def _is_unimplemented(cx: Context, function: Node) -> bool:
     marker = b"raise NotImplementedError"
     if cx.facts.source.find(marker, function.start_byte, function.end_byte) < 0:
         return False  # spares most functions a look at their statements
-    body = function.child_by_field_name("body")
-    statements = operands(body) if body else []
+    statements = operands(function.child_by_field_name("body"))
     return any(cx.facts.source.startswith(marker, each.start_byte) for each in statements)
 
 
@@ -295,7 +296,7 @@ def _signature(cx: Context, body: Context, node: Node, decorators: set[str]) -> 
         node.child_by_field_name("parameters"),
         node.child_by_field_name("return_type"),
     )
-    nodes = operands(listed) if listed else []
+    nodes = operands(listed)
     has_receiver = False
     if cx.is_class and cx.attributes:
         body.attributes = cx.attributes
@@ -422,9 +423,7 @@ def _body(cx: Context, node: Node, decorators: set[str], infers: bool) -> None:
     if node.child_by_field_name("return_type") and not ex.outlives_annotation(returned):
         return
     signatures = cx.scope.symbol.signatures
-    parameters, required, variadic, _, type_parameters = signatures[-1]
-    returned = ex.bounded(_as_returned(decorators, returned))
-    signatures[-1] = (parameters, required, variadic, returned, type_parameters)
+    signatures[-1] = ex.returning(signatures[-1], _as_returned(decorators, returned))
 
 
 # Control flow
@@ -554,7 +553,7 @@ def _match(cx: Context, node: Node) -> bool:
     before = cx.fork()
     ends = []
     body = node.child_by_field_name("body")
-    for case in operands(body) if body else []:
+    for case in operands(body):
         cx.scope.names = dict(before)
         for pattern in (child for child in case.named_children if child.type == "case_pattern"):
             shown = _pattern(cx, pattern, matched)

@@ -14,7 +14,7 @@ from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Shape
 from ...facts import Symbol, line_of, text
 from ..calls import SET_ITEM, Argument, Call, unquoted
-from ..syntax import parse
+from ..syntax import operands, parse
 from .context import Attributes, Context
 
 _LITERALS = {
@@ -194,7 +194,7 @@ def _comprehension(cx: Context, node: Node) -> Expr:
 def lambda_value(cx: Context, node: Node, wanted: Expr | None = None) -> Expr:
     before = cx.fork()
     listed = node.child_by_field_name("parameters")
-    for position, parameter in enumerate(operands(listed) if listed else []):
+    for position, parameter in enumerate(operands(listed)):
         value(cx, parameter.child_by_field_name("value"))
         name = text(parameter.child_by_field_name("name") or parameter).lstrip("*")
         cx.bind(name, UNKNOWN if wanted is None else ex.parameter(wanted, position))
@@ -714,10 +714,6 @@ def annotation(cx: Context, node: Node | None, line: int | None = None) -> Expr:
     if kind == "string":
         return _quoted(cx, node, line)
     return ex.NOTHING if kind == "none" else ex.UNKNOWN
-
-
-def operands(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra]
 
 
 def last_name(node: Node) -> str:

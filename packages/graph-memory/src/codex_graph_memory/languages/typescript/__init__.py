@@ -1,7 +1,8 @@
 """TypeScript and JavaScript, with or without JSX."""
 
+from ...facts import TYPE
 from ..base import Language, load_grammar
-from .context import EXPORTS, TYPE, WHOLE
+from .context import EXPORTS, WHOLE
 from .modules import find_module
 from .preprocess import preprocess
 from .walk import extract

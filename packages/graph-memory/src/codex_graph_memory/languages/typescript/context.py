@@ -8,10 +8,9 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import Expr
-from ...facts import Facts, Scope, Symbol, text
+from ...facts import TYPE, Facts, Scope, Symbol, text
 
 EXPORTS = "exports"
-TYPE = "type "  # prefixes the names of types, which live apart from those of values
 WHOLE = ":module"  # the export that `module.exports = ...` makes
 
 
@@ -80,10 +79,6 @@ class Context:
         while scope is not None and name not in scope.names:
             scope = scope.outer
         return scope
-
-
-def operands(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def has_keyword(node: Node, keyword: str) -> bool:

@@ -13,17 +13,16 @@ from tree_sitter import Node
 
 from ... import expressions as ex
 from ...expressions import UNKNOWN, Expr, Parameters, Signature
-from ...facts import CALL, CONSTRUCTOR, ELEMENT, ITEM, STATIC, Facts, Symbol, line_of, text
+from ...facts import CALL, CONSTRUCTOR, ELEMENT, ITEM, STATIC, TYPE, Facts, Symbol, line_of, text
 from ..calls import Argument, Call
+from ..syntax import operands
 from .context import (
-    TYPE,
     WHOLE,
     Body,
     Context,
     File,
     array_of,
     has_keyword,
-    operands,
     property_name,
 )
 
@@ -704,8 +703,7 @@ def _walk(cx: Context, symbol: Symbol, node: Node, code: Node, infers: bool) -> 
         returned = ex.builtin(TYPE + "Promise", ex.awaited(returned))
     elif not body.returned and body.fields_of is symbol:
         returned = ex.instance(symbol.expr)
-    parameters, required, variadic, _, type_parameters = symbol.signatures[0]
-    symbol.signatures[0] = (parameters, required, variadic, ex.bounded(returned), type_parameters)
+    symbol.signatures[0] = ex.returning(symbol.signatures[0], returned)
 
 
 # Destructuring and assignment
