@@ -20,7 +20,7 @@ _KIT_FILE = re.compile(
 _ASTRO_PAGE = re.compile(r"(?:^|.*?/)pages/((?:[^_/][^/]*/)*[^_/][^/]*)\.(astro|[jt]s)")
 # A group of routes is no part of the URL.
 _NOT_IN_URL = re.compile(r"\([^/]*\)/|(?:^|/)index$")
-_PARAMETER = re.compile(r"\[+(\.\.\.)?(\w+)(?:=\w+)?\]+")
+_PARAMETER = re.compile(r"\[+(\.\.\.)?([\w-]+)(?:=\w+)?\]+")
 
 JAVASCRIPT.loads(
     "sveltekit:file",
@@ -43,10 +43,16 @@ def add_route(
     """Make the export `name`, if there is one, the handler of a path such as `items/[id]`."""
     if handler := facts.members.get(EXPORTS, {}).get(name):
         path = _NOT_IN_URL.sub("", path).rstrip("/")
-        url = _PARAMETER.sub(lambda found: f"{{{found[2]}{'*' * bool(found[1])}}}", path)
-        line = next((each.line for each in facts.symbols if each.name == name), 1)
+        url = _PARAMETER.sub(_placeholder, path)
+        top = (each for each in facts.symbols if each.parent is facts.file)
+        line = next((each.line for each in top if handler in (each.expr, ex.top(each.name))), 1)
         route = Route(UNKNOWN, method, ex.string("/" + url), handler, line, framework)
         facts.wiring.append(route._replace(actions=(), package=package))
+
+
+def _placeholder(parameter: re.Match[str]) -> str:
+    spans_slashes, name = parameter.groups()
+    return "{" + name.replace("-", "_") + ("*}" if spans_slashes else "}")
 
 
 @JAVASCRIPT.file()

@@ -7,10 +7,10 @@ import re
 from tree_sitter import Node
 
 from .. import expressions as ex
-from ..expressions import UNKNOWN
 from ..facts import Facts
 from ..languages.typescript.context import EXPORTS
-from ..wiring import HTTP_METHODS, EntryPoint, Route
+from ..wiring import HTTP_METHODS, EntryPoint
+from .file_routes import add_route
 from .rules import JAVASCRIPT
 
 _SCRIPT = r"\.[jt]sx?"
@@ -26,8 +26,7 @@ _CALLED = re.compile(
     r"default|middleware|proxy|register|config|metadata|viewport|dynamic\w*|revalidate|runtime"
     rf"|maxDuration|generate[A-Z]\w+|get(Static|ServerSide)\w+|{'|'.join(HTTP_METHODS)}"
 )
-# A group of routes, or a slot, neither of which is part of the URL.
-_NOT_IN_URL = re.compile(r"(?:\([^/]*\)|@[^/]*)/|(?:^|/)index$")
+_SLOT = re.compile(r"@[^/]*/")  # which is no part of the URL
 
 
 @JAVASCRIPT.file()
@@ -44,20 +43,10 @@ def _routes(facts: Facts, root: Node) -> None:
     facts.wiring += [EntryPoint(each.key, "nextjs:file", "next") for each in (facts.file, *used)]
     if (place := _ROUTE.match(facts.path)) is None:
         return
-    path = _NOT_IN_URL.sub("", place["pages"] or place["app"]).rstrip("/")
-    path = re.sub(
-        r"\[+(\.\.\.)?([\w-]+)\]+",
-        lambda found: f"{{{found[2].replace('-', '_')}{'*' * bool(found[1])}}}",
-        path,
-    )
-    is_api = (place["pages"] or "").startswith("api/")
-    handlers = (
-        {verb: verb for verb in HTTP_METHODS}
-        if place["kind"] == "route"
-        else {"default": "" if is_api else "GET"}
-    )
+    path = _SLOT.sub("", place["pages"] or place["app"])
+    if place["kind"] == "route":
+        handlers = {method: method for method in HTTP_METHODS}
+    else:
+        handlers = {"default": "" if (place["pages"] or "").startswith("api/") else "GET"}
     for name, method in handlers.items():
-        if name in exports:
-            line = next((s.line for s in used if exports[name] in (s.expr, ex.top(s.name))), 1)
-            route = Route(UNKNOWN, method, ex.string("/" + path), exports[name], line, "nextjs")
-            facts.wiring.append(route._replace(actions=(), package="next"))
+        add_route(facts, "nextjs", "next", path, method, name)
