@@ -178,7 +178,7 @@ def test_nuxt_imports_and_routes_by_place(project):
             "package.json": "{}",
             "composables/cart.ts": "export function useCart() {}",
             "components/shop/Row.vue": "",
-            "server/api/items/[id].get.ts": "export default defineEventHandler(() => 1)",
+            "server/api/items/[item-id].get.ts": "export default defineEventHandler(() => 1)",
             "pages/cart/index.vue": "<template><LazyShopRow :a='useCart()' /></template>",
         }
     )
@@ -186,7 +186,7 @@ def test_nuxt_imports_and_routes_by_place(project):
     project.build({"package.json": '{"dependencies": {"nuxt": "3"}}'})
     assert project.edges() == {("Cart", "useCart")}
     assert project.links("vue:component") == {("Cart", "Row")}
-    assert project.routes() == {"GET /cart Cart", "GET /api/items/{id} default"}
+    assert project.routes() == {"GET /cart Cart", "GET /api/items/{item_id} default"}
 
 
 def test_sveltekit_and_astro_route_by_place(project):

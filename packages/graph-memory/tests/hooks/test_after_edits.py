@@ -202,6 +202,15 @@ def test_a_new_required_parameter_names_the_calls_that_no_longer_fit(shop):
     assert said.count("'rate'") == 4
 
 
+def test_changing_the_last_override_names_the_calls_of_the_abstract_method(hooks):
+    base = "class Store:\n def save(self, key): raise NotImplementedError\n"
+    disk = "from base import Store\nclass Disk(Store):\n def save(self): ...\n"
+    app = "from base import Store\ndef run(store: Store): store.save()\n"
+    hooks.project.build({"base.py": base, "disk.py": disk, "app.py": app})
+    said = hooks.run("sed -i 's/save(self)/save(self, key)/' disk.py")
+    assert "Calls that no longer fit `Store.save`: app.py:2" in said
+
+
 def test_a_patch_that_adds_a_line_to_a_signature_is_checked(shop):
     head = "def add_tax(\n    amount,\n"
     shop.project.build({"shop/money.py": f"{head}):\n    return 1\n"})

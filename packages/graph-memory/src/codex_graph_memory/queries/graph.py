@@ -60,7 +60,7 @@ def family_of(language: str) -> tuple[str, ...]:
 
 def module_path(path: str) -> str:
     """What an import calls a file: `a/b` for `a/b.py`, `a/b/__init__.py` and `a/b/index.ts`."""
-    stem = path.rpartition(".")[0]
+    stem = os.path.splitext(path)[0]
     folder, _, name = stem.rpartition("/")
     return folder if folder and name in ("__init__", "index", "mod") else stem
 
