@@ -21,7 +21,7 @@ from ._hookline.core.extension import (
 from ._hookline.core.project import Project
 from ._hookline.core.receipt import Receipt
 from .checkpoints import aside, store
-from .commands.allow import refuse_agents
+from .commands.caller import refuse_agents
 from .guard import commit_gate
 from .guard.denials import read_log
 from .knowledge import handoff

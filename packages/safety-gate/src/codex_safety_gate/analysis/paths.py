@@ -43,8 +43,8 @@ def matcher(pattern: str) -> Callable[[str], object]:
     return re.compile(translate(pattern.replace("[^", "[!"))).match
 
 
-def relative_to(folder: str, path: str) -> str:
-    """For a path at or below the folder, at a tenth of the cost of `os.path.relpath`."""
+def relpath(path: str, folder: str) -> str:
+    """`os.path.relpath` at a tenth of the cost, for a path at or below the folder."""
     return path[len(folder) :].lstrip(os.sep) or "."
 
 
@@ -146,7 +146,7 @@ def _glob(pattern: str) -> list[Target]:
 
 def _glob_selection(folder: str, pattern: str) -> Selection:
     def accepts(path: str, state: str) -> bool:
-        name = relative_to(folder, path)
+        name = relpath(path, folder)
         if name[0] == "." and pattern[0] != ".":
             return False
         if pattern.startswith("!("):

@@ -10,6 +10,7 @@ from .._hookline.core import erasure, files, known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.pause import Pauses
 from .._hookline.core.redaction import redact
+from ..text import excerpt
 from .journal import AGENT, OPEN, OUTSIDE
 from .versions import GAPS, Change
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .journal import Journal
     from .store import Store
 
-_BRIEF = 200
+_KEPT_CHARACTERS = 200
 _ROLLOUT_BYTES = 4_000_000
 _HAS_CHANGES = "id IN (SELECT turn FROM calls WHERE id IN (SELECT call FROM changes))"
 
@@ -66,7 +67,7 @@ def brief_command(event: ToolEvent) -> str:
     if not event.transcript_path or _is_private(event.project, event.session_id, event.turn_id):
         return ""
     known_secrets.learn_from(event)
-    return _brief(event.command or "")
+    return excerpt(event.command or "", _KEPT_CHARACTERS)
 
 
 def keep_prompts(journal: Journal, project: Project) -> None:
@@ -168,7 +169,7 @@ def _prompt_of(turn: Row, project: Project) -> str:
         one.text for one in records if isinstance(one, UserText) and one.turn in ("", turn["turn"])
     ]
     known_secrets.learn(project, path)
-    return _brief(typed[-1]) if typed else ""
+    return excerpt(typed[-1], _KEPT_CHARACTERS) if typed else ""
 
 
 def _is_private(project: Project, session: str, turn: str, moment: float | None = None) -> bool:
@@ -177,9 +178,3 @@ def _is_private(project: Project, session: str, turn: str, moment: float | None 
     except HooklineError:
         return True
     return is_paused or erasure.is_excluded(project, moment) or erasure.is_forgotten(session, turn)
-
-
-def _brief(text: str) -> str:
-    # Far more is masked than is kept, so the cut cannot part a secret from what gives it away.
-    line = " ".join(redact(text[:20_000]).split())
-    return line if len(line) <= _BRIEF else line[: _BRIEF - 1] + "…"

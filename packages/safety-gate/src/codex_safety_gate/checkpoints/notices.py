@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from .. import NAME
-from .._hookline.core.terminal import printable
-from .._hookline.core.text import in_codex
+from .._hookline.core.text import in_codex, one_line
+from ..text import listed
 from .versions import GAPS, Version
 
 TYPE_CHECKING = False
@@ -66,18 +66,8 @@ def of_gaps(gaps: dict[str, str], is_new: Callable[[str], bool]) -> str:
     return f"`undo` will not cover {'; '.join(parts)}." if parts else ""
 
 
-def listed(paths: Sequence[str], most: int = 4) -> str:
-    names = list(dict.fromkeys(paths))
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return one_line(", ".join(names[:most])) + more
-
-
-def one_line(text: str) -> str:
-    return printable(text).replace("\n", "\\n")
-
-
 def _what_happened(losses: Sequence[Loss]) -> str:
-    command = one_line(losses[0].command[:60])
+    command = one_line(losses[0].command, 60)
     text = f"`{command}` deleted, emptied or reverted {listed([one.path for one in losses])}."
     if unheld := [one.path for one in losses if not one.is_held]:
         text += f" No copy is held of {listed(unheld)}."

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 
 from .._hookline.core import known_secrets
 from .._hookline.core.redaction import MASK, redact
+from .._hookline.core.text import plural
+from ..text import escaped
 from .history import shown, without_folders
-from .notices import one_line
 from .restore import Plan
 from .scan import Worktree
 from .versions import GAPS, Change, Version
@@ -19,7 +20,7 @@ _VERBS = {"added": "bring back", "deleted": "remove", "modified": "restore"}
 
 
 def listing(plan: Plan, most: int) -> list[str]:
-    steps = [f"  {_VERBS[s.kind]:<10}  {one_line(shown(s))}" for s in without_folders(plan.steps)]
+    steps = [f"  {_VERBS[s.kind]:<10}  {escaped(shown(s))}" for s in without_folders(plan.steps)]
     return _cut(steps, most) + _exceptions(plan, most)
 
 
@@ -29,13 +30,13 @@ def outcome(plan: Plan, verb: str, most: int) -> list[str]:
 
 def summary(plan: Plan, verb: str) -> str:
     count, left = len(without_folders(plan.steps)), len(plan.kept) + len(plan.failed)
-    text = f"{verb}: {count} {'path' if count == 1 else 'paths'} changed"
+    text = f"{verb}: {plural(count, 'path')} changed"
     return f"{text}, {left} left as {'it is' if left == 1 else 'they are'}." if left else f"{text}."
 
 
 def _exceptions(plan: Plan, most: int) -> list[str]:
     reasons = sorted((plan.kept | plan.failed).items())
-    kept = [f"  {'keep':<10}  {one_line(path)} ({reason})" for path, reason in reasons]
+    kept = [f"  {'keep':<10}  {escaped(path)} ({reason})" for path, reason in reasons]
     return _cut(kept, most) + plan.warnings
 
 
@@ -60,7 +61,7 @@ def masking(worktree: Worktree, secret_files: list[Change]) -> Callable[[str], s
 
 def diff(worktree: Worktree, change: Change, mask: Callable[[str], str] | None) -> Iterator[str]:
     """One path in the unified format. Without a `mask` for secrets, its content is left out."""
-    name, versions = one_line(shown(change)), (change.before, change.after)
+    name, versions = escaped(shown(change)), (change.before, change.after)
     yield f"{change.kind} {name}"
     if all(versions) and change.before.mode != change.after.mode:
         yield f"mode {stat.filemode(change.before.mode)} -> {stat.filemode(change.after.mode)}"

@@ -153,6 +153,7 @@ def _folder_of_other_spelling(typed: str, real: str, root: str | None) -> str:
 
 
 def relative_to(root: str, path: str) -> str:
+    """A path as the store spells it: with `/`, and empty for the worktree itself."""
     return path[len(root) :].strip(os.sep).replace(os.sep, "/")
 
 

@@ -37,8 +37,8 @@ def _undo(call: Call) -> str:
 
 def _set_aside(call: Call) -> str:
     from .._hookline.core.redaction import redact
+    from ..text import listed
     from . import aside
-    from .notices import listed
     from .scope import relative_to
     from .store import Store
     from .worktrees import journal_of

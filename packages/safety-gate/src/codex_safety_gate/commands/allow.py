@@ -17,6 +17,7 @@ from ..policy import exceptions
 from ..rules import layers, stored
 from ..rules.catalog import RULES
 from ..rules.trust import loosening
+from .caller import refuse_agents
 
 _PUBLIC = ("time", "code", "rule", "subject", "project", "cwd", "command")
 
@@ -70,12 +71,6 @@ def find_denial(code: str) -> dict[str, Any]:
             f"Give the long code of the one that you mean:\n{calls}"
         )
     return found.popitem()[1]
-
-
-def refuse_agents() -> None:
-    """A second lock, for when the command is hidden in a script that the guard cannot read."""
-    if os.environ.get("CODEX_TOOL_CALL_ID"):
-        raise HooklineError("Only the user can loosen the gate; ask them to run this themselves.")
 
 
 @click.command()

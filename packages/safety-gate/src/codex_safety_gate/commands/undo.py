@@ -18,13 +18,15 @@ from ..checkpoints import aside as asides
 from ..checkpoints import history as histories
 from ..checkpoints import report, restore
 from ..checkpoints.journal import Journal
-from ..checkpoints.notices import listed, one_line
 from ..checkpoints.scope import EVERYTHING, relative_to
 from ..checkpoints.store import Store
 from ..checkpoints.worktrees import journal_around
 from ..policy import names
+from ..text import escaped, listed
+from .caller import refuse_agents
 
 _MAX_LINES = 200
+_USERS_ONLY = "open the checkpoints, except through the `undo` tool"
 _yes = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
 
@@ -98,7 +100,7 @@ def aside(context: click.Context) -> None:
 @_json
 def list_aside(as_json: bool = False) -> None:
     """List what is set aside, in every project."""
-    _refuse_agents()
+    refuse_agents(_USERS_ONLY)
     entries = [
         {
             "id": one["id"],
@@ -110,7 +112,7 @@ def list_aside(as_json: bool = False) -> None:
         for one in asides.entries()
     ]
     lines = [
-        f"{one['id']}  {_local(one['time'])}  {one['project']}  {one_line(one['reason'])}\n"
+        f"{one['id']}  {_local(one['time'])}  {one['project']}  {escaped(one['reason'])}\n"
         f"    {listed(one['files'], 8)}"
         for one in entries
     ]
@@ -123,7 +125,7 @@ def list_aside(as_json: bool = False) -> None:
 @click.argument("entry_id", metavar="ID")
 def restore_aside(entry_id: str) -> None:
     """Put the files back. One that has changed since is left, and stays set aside."""
-    _refuse_agents()
+    refuse_agents(_USERS_ONLY)
     entry, project = asides.find(entry_id), find_project()
     is_moved_here = project.key == entry["key"] and entry["root"] not in project.worktrees()
     root = project.root if is_moved_here else entry["root"]
@@ -142,7 +144,7 @@ def restore_aside(entry_id: str) -> None:
 @_yes
 def drop_aside(entry_id: str, yes: bool) -> None:
     """Delete what was set aside, for good."""
-    _refuse_agents()
+    refuse_agents(_USERS_ONLY)
     entry = asides.find(entry_id)
     if yes or _confirm(f"Delete the only copy of {listed(list(entry['left']))}?"):
         asides.drop(entry)
@@ -151,7 +153,7 @@ def drop_aside(entry_id: str, yes: bool) -> None:
 
 @contextmanager
 def _journal() -> Iterator[Journal]:
-    _refuse_agents()
+    refuse_agents(_USERS_ONLY)
     with Store() as store:
         yield journal_around(store, find_project())
 
@@ -236,10 +238,3 @@ def _turn_lines(turn: dict[str, Any]) -> Iterator[str]:
 
 def _local(time: str) -> str:
     return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M")
-
-
-def _refuse_agents() -> None:
-    if os.environ.get("CODEX_TOOL_CALL_ID"):
-        raise HooklineError(
-            "This command is the user's. Use the `undo` tool, or ask them to run it."
-        )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from datetime import datetime
 
+from .. import NAME
 from .._hookline.core import dirs, erasure, files, git, known_secrets
 from .._hookline.core.pause import Pauses
 from .._hookline.core.project import Project
@@ -19,21 +20,23 @@ from .._hookline.core.rollout import (
     find_live,
 )
 from .._hookline.core.rollout.reader import all_rollouts, is_revert
+from ..text import excerpt, listed
 from . import sessions
-from .base import one_line
 from .sessions import Worklog, private_folder, read_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._hookline.core.project import Project
-
     Handoff = dict[str, Any]
 
 _KEEP = 5
 _SHOWN_PATHS = 15
 _QUICK = 300  # characters of an answer
+# Codex gives SessionEnd 3 s, so of a long rollout only the two ends are read.
+_HEAD_BYTES = 1_000_000
+_TAIL_BYTES = 4_000_000
+_MAX_PATHS = 500
 
 
 def store(project: Project, handoff: Handoff) -> None:
@@ -88,17 +91,12 @@ def render(handoff: Handoff) -> str:
     rows = {
         "The user asked": " | ".join(handoff["prompts"]),
         "Its last answer": handoff["answer"],
-        "Files edited": _some(handoff["edited"]),
-        "Uncommitted then": _some(handoff["uncommitted"]),
+        "Files edited": listed(handoff["edited"], _SHOWN_PATHS),
+        "Uncommitted then": listed(handoff["uncommitted"], _SHOWN_PATHS),
         "Last commands": "; ".join(handoff["commands"]),
     }
     lines = [f"- {label}: {text}" for label, text in rows.items() if text]
     return "\n".join([f"A session{branch} stopped at {when} UTC.{ending}", *lines])
-
-
-def _some(paths: list[str]) -> str:
-    more = f" and {len(paths) - _SHOWN_PATHS} more" if len(paths) > _SHOWN_PATHS else ""
-    return ", ".join(" ".join(path.split()) for path in paths[:_SHOWN_PATHS]) + more
 
 
 def _folder(project: Project) -> str:
@@ -107,12 +105,6 @@ def _folder(project: Project) -> str:
 
 def _path(project: Project, handoff: Handoff) -> str:
     return files.keyed_path(_folder(project), handoff["session"], ".json")
-
-
-# Codex gives SessionEnd 3 s, so of a long rollout only the two ends are read.
-_HEAD_BYTES = 1_000_000
-_TAIL_BYTES = 4_000_000
-_MAX_PATHS = 500
 
 
 def close(project: Project, session: str, rollout: str, *, ended: bool) -> None:
@@ -141,9 +133,9 @@ def _leave_handoff(project: Project, session: str, rollout: str, *, ended: bool)
         "time": records[-1].time,
         "ended": ended,
         "branch": project.branch,
-        "prompts": [_brief(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
-        "answer": _brief(answers[-1], 700) if answers else "",
-        "commands": [f"`{_brief(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
+        "prompts": [excerpt(text, 300) for text in [prompts[0], *prompts[1:][-2:]]],
+        "answer": excerpt(answers[-1], 700) if answers else "",
+        "commands": [f"`{excerpt(c.command, 120)}` exit {c.exit_code}" for c in calls[-3:]],
         "edited": [*map(redact, Worklog(project).edited_by(session)[:_MAX_PATHS])],
         "uncommitted": [*map(redact, _uncommitted(project)[:_MAX_PATHS])],
     }
@@ -156,7 +148,7 @@ def _records(project: Project, session: str, path: str) -> list[Record]:
         rollout, end = Rollout(segment.path), segment.stop or os.path.getsize(segment.path)
         records += rollout.read(stop=min(_HEAD_BYTES, end))
         records += rollout.read(max(rollout.offset, end - _TAIL_BYTES), end)
-    pauses = Pauses("safety-gate")
+    pauses = Pauses(NAME)
     records = [
         r for r in records if r.time and not pauses.covers(project, _seconds(r.time), r.turn)
     ]
@@ -171,11 +163,6 @@ def _records(project: Project, session: str, path: str) -> list[Record]:
 
 def _seconds(time: str) -> float:
     return datetime.fromisoformat(time).timestamp()
-
-
-def _brief(text: str, limit: int) -> str:
-    # Far more is masked than is kept, so the cut cannot part a secret from what gives it away.
-    return one_line(redact(text[:100_000]), limit)
 
 
 def _uncommitted(project: Project) -> list[str]:

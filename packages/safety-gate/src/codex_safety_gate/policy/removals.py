@@ -19,6 +19,7 @@ from ..analysis.effects import (
 )
 from ..analysis.markers import UNKNOWN, is_known, readable
 from ..git import ask
+from ..text import listed
 from . import names
 from .context import Finding, PolicyContext, Stake
 from .ignored import repositories_with_work
@@ -255,8 +256,7 @@ def _losses(
         if has_lists:
             others += context.listed_paths(file, changes=True)
     if work:
-        more = f" and {len(work) - 3} more" if len(work) > 3 else ""
-        yield Finding(rule, ", ".join(map(context.shown, work[:3])) + more)
+        yield Finding(rule, listed(work, 3, context.shown))
     yield from others
 
 

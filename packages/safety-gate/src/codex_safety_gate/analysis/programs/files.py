@@ -9,7 +9,7 @@ from ..._hookline.core import deadline
 from ..._hookline.core.shell.argv import Options
 from ..effects import TRACKED_WORK, Discard, FileEffect, Overwrite, Selection, Target
 from ..markers import COMMITTED, UNKNOWN, derived, is_known
-from ..paths import matches, relative_to, resolve
+from ..paths import matches, relpath, resolve
 from ..state import Call
 
 TYPE_CHECKING = False
@@ -187,7 +187,7 @@ def _transfer(call: Call) -> None:
 
 def _delete_extras(call: Call, source: str, destination: str, excluded: list[str]) -> None:
     def accepts(path: str, state: str) -> bool:
-        relative = relative_to(destination, path)
+        relative = relpath(path, destination)
         names = relative.split(os.sep)
         if any(matches(name, pattern.strip("/")) for name in names for pattern in excluded):
             return False

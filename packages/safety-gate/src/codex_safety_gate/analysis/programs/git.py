@@ -29,7 +29,7 @@ from ..effects import (
 )
 from ..interpreter import run_text
 from ..markers import CHANGES, CHECKED, COMMITTED, UNKNOWN, is_known
-from ..paths import has_glob, matcher, matches, relative_to, resolve
+from ..paths import has_glob, matcher, matches, relpath, resolve
 from ..registry import run_program
 from ..state import Call, Shell
 
@@ -337,7 +337,7 @@ def _clean_parents(call: Call, options: Options) -> None:
 
 def _all_but(folder: str, patterns: list[str]) -> Callable[[str, str], bool]:
     def accepts(path: str, state: str) -> bool:
-        relative = relative_to(folder, path)
+        relative = relpath(path, folder)
         names = [relative, *relative.split(os.sep)]
         is_kept = any(matches(name, pattern) for name in names for pattern in patterns)
         return not is_kept and not os.path.isdir(path)

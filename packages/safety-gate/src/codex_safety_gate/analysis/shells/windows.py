@@ -7,7 +7,7 @@ import re
 
 from ..effects import Builtin, Selection, Target
 from ..markers import CHECKED, LISTING, is_known
-from ..paths import has_glob, matches, relative_to, resolve
+from ..paths import has_glob, matches, relpath, resolve
 from ..registry import run_program
 
 TYPE_CHECKING = False
@@ -125,7 +125,7 @@ class Query:
 
     def _below(self, root: Target, required: list[Sequence[str]]) -> Selection:
         def accepts(path: str, state: str) -> bool:
-            parts = relative_to(root.path, path).split(os.sep)
+            parts = relpath(path, root.path).split(os.sep)
             if parts == ["."] or (".git" in parts and not self.shows_hidden):
                 return False
             if root.selection:
