@@ -28,6 +28,7 @@ _ALIASES = word_set("""
 _TAKE_PATHS = word_set("rm rmdir cp mv cat ls cd pushd type mkdir sc more")
 _MAX_WORDS = 30
 _PARAMETERS = ("-rec", "-fo", "-path", "-lit", "-dest", "-raw", "-what", "-inc", "-exc")
+_ZSH_MODIFIERS = (":h", ":t", ":r", ":a")
 _IN_ZSH = ("repeat", "foreach", "print", "nocorrect", "-")
 
 
@@ -102,12 +103,7 @@ def _sign_of_word(word: Word) -> str:
         if isinstance(part, Array) or (isinstance(part, Parameter) and _is_zsh_parameter(part)):
             return ZSH
         if isinstance(part, Text):
-            is_suffix = isinstance(previous, Parameter) and part.value[:2] in (
-                ":h",
-                ":t",
-                ":r",
-                ":a",
-            )
+            is_suffix = isinstance(previous, Parameter) and part.value.startswith(_ZSH_MODIFIERS)
             if is_suffix or (part.value == "(" and not part.quoted):
                 return ZSH
             # Bash has no reason to escape a letter. In a path the backslash is a separator.

@@ -10,6 +10,8 @@ from .markers import HELD
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .state import Shell
 
 _HINTS = ("KEY", "SECRET", "TOKEN", "PASS", "CRED", "AUTH", "_PAT", "DATABASE_URL", "DSN")
@@ -63,8 +65,8 @@ def print_from_code(shell: Shell, code: str) -> None:
             list_variables(shell)
 
 
-def list_variables(shell: Shell) -> None:
-    """`env`, `set` or `export -p`."""
+def list_variables(shell: Shell, keeps: Callable[[str], bool] | None = None) -> None:
+    """`env`, `set` or `export -p`. `keeps` chooses variables by their names."""
     shell.touch("read", *shell.sourced)
     own = shell.variables
     if shell.environment is None:
@@ -73,5 +75,6 @@ def list_variables(shell: Shell) -> None:
         inherited = [pair for pair in shell.environment.items() if pair[0] not in own]
         lines = [f"{name}={value}" for name, value in inherited if _is_secret(name, value)]
     lines += [f"{name}=" for name in own if HELD in shell.value(name) and _is_secret_name(name)]
+    lines = [line for line in lines if not keeps or keeps(line.partition("=")[0])]
     if lines:
         shell.trace.effects.append(Reveal("the environment", lines=lines))

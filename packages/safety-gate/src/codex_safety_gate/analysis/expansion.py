@@ -19,7 +19,6 @@ from .._hookline.core.shell import (
 from .environment import list_variables
 from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from .paths import expand_tilde, matches
-from .state import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

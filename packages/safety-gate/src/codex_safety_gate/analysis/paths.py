@@ -85,6 +85,22 @@ def resolve(shell: Shell, word: str, expand: bool = True, removing: bool = False
     return targets
 
 
+def narrowed(shell: Shell, listing: str, keeps: Callable[[str], bool]) -> str:
+    """The listing of those paths in another that may pass a test."""
+
+    def narrow(selection: Selection) -> Selection:
+        return Selection(
+            lambda path, state: selection.accepts(path, state) and keeps(path), selection.names
+        )
+
+    targets = [
+        Target(one.path, one.selection and narrow(one.selection), one.widened)
+        for one in resolve(shell, listing)
+        if one.selection or not is_known(one.path) or keeps(one.path)
+    ]
+    return shell.trace.listing(targets)
+
+
 def _absolute(folder: str, word: str) -> str:
     joined = word if starts_unknown(word) else os.path.join(folder, word)
     if starts_unknown(joined):

@@ -6,7 +6,7 @@ import os
 import shlex
 
 from .. import word_set
-from ..effects import FileEffect, Operation, Target
+from ..effects import Operation
 from ..environment import list_variables
 from ..interpreter import run_text
 from ..markers import CHECKED, DOWNLOAD, HELD, is_download, is_known
@@ -15,7 +15,7 @@ from ..scripts import follow
 from ..state import Call
 from .python_flow import Evaluator, Exit, Function, Invocation, Object
 from .queries import judge_sql
-from .values import Arguments, Constant, Value, as_text, is_exact, variable
+from .values import Arguments, Constant, Value, as_text, is_exact, touch_file, variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -159,15 +159,9 @@ class _Reader(Evaluator):
 
     def _touch_files(self, call: Invocation) -> str:
         """Returns what stands for the content, if the call reads a file."""
-        owner, content = as_text(call.owner), ""
+        owner, content, in_script = as_text(call.owner), "", bool(self.module.file)
         for action, path in _file_effects(call.name, owner, call.texts, call.keyword("mode")):
-            if action == "read" and path.endswith((".sql", ".sh")):
-                content = self.shell.content(path)
-            elif action == "read" and self.module.file and path and is_known(path):
-                # A program reads its settings to use them. Only printing them shows them.
-                read = FileEffect("read", Target(self.shell.path(path)))
-                action, content = "use", self.shell.trace.hold([read])
-            self.shell.touch(action, path)
+            content = touch_file(self.shell, action, path, in_script=in_script) or content
         is_file = HELD in owner or owner in self.shell.trace.file_names
         return owner if call.method == "read" and is_file else content
 

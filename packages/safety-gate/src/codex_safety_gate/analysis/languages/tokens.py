@@ -11,7 +11,6 @@ from functools import partial
 
 from .. import word_set
 from ..conditions import negated
-from ..effects import FileEffect, Target
 from ..environment import list_variables
 from ..interpreter import run_text
 from ..markers import CHECKED, UNKNOWN, is_known
@@ -49,17 +48,7 @@ _COMMANDS = word_set("""
     exec execSync spawn spawnSync execFile execFileSync execa execaSync execaCommand system
     shell_exec passthru execAsync
 """)
-_QUERIES = (
-    "exec",
-    "query",
-    "run",
-    "prepare",
-    "execute",
-    "$executeRawUnsafe",
-    "unsafe",
-    "raw",
-    "do",
-)
+_QUERIES = word_set("exec query run prepare execute $executeRawUnsafe unsafe raw do")
 # In a program of some size, any object may have a method of these names.
 _COMMON_NAMES = word_set("rm remove read copy cp move mv rename truncate foreach readlines open")
 _FILE_OWNERS = r"(?i)^(fs\w*|promises|shell\w*|sh|File|FileUtils|IO|Deno|Bun|jetpack)$"
@@ -643,13 +632,8 @@ class _Reader:
             paths = [arg.lstrip("<> ") for arg in args if len(arg) > 2]
             pairs = [("write" if writes else "read", path) for path in paths[:1]]
         for action, path in pairs:
-            if action == "read" and path.endswith((".sql", ".sh")):
-                content = self.shell.content(path)
-            elif action == "read" and self.file and path and is_known(path):
-                # A program reads its settings to use them. Only printing them shows them.
-                read = FileEffect("read", Target(self.shell.path(path)))
-                action, content = "use", self.shell.trace.hold([read])
-            self.shell.touch(action, path)
+            read = values.touch_file(self.shell, action, path, in_script=bool(self.file))
+            content = read or content
         return content
 
     def _result(self, names: list[str], owner: Value, args: list[Value]) -> Value:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import re
 
+from ..conditions import negated
+from ..effects import FileEffect, Target
 from ..markers import CHECKED, is_known
 from ..paths import has_glob
 
@@ -74,8 +76,7 @@ def truth(value: Value) -> bool | None:
 
 def opposite(value: Value) -> str:
     """A script that demands a variable may get it from a profile or file that we cannot see."""
-    outcome = None if value is UNSET else truth(value)
-    return of_outcome(None if outcome is None else not outcome)
+    return of_outcome(None if value is UNSET else negated(truth(value)))
 
 
 def is_equal(left: Value, right: Value) -> bool | None:
@@ -116,3 +117,15 @@ def was_asked_for(arguments: list[str], source: str, word: str) -> bool | None:
         if is_short or plain in re.sub(r"[-_]", "", argument).lower().split("="):
             return None
     return False
+
+
+def touch_file(shell: Shell, action: str, path: str, *, in_script: bool) -> str:
+    """Record what code does to a file. Returns what stands for the content, if it reads that."""
+    content = ""
+    if action == "read" and path.endswith((".sql", ".sh")):
+        content = shell.content(path)
+    elif action == "read" and in_script and path and is_known(path):
+        # A program reads its settings to use them. Only printing them shows them.
+        action, content = "use", shell.trace.hold([FileEffect("read", Target(shell.path(path)))])
+    shell.touch(action, path)
+    return content

@@ -15,6 +15,11 @@ from ..state import Call
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+_MAX_MERGED = 500
+_RSYNC_VALUED = (
+    "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown"
+    " --link-dest --backup-dir --log-file --password-file --rsync-path"
+)
 
 
 def _rm(call: Call) -> None:
@@ -65,13 +70,6 @@ def _crontab(call: Call) -> None:
     replaces = not options.has("-l -e") and is_known(call.text_of(options.operands))
     if options.has("-r") or replaces:
         call.record("system")
-
-
-_MAX_MERGED = 500
-_RSYNC_VALUED = (
-    "-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --chmod --chown"
-    " --link-dest --backup-dir --log-file --password-file --rsync-path"
-)
 
 
 def _cp(call: Call) -> None:

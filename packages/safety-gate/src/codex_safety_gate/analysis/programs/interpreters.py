@@ -76,31 +76,36 @@ def _by_name(call: Call, script: str, arguments: list[str]) -> str | None:
     return None
 
 
-def _other(call: Call) -> str | None:
-    inline, valued = _OPTIONS_OF[call.name]
-    args = call.args
-    if call.name in ("bun", "deno") or args[:1] == ["--run"]:
-        from .packages import run_task
+def _runs_task(call: Call) -> bool:
+    """`bun run`, `deno task` and `node --run` run a manifest's scripts."""
+    if call.name not in ("bun", "deno") and call.args[:1] != ["--run"]:
+        return False
+    from .packages import run_task
 
-        task = Call(call.shell, call.name, ["run" if a == "--run" else a for a in args], call.stdin)
-        if run_task(task) or (call.name == "deno" and run_task(task, "deno.json")):
-            return None
-    if call.name == "deno" and args[:1] in (["eval"], ["run"]):
-        args = ["-e", *Options(args[1:]).operands] if args[0] == "eval" else args[1:]
-    if (
-        call.name in ("bun", "tsx")
-        and args[:1] in (["run"], ["watch"])
-        and "." in "".join(args[1:2])
-    ):
+    args = ["run" if arg == "--run" else arg for arg in call.args]
+    task = Call(call.shell, call.name, args, call.stdin)
+    return run_task(task) or (call.name == "deno" and run_task(task, "deno.json"))
+
+
+def _as_plain_options(name: str, args: list[str]) -> list[str]:
+    """Without the subcommands and joined options that getopt would misread."""
+    verb = "".join(args[:1])
+    if name == "deno" and verb in ("eval", "run"):
+        args = ["-e", *Options(args[1:]).operands] if verb == "eval" else args[1:]
+    elif name in ("bun", "tsx") and verb in ("run", "watch") and "." in "".join(args[1:2]):
         args = args[1:]
-    if call.name in ("perl", "ruby"):
-        args = ["-pi" if arg.startswith(("-i.", "-pi.")) else arg for arg in args]
-    elif "-pe" in args:
-        args = ["-e" if arg == "-pe" else arg for arg in args]
-    options = Options(args, f"{inline} {valued}", stop=True)
-    if options.has(
-        "-v --version --check " + ("-l" if call.name == "php" else "-c")
-    ) and not options.has(inline):
+    if name in ("perl", "ruby"):
+        return ["-pi" if arg.startswith(("-i.", "-pi.")) else arg for arg in args]
+    return ["-e" if arg == "-pe" else arg for arg in args]
+
+
+def _other(call: Call) -> str | None:
+    if _runs_task(call):
+        return None
+    inline, valued = _OPTIONS_OF[call.name]
+    options = Options(_as_plain_options(call.name, call.args), f"{inline} {valued}", stop=True)
+    only_checks = "-l" if call.name == "php" else "-c"
+    if options.has(f"-v --version --check {only_checks}") and not options.has(inline):
         return None
     operands = options.operands
     if call.name == "deno" and "".join(operands[:1]).startswith(("http://", "https://")):

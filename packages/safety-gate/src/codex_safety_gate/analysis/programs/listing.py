@@ -9,6 +9,7 @@ from functools import cache
 from ..._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from ..._hookline.core.shell.argv import Options
 from .. import word_set
+from ..conditions import negated
 from ..effects import IGNORED, Selection, Target
 from ..markers import UNKNOWN
 from ..paths import has_glob, matches, resolve
@@ -21,6 +22,7 @@ _WITHOUT_VALUE = word_set("""
     -delete -print -print0 -ls -prune -quit -empty -depth -xdev -mount -follow -true -false
     -readable -writable -executable -nouser -nogroup -daystart -noleaf
 """)
+_FD_VALUED = "-e -t -d -E -S --extension --type --max-depth --exclude --size --changed-before"
 
 
 class Node:
@@ -129,8 +131,7 @@ def _names_passing(test: Node) -> list[str]:
 def _outcomes(node: Node, shown: str, path: str, reached: list[Node]) -> bool | None:
     """A node's value for one path, or None for either. Adds what may run to `reached`."""
     if node.name == "not":
-        outcome = _outcomes(node.children[0], shown, path, reached)
-        return None if outcome is None else not outcome
+        return negated(_outcomes(node.children[0], shown, path, reached))
     if node.name not in ("and", "or"):
         reached.append(node)
         return _test(node, shown, path)
@@ -163,9 +164,6 @@ def _test(node: Node, shown: str, path: str) -> bool | None:
         return False  # Nothing is lost with what is empty.
     is_action = name in ("-prune", "-delete", "-true", "-mindepth", "-maxdepth") or name in _PRINTS
     return True if is_action else None
-
-
-_FD_VALUED = "-e -t -d -E -S --extension --type --max-depth --exclude --size --changed-before"
 
 
 def _find(call: Call) -> str:

@@ -137,12 +137,7 @@ def run_task(call: Call, file: str = "package.json") -> bool:
     packages = package.workspaces(filters) if filters or is_recursive else [package]
     with_steps = not options.has("--ignore-scripts")
     if verb in _LIFECYCLES:
-        # Adding a dependency runs none of the project's own steps.
-        is_skipped = (
-            bool(words) if _LIFECYCLES[verb] is _INSTALL else verb == "version" and not words
-        )
-        is_skipped = is_skipped or (not verb and (call.name != "yarn" or bool(options.found)))
-        if with_steps and not is_skipped and not options.has("--dry-run"):
+        if with_steps and _runs_lifecycle(call.name, verb, words, options):
             for step in _LIFECYCLES[verb]:
                 package.run_alone(step)
         return False
@@ -158,6 +153,16 @@ def run_task(call: Call, file: str = "package.json") -> bool:
             if isinstance(effect, Operation) and effect.subject.startswith("npm "):
                 shell.trace.effects.remove(effect)
     return any(name in member.scripts for member in packages)
+
+
+def _runs_lifecycle(program: str, verb: str, words: list[str], options: Options) -> bool:
+    if options.has("--dry-run"):
+        return False
+    if not verb:
+        return program == "yarn" and not options.found  # Only yarn installs when run bare.
+    if _LIFECYCLES[verb] is _INSTALL:
+        return not words  # Adding a dependency runs none of the project's own steps.
+    return verb != "version" or bool(words)
 
 
 def _manager(call: Call) -> str | None:

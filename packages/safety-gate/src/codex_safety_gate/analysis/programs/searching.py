@@ -10,7 +10,7 @@ from ..effects import IGNORED, Reveal, Search, Selection, Target
 from ..expansion import expand_braces
 from ..interpreter import run_text
 from ..markers import EVERYTHING, LISTING, UNKNOWN, is_known
-from ..paths import matches, resolve
+from ..paths import matches, narrowed, resolve
 from ..state import Call
 from .reading import transformed
 
@@ -135,8 +135,7 @@ def _search(
         name for glob in excluded + options.values("--ignore") for name in expand_braces(glob)
     ]
     included += [f"*.{kind}" for kind in options.values("-t --type")]
-    is_picky = call.name in ("rg", "ag")
-    unrestricted = sum(arg.count("u") for arg in call.args if re.fullmatch(r"-[a-zA-Z]+", arg))
+    skips_hidden, skips_ignored = _skipped(call, options)
     for word in files[:_MAX_OPERANDS]:
         for target in resolve(shell, word):
             if not recursive and not target.selection and os.path.isdir(target.path):
@@ -145,22 +144,24 @@ def _search(
             search.finds, search.excluded = finds, excluded
             search.included = included or (target.selection.names if target.selection else ())
             search.is_remote = shell.mounts is not None or not is_known(shell.cwd)
-            # A glob that names a file overrules what ripgrep would skip.
-            if is_picky and not (
-                target.selection or (options.has("-g --glob --iglob") and _globs(options)[0])
-            ):
-                search.skips_hidden = unrestricted < 1 + (call.name == "rg") and not options.has(
-                    "--hidden -."
-                )
-                search.skips_ignored = not (
-                    unrestricted or options.has("--no-ignore --no-ignore-vcs")
-                )
+            if not target.selection:
+                search.skips_hidden, search.skips_ignored = skips_hidden, skips_ignored
             shell.trace.effects.append(search)
     shell.touch("read", *files[_MAX_OPERANDS:])
 
 
+def _skipped(call: Call, options: Options) -> tuple[bool, bool]:
+    """Whether it passes over hidden files, and over ignored ones."""
+    # A glob that names a file overrules what ripgrep would skip.
+    if call.name not in ("rg", "ag") or (options.has("-g --glob --iglob") and _globs(options)[0]):
+        return False, False
+    unrestricted = sum(arg.count("u") for arg in call.args if re.fullmatch(r"-[a-zA-Z]+", arg))
+    shows_hidden = unrestricted >= (2 if call.name == "rg" else 1) or options.has("--hidden -.")
+    return not shows_hidden, not (unrestricted or options.has("--no-ignore --no-ignore-vcs"))
+
+
 def _files_with_matches(call: Call, files: list[str], options: Options) -> str:
-    included = _globs(options)[0]
+    included, start = _globs(options)[0], len(call.shell.cwd)
 
     def accepts(path: str, state: str) -> bool:
         name = os.path.basename(path)
@@ -169,7 +170,6 @@ def _files_with_matches(call: Call, files: list[str], options: Options) -> str:
         is_included = not included or any(matches(name, glob) for glob in included)
         return is_included and os.path.isfile(path)
 
-    start = len(call.shell.cwd)
     targets = [target for word in files for target in resolve(call.shell, word)]
     selection = Selection(accepts, included)
     found = [Target(t.path, selection) if os.path.isdir(t.path) else t for t in targets]
@@ -195,27 +195,15 @@ def _filtered(call: Call, text: str, patterns: list[str], inverted: bool) -> str
     def keeps(line: str) -> bool:
         return bool(search(line)) != inverted
 
+    def keeps_path(path: str) -> bool:
+        return keeps(path.removeprefix(call.shell.cwd + os.sep))
+
     lines = [
-        _narrowed(call, line, keeps) if LISTING in line else line
+        narrowed(call.shell, line, keeps_path) if LISTING in line else line
         for line in text.splitlines()
         if LISTING in line or keeps(line)
     ]
     return "".join(f"{line}\n" for line in lines)
-
-
-def _narrowed(call: Call, listing: str, keeps: Callable[[str], bool]) -> str:
-    def is_kept(path: str) -> bool:
-        return keeps(path.removeprefix(call.shell.cwd + os.sep))
-
-    def narrow(selection: Selection) -> Selection:
-        return Selection(lambda p, s: selection.accepts(p, s) and is_kept(p), selection.names)
-
-    targets = [
-        Target(target.path, narrow(target.selection)) if target.selection else target
-        for target in resolve(call.shell, listing)
-        if target.selection or is_kept(target.path)
-    ]
-    return call.shell.trace.listing(targets)
 
 
 def _edit_or_show(call: Call, files: list[str], in_place: bool) -> str:

@@ -6,7 +6,6 @@ import os
 import re
 
 from ..._hookline.core.shell import MAX_DEPTH, ShellLimitError
-from ..effects import Reveal
 from ..environment import list_variables
 from ..markers import CHECKED, LISTING, UNKNOWN, is_download, is_known
 from ..paths import has_glob, resolve
@@ -328,12 +327,8 @@ class Batch:
             shell.variables[name.upper()] = [CHECKED if is_computed else value[:8191]]
             self._guessed |= self._doubt > 0
             shell.trace.is_ambiguous |= self._guessed
-            return
-        start = len(shell.trace.effects)
-        list_variables(shell)
-        for effect in shell.trace.effects[start:]:
-            if isinstance(effect, Reveal):
-                effect.filters = [lambda line: line.upper().startswith(name.upper())]
+        else:
+            list_variables(shell, lambda one: one.upper().startswith(name.upper()))
 
 
 def switches(args: list[str]) -> tuple[list[str], list[str]]:

@@ -244,10 +244,7 @@ def _from_drive(call: Invocation) -> Value:
     if "*" not in name:
         return [variable(shell, name) or ""]
     start = len(shell.trace.effects)
-    list_variables(shell)
-    for effect in shell.trace.effects[start:]:
-        if isinstance(effect, Reveal):
-            effect.filters = [lambda line: is_like(line.partition("=")[0], [name])]
+    list_variables(shell, lambda one: is_like(one, [name]))
     return [shell.trace.capture_since(start) or CHECKED]
 
 

@@ -9,13 +9,15 @@ import os
 
 from ..._hookline.core.shell import ShellBudgetError, ShellSyntaxError
 from ..._hookline.core.shell.powershell import Node, parse
+from ..conditions import negated
 from ..markers import CHECKED, HELD, LISTING, UNKNOWN, is_download, is_known
+from ..paths import narrowed
 from ..registry import run_program
 from ..scripts import follow
 from ..state import Shell, Trace
 from . import cmdlets, values
 from .values import File, derive, text, texts
-from .windows import act_as, narrowed, native_argv, path_of, variable
+from .windows import act_as, native_argv, path_of, variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,6 +110,7 @@ class Session:
             self.variables["input"] = self.variables["_"] = piped
 
     def evaluate(self, node: Node) -> Value:
+        """Each kind of node has a method of its name below, such as `_foreach`."""
         if node.kind in ("bare", "string", "number"):
             return [node.text]
         handler: Callable[[Node], Value] | None = getattr(self, f"_{node.kind}", None)
@@ -388,20 +391,15 @@ class Session:
 
     def _cast(self, node: Node) -> Value:
         value, name = self.evaluate(node.children[0]), node.text.lower()
-        return (
-            []
-            if name == "void"
-            else values.boolean(values.truth(value))
-            if name == "bool"
-            else value
-        )
+        if name == "void":
+            return []
+        return values.boolean(values.truth(value)) if name == "bool" else value
 
     def _unary(self, node: Node) -> Value:
         operand = node.children[0]
         value = self.evaluate(operand)
         if node.text in ("!", "-not"):
-            outcome = values.truth(value)
-            return values.boolean(None if outcome is None else not outcome)
+            return values.boolean(negated(values.truth(value)))
         if node.text in ("++", "--"):
             self.set(operand.text, [CHECKED])
         return value if node.text in (",", "-join") else derive(value)

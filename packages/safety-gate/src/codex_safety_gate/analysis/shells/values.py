@@ -12,6 +12,7 @@ from typing import TypeAlias
 from ..._hookline.core.shell import MAX_BYTES
 from ..._hookline.core.shell.powershell import Node
 from .. import word_set
+from ..conditions import all_of, any_of, negated
 from ..markers import CHECKED, DOWNLOAD, HELD, LISTING, UNKNOWN, is_known
 from ..paths import matches
 
@@ -90,10 +91,7 @@ def member(item: Item, name: str) -> Value:
 def operate(operator: str, left: Value, right: Value) -> Value:
     """The value of a binary operator."""
     if operator in ("-and", "-or"):
-        outcomes, decisive = (truth(left), truth(right)), operator == "-or"
-        return boolean(
-            decisive if decisive in outcomes else None if None in outcomes else not decisive
-        )
+        return boolean((any_of if operator == "-or" else all_of)([truth(left), truth(right)]))
     if operator == "+":
         if len(left) != 1 or text(left).isdecimal():
             return [CHECKED] if len(left) == 1 else (left + right)[:MAX_ITEMS]
@@ -118,8 +116,7 @@ def operate(operator: str, left: Value, right: Value) -> Value:
 
 def _compare(name: str, left: list[str], right: list[str]) -> bool | None:
     if name.startswith("not") or name == "ne":
-        outcome = _compare(name.removeprefix("not").replace("ne", "eq"), left, right)
-        return None if outcome is None else not outcome
+        return negated(_compare(name.removeprefix("not").replace("ne", "eq"), left, right))
     if name == "contains":
         name, left, right = "in", right, left
     if len(left) > 1 or not is_known("".join(left + right)):

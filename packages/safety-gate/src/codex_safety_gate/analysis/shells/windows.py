@@ -6,13 +6,13 @@ import os
 import re
 
 from ..effects import Builtin, Selection, Target
-from ..markers import CHECKED, LISTING, is_known
+from ..markers import CHECKED, LISTING
 from ..paths import has_glob, matches, relpath, resolve
 from ..registry import run_program
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from ..state import Shell
 
@@ -139,20 +139,3 @@ class Query:
 
         names = [one for patterns in required for one in patterns if one not in ("*", "*.*")]
         return Selection(accepts, names or (root.selection.names if root.selection else ()))
-
-
-def narrowed(shell: Shell, word: str, keeps: Callable[[str], bool]) -> str:
-    """The listing of those paths in another that may pass a test."""
-
-    def narrow(selection: Selection) -> Selection:
-        return Selection(
-            lambda path, state: selection.accepts(path, state) and keeps(path), selection.names
-        )
-
-    return shell.trace.listing(
-        [
-            Target(one.path, one.selection and narrow(one.selection), one.widened)
-            for one in resolve(shell, word)
-            if one.selection or not is_known(one.path) or keeps(one.path)
-        ]
-    )
