@@ -17,7 +17,7 @@ from .versions import Change, Version, ancestors, outermost
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Container, Sequence
     from sqlite3 import Row
 
 
@@ -202,10 +202,20 @@ class Journal:
         )
         return cursor.lastrowid or 0
 
-    def add_changes(self, call: int, changes: Sequence[Change]) -> None:
-        rows = [(call, os.fsencode(one.path), one.before, one.after) for one in changes]
-        insert = "INSERT INTO changes (call, path, before, after) VALUES (?, ?, ?, ?)"
-        self.store.run_many(insert, rows)
+    def add_changes(
+        self,
+        call: int,
+        changes: Sequence[Change],
+        users_paths: Container[str] = (),
+        losses: Container[str] = (),
+    ) -> None:
+        """`users_paths` held the user's unsaved work, and `losses` are still to be told."""
+        rows = []
+        for one in changes:
+            flags = one.path in users_paths, USER | MODEL if one.path in losses else 0
+            rows.append((call, os.fsencode(one.path), one.before, one.after, *flags))
+        insert = "INSERT INTO changes (call, path, before, after, was_users, untold)"
+        self.store.run_many(f"{insert} VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def _open_turns(self) -> list[Row]:
         query = "SELECT * FROM turns WHERE state = 'open' AND worktree = ?"
@@ -268,23 +278,7 @@ class Journal:
         own = self._still_own(changes, users) - users_paths if may_own else set()
         worktree.set_owners({one.path: session if one.path in own else "" for one in changes})
         losses = () if KEEPS in call["traits"] else self._losses(call, changes, users, committed)
-        rows = [
-            (
-                call["id"],
-                os.fsencode(one.path),
-                one.before,
-                one.after,
-                one.path in users_paths,
-                untold,
-            )
-            for one in changes
-            for untold in [USER | MODEL if one.path in losses else 0]
-        ]
-        self.store.run_many(
-            "INSERT INTO changes (call, path, before, after, was_users, untold)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            rows,
-        )
+        self.add_changes(call["id"], changes, users_paths, losses)
         if is_inexact:
             self.store.run("UPDATE turns SET is_inexact = 1 WHERE id = ?", call["turn"])
 

@@ -355,16 +355,10 @@ class _Scan:
 
     def _list(self, folder: str) -> None:
         row, full = self._met(folder), self.worktree.full(folder)
-        try:
-            if self.budget.is_spent or len(self.known) > MAX_PATHS:
-                self.is_cut_short = True
-                raise TimeoutError
-            found, entries = os.lstat(full), os.listdir(full)
-            if len(entries) > MAX_PATHS // 3:
-                raise TimeoutError
-        except OSError:
+        if (listed := self._entries(full)) is None:
             row.listing, row.is_settled = UNLISTED, False
             return
+        found, entries = listed
         if folder and self._is_fresh(folder) and not names.OUTPUT_MARKERS.isdisjoint(entries):
             self._skip(folder)
             return
@@ -375,6 +369,17 @@ class _Scan:
                 self._visit(path)
         row.listing, row.signature = LISTED, signature(found)
         row.is_settled = _is_at_rest(found, self.start)
+
+    def _entries(self, full: str) -> tuple[os.stat_result, list[str]] | None:
+        """None for a folder that cannot be read, or is more than this scan has room for."""
+        if self.budget.is_spent or len(self.known) > MAX_PATHS:
+            self.is_cut_short = True
+            return None
+        try:
+            found, entries = os.lstat(full), os.listdir(full)
+        except OSError:
+            return None
+        return (found, entries) if len(entries) <= MAX_PATHS // 3 else None
 
     def _visit_unsaved(self, paths: Sequence[str]) -> None:
         """In a tree too large to list in time, git still knows where the work is."""

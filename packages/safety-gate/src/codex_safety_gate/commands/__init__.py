@@ -1,1 +1,1 @@
-"""The guard's subcommands."""
+"""The subcommands of safety-gate."""

@@ -32,6 +32,14 @@ _BUILT_IN = {
     *("~/.gnupg/*", ".env", "*.pem", "*.key"),
 }
 _REWORDED = {"git tag": "git tag * !-l !--list !-n* !--contains !--points-at !--merged !--sort"}
+_SOURCES = {
+    "decisions": ("decisions/*.md", "archive/decisions/*.md"),
+    "lessons": ("memory/*/*.md", "archive/memory/**/*.md", "oracle/*.md"),
+    "backlog": ("backlog/*.md", "archive/backlog/*.md", "open-questions.md", "plans/handoff.md"),
+}
+_KEPT_KEYS = ("date", "status", "priority", "keywords", "tags", "enforce", "supersededby")
+# Files that are documents, with no short part to load into every session.
+_DOCUMENTS = {"oracle": "Project overview", "plans": "Last axme-code session"}
 
 
 @click.command("import")
@@ -80,16 +88,6 @@ def _import_rules(sections: dict[str, dict[str, Any]], project: Project) -> Iter
     for key, rule in _SWITCHES.items():
         if sections.get("git", {}).get(key) is True:
             yield f"Left out: {key}. To keep it, run `safety-gate allow {rule} --here`."
-
-
-_SOURCES = {
-    "decisions": ("decisions/*.md", "archive/decisions/*.md"),
-    "lessons": ("memory/*/*.md", "archive/memory/**/*.md", "oracle/*.md"),
-    "backlog": ("backlog/*.md", "archive/backlog/*.md", "open-questions.md", "plans/handoff.md"),
-}
-_KEPT_KEYS = ("date", "status", "priority", "keywords", "tags", "enforce", "supersededby")
-# Files that are documents, with no short part to load into every session.
-_DOCUMENTS = {"oracle": "Project overview", "plans": "Last axme-code session"}
 
 
 def import_knowledge(source: Path, project: Project) -> list[str]:

@@ -1,1 +1,1 @@
-"""The PreToolUse hook, and what it keeps: denials and one-time allowances."""
+"""The hooks that check a call and its output, their denials, and the commit gate."""

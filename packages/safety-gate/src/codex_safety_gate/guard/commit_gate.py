@@ -27,6 +27,11 @@ FORMAT = "#!axme pr=<number|none> repo=<owner/name>"
 _PUSH_VALUED = "-o --push-option --receive-pack --exec"
 _NEW_BRANCH = ("-b", "-B", "-c", "-C", "--create", "--force-create", "--orphan")
 _NO_NEW_COMMITS = {"--delete", "-d", "--tags", "--dry-run"}
+# For all questions of one call, which has 10 s.
+SECONDS = 6.0
+
+# These take commits for ever, and forks have merged pull requests from branches of their names.
+_LONG_LIVED = ("main", "master", "trunk", "develop")
 
 
 def denial_reason(event: PreToolUse) -> str | None:
@@ -121,13 +126,6 @@ def _restores_files(options: list[str], call: shell.Call) -> bool:
         return False
     names = Options(options, _PUSH_VALUED).operands
     return "--" in options or len(names) != 1 or os.path.exists(call.resolve(names[0]) or "")
-
-
-# For all questions of one call, which has 10 s.
-SECONDS = 6.0
-
-# These take commits for ever, and forks have merged pull requests from branches of their names.
-_LONG_LIVED = ("main", "master", "trunk", "develop")
 
 
 def _merged_reason(project: Project, number: str, repo: str, branches: list[str]) -> str | None:

@@ -1,1 +1,1 @@
-"""Project knowledge, handoffs between sessions, and the commit gate."""
+"""Project knowledge, and handoffs between sessions."""

@@ -27,6 +27,10 @@ _FRONT_MATTER = r"\s*---[ \t]*\n(.*?)^---[ \t]*$"
 _DETAILS = r"^(## (?:Details|Reasoning|Notes))[ \t]*$"
 _CONFLICT = r"^<<<<<<< .*^>>>>>>> "
 _CLOSED = ("archived", "done", "superseded", "deprecated", "revoked")
+KINDS = ("decisions", "lessons", "backlog")
+MAX_BYTES = 100_000
+
+_NAME_LENGTH = 60
 
 
 class Entry:
@@ -114,12 +118,6 @@ def _unquoted(value: str) -> str:
 
 def _bare(value: str) -> str:
     return value.partition(" #")[0].strip().removeprefix("'").removesuffix("'")
-
-
-KINDS = ("decisions", "lessons", "backlog")
-MAX_BYTES = 100_000
-
-_NAME_LENGTH = 60
 
 
 class KnowledgeBase:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from .._hookline.core.project import Project
 
 _CAP = 512 * 1024
+# A process id can be used again, so silence ends a session too.
+_IDLE_SECONDS = 3600
 
 
 def private_folder(project: Project) -> str:
@@ -69,10 +71,6 @@ class Worklog:
     def edited_by(self, session: str) -> list[str]:
         own = (entry for entry in self.entries() if entry.get("session") == session)
         return list(dict.fromkeys(path for entry in own for path in entry.get("paths", [])))
-
-
-# A process id can be used again, so silence ends a session too.
-_IDLE_SECONDS = 3600
 
 
 def mark_open(event: Event) -> None:

@@ -18,11 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
+    from .._hookline.core.known_secrets import Secrets
     from ..analysis.effects import Selection
 
     OwnFiles = Callable[[str, Sequence[str]], set[str]]
-
-    from .._hookline.core.known_secrets import Secrets
 
 _OPEN_IN_GIT = ("hooks", "info")
 
@@ -126,9 +125,8 @@ class PolicyContext:
             return not by_name and path in self.secret_files
         # Projects commit test keys and `.env.test` on purpose. Nobody means to commit the others.
         name = os.path.basename(path)
-        is_shared = name.startswith((".env.test", ".env.dev", ".env.ci")) or "test" in self.shown(
-            path
-        )
+        is_shared = name.startswith((".env.test", ".env.dev", ".env.ci"))
+        is_shared = is_shared or "test" in self.shown(path)
         if not is_shared or not self.places.worktree_of(path) or not os.path.isfile(path):
             return True
         repository = self.repositories.holding(path)

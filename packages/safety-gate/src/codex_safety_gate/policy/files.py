@@ -7,7 +7,7 @@ import os
 from ..analysis.effects import READS, REMOVALS, FileEffect, Overwrite
 from ..analysis.markers import UNKNOWN, is_known
 from .context import Finding, PolicyContext
-from .places import is_harmless_device, is_placed, is_system_folder, is_top_level
+from .places import is_harmless_device, is_system_folder, is_top_level
 from .repositories import children
 from .secrets import judge_read, judge_write
 
@@ -22,8 +22,9 @@ def judge_file(context: PolicyContext, effect: FileEffect) -> Iterator[Finding]:
     action, typed = effect.action, effect.target.path
     if is_harmless_device(typed) and action not in ("delete", "unlink"):
         return
+    # A path is not absolute when its start is unknown, and with it where the path lies.
     follows = action not in REMOVALS or effect.target.selection
-    path = context.places.real(typed, bool(follows)) if is_placed(typed) else typed
+    path = context.places.real(typed, bool(follows)) if os.path.isabs(typed) else typed
     yield from context.listed_paths(path, changes=action not in READS)
     if action in READS:
         if context.is_in_store(path, or_around=action in ("search", "copy", "upload")):
@@ -33,9 +34,9 @@ def judge_file(context: PolicyContext, effect: FileEffect) -> Iterator[Finding]:
         from .removals import judge_removal
 
         yield from judge_removal(context, effect, path)
-    elif is_placed(path) and action.startswith("chmod"):
+    elif os.path.isabs(path) and action.startswith("chmod"):
         yield from _permissions(context, action, path)
-    elif is_placed(path):
+    elif os.path.isabs(path):
         for one in [path, *_named_below(effect, path)]:
             yield from _write(context, effect, one)
 

@@ -66,6 +66,5 @@ def _walk(top: str) -> Iterator[tuple[str, list[str], list[str]]]:
         _, inner, files = next(os.walk(folder), ("", [], []))
         yield folder, inner, files
         paths = [os.path.join(folder, n) for n in inner if n != ".git" and not names.is_in_cache(n)]
-        pending += [path for path in paths if not os.path.islink(path)][
-            : _MAX_FOLDERS - len(pending)
-        ]
+        pending += [path for path in paths if not os.path.islink(path)]
+        del pending[_MAX_FOLDERS:]

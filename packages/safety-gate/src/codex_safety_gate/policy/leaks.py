@@ -33,6 +33,7 @@ def judge_contents(context: PolicyContext, command: str) -> Iterator[Finding]:
     """What the call writes and publishes. Text that is not known is somewhere in the command."""
     trace = context.trace
     written = {**trace.contents, **trace.added}
+    # What inline code writes is most likely among its own strings.
     if any(isinstance(e, Run) and e.argv[0] in _INTERPRETERS for e in trace.effects):
         written = {path: text for path, text in written.items() if text != UNKNOWN}
     for effect in trace.effects:

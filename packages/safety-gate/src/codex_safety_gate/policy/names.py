@@ -22,18 +22,7 @@ _SECRET_NAMES = word_set("""
 """)
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _KEY_SUFFIXES = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8", ".kdbx")
-_PUBLIC_PEM_WORDS = (
-    "cert",
-    "chain",
-    "pub",
-    "crt",
-    "csr",
-    "bundle",
-    "dhparam",
-    "root",
-    "ca.",
-    "ca-",
-)
+_PUBLIC_PEM_WORDS = word_set("cert chain pub crt csr bundle dhparam root ca. ca-")
 _PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers", "rc", "agent")
 
 # Below the home folder. Everything in one of the folders is secret.
@@ -87,16 +76,8 @@ OUTPUT_MARKERS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg"})
 _SCRATCH_SUFFIXES = (
     *(".log", ".tmp", ".temp", ".bak", ".orig", ".rej", ".swp", ".swo", "~", ".pid", ".out"),
     *(".pyc", ".pyo", ".o", ".obj", ".class", ".tsbuildinfo", ".prof", ".egg-info", ".coverage"),
-    *(
-        ".DS_Store",
-        "Thumbs.db",
-        "desktop.ini",
-        ".eslintcache",
-        "coverage.xml",
-        ".lock",
-        "-lock.json",
-        "-lock.yaml",
-    ),
+    *(".DS_Store", "Thumbs.db", "desktop.ini", ".eslintcache", "coverage.xml"),
+    *(".lock", "-lock.json", "-lock.yaml"),
 )
 
 

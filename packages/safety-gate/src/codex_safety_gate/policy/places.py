@@ -172,11 +172,6 @@ class Places:
         return is_config and is_within(os.getcwd(), os.path.dirname(os.path.dirname(path)))
 
 
-def is_placed(path: str) -> bool:
-    """Whether the path's start is known, and with it where the path lies."""
-    return os.path.isabs(path)
-
-
 def is_top_level(path: str) -> bool:
     """Whether it is the root of a drive or of the file system, or lies right in it."""
     return os.path.splitdrive(os.path.dirname(path))[1] == os.sep

@@ -23,7 +23,6 @@ from ..text import listed
 from . import names
 from .context import Finding, PolicyContext, Stake
 from .ignored import repositories_with_work
-from .places import is_placed
 from .repositories import children, selected
 
 TYPE_CHECKING = False
@@ -35,7 +34,7 @@ _SAMPLES_OF_GIT = ("HEAD", "index", "config", "objects/pack/pack-0.pack", "refs/
 
 
 def judge_removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[Finding]:
-    if not is_placed(path):
+    if not os.path.isabs(path):
         if path.rstrip("*.") in (UNKNOWN + "/", UNKNOWN + "\\") and effect.action == "delete":
             yield Finding("empty-variable", readable(path))
         return
@@ -81,7 +80,7 @@ def _removal(context: PolicyContext, effect: FileEffect, path: str) -> Iterator[
 
 def judge_overwrite(context: PolicyContext, effect: Overwrite) -> Iterator[Finding]:
     """As for `rm`, unless the new content is the same or is an edit of the old."""
-    if not is_placed(effect.path):
+    if not os.path.isabs(effect.path):
         return
     path = context.places.real(effect.path, follow=bool(effect.source) and not effect.is_moved)
     source = effect.source and context.places.real(effect.source, follow=False)

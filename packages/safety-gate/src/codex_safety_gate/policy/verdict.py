@@ -121,12 +121,7 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
         case effects.Run():
             return _judge_run(context, effect)
         case effects.Operation():
-            file = effect.database_file
-            is_scratch = file and (file == os.devnull or _is_scratch_database(context, file))
-            # A script that sets up a database starts by dropping what may be there.
-            is_new = effect.origin and os.path.isabs(file) and not os.path.exists(file)
-            is_scratch = is_scratch or is_new
-            return () if is_scratch else [Finding(effect.rule, effect.subject)]
+            return () if _is_on_scratch(context, effect) else [Finding(effect.rule, effect.subject)]
         case effects.FileEffect():
             from .files import judge_file
 
@@ -168,7 +163,15 @@ def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Fi
     return ()
 
 
-def _is_scratch_database(context: PolicyContext, file: str) -> bool:
+def _is_on_scratch(context: PolicyContext, operation: effects.Operation) -> bool:
+    """Whether all of it happens inside a database file that nobody keeps."""
+    if not (file := operation.database_file):
+        return False
+    # A script that sets up a database starts by dropping what may be there.
+    if file == os.devnull or (
+        operation.origin and os.path.isabs(file) and not os.path.exists(file)
+    ):
+        return True
     path = context.places.real(file, follow=True)
     root = context.places.worktree_of(path)
     is_output = root is not None and names.is_output(path[len(root) :])
@@ -195,16 +198,20 @@ def _judge_run(context: PolicyContext, run: effects.Run) -> Iterator[Finding]:
     if run.argv[0] not in ("echo", "printf"):
         for word in run.argv[1:]:
             if "checkpoints" in word or "checkpoints" in run.cwd:
-                value = os.path.expanduser(word.rpartition("=")[2].removeprefix("file:"))
-                path = real_path(os.path.join(run.cwd, value.replace("\0", "")))
+                path = _path_in(word, run.cwd)
                 if context.is_in_store(path):
                     yield context.finding("gate-store", path)
     # A program that we know nothing of is taken to open whatever it is given.
     if run.is_opaque and rules.entries["denied_paths"]:
         for word in run.argv[1:]:
             deadline.check()
-            value = os.path.expanduser(word.rpartition("=")[2].replace("\0", ""))
-            path = real_path(os.path.join(run.cwd, value))
+            path = _path_in(word, run.cwd)
             entry = rules.covering("denied_paths", path, context.places)
             if entry and os.path.lexists(path):
                 yield context.finding("denied-path", path, entry)
+
+
+def _path_in(argument: str, cwd: str) -> str:
+    """The real path that an argument would name, also as `--option=PATH` or `file:PATH`."""
+    value = argument.rpartition("=")[2].removeprefix("file:").replace("\0", "")
+    return real_path(os.path.join(cwd, os.path.expanduser(value)))
