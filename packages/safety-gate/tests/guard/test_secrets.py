@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import pytest
 
@@ -249,6 +250,16 @@ def test_a_push_is_checked_for_the_branch_that_it_sends(gate):
     assert gate.rule("git switch -c fresh && git push origin fresh") == "secret-commit"
     gate.git("switch", "feature")
     assert gate.rule("git push origin leaky:review") == "secret-commit"
+
+
+def test_a_slow_git_lets_no_secret_be_pushed(gate, tmp_path, monkeypatch):
+    gate.write("config.php", f"<?php $key = '{KEY}';")
+    gate.git("add", "config.php")
+    gate.git("commit", "-m", "By the user")
+    script = f'case "$*" in *" log "*) sleep 2.1;; esac\nexec "{shutil.which("git")}" "$@"\n'
+    gate.write(tmp_path / "slow" / "git", f"#!/bin/sh\n{script}").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "slow"), prepend=os.pathsep)
+    assert gate.rule("git push") == "secret-commit"
 
 
 def test_a_folder_that_find_leaves_out_does_not_limit_its_search(gate):

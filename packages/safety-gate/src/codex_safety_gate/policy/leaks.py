@@ -13,6 +13,7 @@ from .._hookline.core import deadline, git
 from .._hookline.core.project import is_within
 from ..analysis.effects import IGNORED, MODIFIED, STAGED, Commit, FileEffect, Push, Run
 from ..analysis.markers import DOWNLOAD, UNKNOWN, is_known
+from ..git import ask
 from .context import Finding, PolicyContext
 from .repositories import Repository, selected
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 _MAX_BYTES = 1_000_000
 _MAX_FILES = 500
 _MAX_COMMITS = 50
-_GIT_SECONDS = 2
 _MADE_UP_HERE = r"(?i)(?:^|[/._-])(?:tests?|specs?|fixtures?|mocks?|testdata|__tests__)(?:[/._-]|$)"
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php")
 _ADVICE = "Read it from the environment or from an ignored file."
@@ -103,14 +103,14 @@ def _revision_sent(root: str, push: Push) -> str:
     if push.source == "*":
         return "--branches"
     name = push.source or push.current
-    return (git.ask(root, "rev-parse", "-q", "--verify", f"{name}^{{commit}}") or "HEAD").strip()
+    return (ask(root, "rev-parse", "-q", "--verify", f"{name}^{{commit}}") or "HEAD").strip()
 
 
 def _in_diff(
     context: PolicyContext, root: str, command: str, *arguments: str, is_history: bool = False
 ) -> Iterator[Finding]:
     options = ["-U0", "--no-color", "--no-prefix", "--ignore-submodules"]
-    diff = git.ask(root, command, *options, *arguments, timeout=_GIT_SECONDS) or ""
+    diff = ask(root, command, *options, *arguments) or ""
     for part in diff[: 5 * _MAX_BYTES].split("\n+++ ")[1 : _MAX_FILES + 1]:
         deadline.check()
         name, _, body = part.partition("\n")
@@ -139,7 +139,7 @@ def _secret_in(context: PolicyContext, text: str, path: str, root: str, base: st
 def _is_committed(root: str, key: str, base: str) -> bool:
     revisions = [base]
     if base == "--remotes":
-        revisions = (git.ask(root, "rev-parse", "--remotes") or "").split()[:3]
+        revisions = (ask(root, "rev-parse", "--remotes") or "").split()[:3]
     search = ["grep", "-qF", "-f", "-", *revisions, "--"]
     try:
         return bool(revisions) and not git.run(root, *search, input=key.encode()).returncode
