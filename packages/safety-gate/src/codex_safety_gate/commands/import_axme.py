@@ -10,7 +10,8 @@ import yaml
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, find_project, is_within
 from .._hookline.core.redaction import redact
-from ..knowledge.base import KINDS, Entry, KnowledgeBase, one_line, read_file
+from .._hookline.core.text import one_line
+from ..knowledge.base import KINDS, Entry, KnowledgeBase, read_file
 from ..rules.editing import add_rule, rule_error
 from ..rules.layers import project_file
 

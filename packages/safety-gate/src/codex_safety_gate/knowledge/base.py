@@ -15,6 +15,7 @@ from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import is_within
+from .._hookline.core.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,11 +99,6 @@ def parse(kind: str, name: str, markdown: str) -> Entry:
 
 def has_conflict(markdown: str) -> bool:
     return re.search(_CONFLICT, markdown, re.DOTALL | re.MULTILINE) is not None
-
-
-def one_line(text: str, limit: int) -> str:
-    words = " ".join(text.split())
-    return words if len(words) <= limit else words[: limit - 1] + "…"
 
 
 def _key_of(line: str) -> str:

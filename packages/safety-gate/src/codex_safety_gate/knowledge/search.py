@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from .._hookline.core import stemming
-from .base import KINDS, Entry, KnowledgeBase, one_line
+from .._hookline.core.text import one_line
+from .base import KINDS, Entry, KnowledgeBase
 
 _PRIORITIES = {"high": 0, "medium": 1, "": 1, "low": 2}
 # Scripts without spaces are matched letter by letter.

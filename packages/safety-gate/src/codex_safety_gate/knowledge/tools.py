@@ -4,8 +4,9 @@ from .._hookline.core import known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.mcp.tools import Call, Tool
 from .._hookline.core.redaction import redact
+from .._hookline.core.text import one_line
 from . import handoff, search
-from .base import KINDS, Entry, KnowledgeBase, one_line
+from .base import KINDS, Entry, KnowledgeBase
 from .sessions import Worklog
 
 _PAGE_CHARACTERS = 8000

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from .._hookline.core.secret_names import HOME_SECRETS, KEY_NAMES, KEY_SUFFIXES, SECRET_NAMES
 from ..analysis import word_set
 from ..analysis.paths import matches
 
@@ -15,39 +16,9 @@ _TEMPLATE_WORDS = word_set("""
     example examples sample samples template tmpl tpl dist defaults default schema pub public md
     txt ts js mjs py sh j2 in enc gpg age vault
 """)
-_SECRET_NAMES = word_set("""
-    .pgpass .netrc _netrc .git-credentials .pypirc .my.cnf .mylogin.cnf .vault-token .htpasswd
-    .s3cfg .boto .dev.vars credentials.tfrc.json application_default_credentials.json
-    service-account.json service_account.json serviceaccountkey.json kubeconfig
-""")
-_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_KEY_SUFFIXES = (".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".p8", ".kdbx")
 _PUBLIC_PEM_WORDS = word_set("cert chain pub crt csr bundle dhparam root ca. ca-")
 _PUBLIC_IN_SSH = ("known_hosts", "config", "authorized_keys", "allowed_signers", "rc", "agent")
 
-# Below the home folder. Everything in one of the folders is secret.
-HOME_SECRETS = word_set("""
-    .aws/credentials .npmrc .yarnrc.yml .docker/config.json .kube/config .config/gh/hosts.yml
-    .config/glab-cli/config.yml .config/hub .cargo/credentials .cargo/credentials.toml
-    .gem/credentials .codex/auth.json .claude/.credentials.json .config/git/credentials
-    .config/rclone/rclone.conf .config/containers/auth.json .config/doctl/config.yaml
-    .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .fly/config.yml
-    .m2/settings-security.xml .composer/auth.json .config/composer/auth.json .databrickscfg
-    .cache/huggingface/token .huggingface/token .kaggle/kaggle.json .config/sops/age/keys.txt
-    .ssh .gnupg .password-store .aws/sso .aws/cli .azure .config/gcloud .config/op .oci
-    .local/share/keyrings Library/Keychains Library/Cookies AppData/Roaming/gcloud
-    AppData/Roaming/gnupg AppData/Roaming/rclone/rclone.conf AppData/Roaming/sops/age/keys.txt
-    AppData/Roaming/postgresql/pgpass.conf AppData/Roaming/terraform.rc
-    AppData/Roaming/Composer/auth.json AppData/Roaming/doctl/config.yaml
-    AppData/Roaming/Microsoft/Credentials AppData/Local/Microsoft/Credentials
-    AppData/Roaming/Microsoft/Protect AppData/Local/Microsoft/Vault
-    AppData/Roaming/Microsoft/UserSecrets .microsoft/usersecrets
-""") | {
-    "AppData/Roaming/GitHub CLI/hosts.yml",
-    "Library/Application Support/sops/age/keys.txt",
-    "Library/Application Support/doctl/config.yaml",
-    "Library/Application Support/pypoetry/auth.toml",
-}
 _HOME_SECRET_PREFIXES = tuple(one.lower() + "/" for one in HOME_SECRETS)
 _MOSTLY_OTHER = (
     *(".cache/", ".local/", ".local/share/", ".cargo/", ".m2/", ".gem/", "library/", "appdata/"),
@@ -120,13 +91,13 @@ def _is_home_secret(relative: str, name: str) -> bool:
 def _has_secret_name(path: str, name: str) -> bool:
     name = name.rstrip("*")
     words = name.replace("-", ".").replace("_", ".").split(".")
-    if name in _SECRET_NAMES:
+    if name in SECRET_NAMES:
         return True
     if name.startswith((".env.", ".env-", ".env_")) or name.endswith(".env"):
         return _TEMPLATE_WORDS.isdisjoint(words)
     if name.endswith((".tfstate", ".tfstate.backup")):
         return True
-    if name.startswith(_KEY_NAMES) or name.endswith(_KEY_SUFFIXES):
+    if name.startswith(KEY_NAMES) or name.endswith(KEY_SUFFIXES):
         return _TEMPLATE_WORDS.isdisjoint(words[-2:])
     if name.endswith(".pem"):
         start = _start_of(path)

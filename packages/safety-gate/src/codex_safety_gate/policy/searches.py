@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core import deadline
+from .._hookline.core.secret_names import HOME_SECRETS
 from ..analysis import word_set
 from ..analysis.effects import IGNORED, Search
 from ..analysis.markers import is_known
@@ -63,7 +64,7 @@ def _may_be_secret(context: PolicyContext, file: str) -> bool:
 def _files(context: PolicyContext, search: Search, top: str) -> Iterator[str]:
     home = context.places.home
     if names.holds_home_secrets(top, home) and not search.skips_hidden:
-        logins = [os.path.join(home, *one.split("/")) for one in sorted(names.HOME_SECRETS)]
+        logins = [os.path.join(home, *one.split("/")) for one in sorted(HOME_SECRETS)]
         queue = [top, *[one for one in logins if one.startswith(top + os.sep)]]
         yield from filter(os.path.isfile, queue)
     else:

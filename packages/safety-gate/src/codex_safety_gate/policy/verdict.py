@@ -168,9 +168,8 @@ def _is_on_scratch(context: PolicyContext, operation: effects.Operation) -> bool
     if not (file := operation.database_file):
         return False
     # A script that sets up a database starts by dropping what may be there.
-    if file == os.devnull or (
-        operation.origin and os.path.isabs(file) and not os.path.exists(file)
-    ):
+    is_new = operation.origin and os.path.isabs(file) and not os.path.exists(file)
+    if is_new or file == os.devnull:
         return True
     path = context.places.real(file, follow=True)
     root = context.places.worktree_of(path)
