@@ -1,5 +1,6 @@
 """A call whose programs are all known saves only what it names, so that must be all it changes."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -59,6 +60,14 @@ def test_an_mcp_tool_gets_a_checkpoint_unless_it_reads_or_is_remote(
     call = {"tool_name": f"mcp__{tool}", "tool_input": arguments, "tool_use_id": "call"}
     assert agent.fire("PreToolUse", **call) is None
     assert store.exists() == is_saved
+
+
+def test_a_denied_tool_that_is_allowed_once_gets_its_checkpoint(project, agent):
+    project.write(".safety-gate/rules.toml", 'denied_tools = ["ide"]\n')
+    call = {"tool_name": "mcp__ide__refactor", "tool_input": {"symbol": "a"}, "tool_use_id": "call"}
+    project.cli("allow-once", re.search(r"allow-once (\w+)", agent.fire("PreToolUse", **call))[1])
+    assert agent.fire("PreToolUse", **call) is None
+    assert store.exists()
 
 
 def test_the_cp_of_macos_pours_a_folder_into_another(project, agent, monkeypatch):

@@ -106,13 +106,14 @@ def _edits(trace: Trace) -> bool:
 def _trace_tool(context: PolicyContext, tool: str, text: str, cwd: str) -> Iterator[Finding]:
     from ..analysis.mcp import split_name, trace_mcp
 
+    # First, since a denied call that the user then allows gets its checkpoint from the trace.
+    trace_mcp(context.trace, tool, json.loads(text), cwd)
     # Codex writes a hyphen in either name as an underscore.
     name = "/".join(split_name(tool)).replace("-", "_")
     for entry in context.rules.entries["denied_tools"]:
         server, _, tools = "/".join(split_name(entry.value)).replace("-", "_").partition("/")
         if matches(name, f"{server}/{tools.strip('/') or '*'}"):
             yield Finding("denied-tool", name, entry)
-    trace_mcp(context.trace, tool, json.loads(text), cwd)
 
 
 def _judge_effect(context: PolicyContext, effect: effects.Effect) -> Iterable[Finding]:
