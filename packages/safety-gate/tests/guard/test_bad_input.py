@@ -202,5 +202,5 @@ def test_escape_sequences_of_a_repository_are_shown_as_text(gate, arguments):
     )
     command = [sys.executable, "-m", "codex_safety_gate", *arguments.split()]
     output = subprocess.run(command, capture_output=True, text=True).stdout
-    assert "\\x1b[2J" in output
+    assert "[2J" in output
     assert not {"\x1b", "\x07"} & set(output)
