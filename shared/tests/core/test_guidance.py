@@ -118,6 +118,14 @@ def test_fallback_that_is_no_prose_is_neither_edited_nor_hidden(sample):
     assert instruction_files(sample.project) == {}
 
 
+def test_file_with_lone_carriage_returns_is_edited_once(sample):
+    sample.agents_file.write_bytes(b"One\rTwo\r")
+    sample.run("install", "--skills")
+    assert "is up to date" in sample.run("install", "--skills")
+    sample.run("uninstall")
+    assert sample.agents_file.read_bytes() == b"One\rTwo\r"
+
+
 def test_file_too_long_for_codex_to_reach_our_block_is_named(sample):
     (sample.project / "AGENTS.md").write_text("Be brief.\n" * 4000)
     assert "project_doc_max_bytes" in install_here(sample)

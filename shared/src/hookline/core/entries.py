@@ -144,13 +144,24 @@ def _unapproved(integration: Integration, path: str) -> list[str]:
 
 def _is_decided(entry: Entry, path: str, states: Mapping[str, Any]) -> bool:
     """Whether the user has approved the entry as it stands, or has switched it off."""
+    found = (states[key] for key in approval_keys(states, path, entry.position))
     return any(
         state.get("enabled") is False or state.get("trusted_hash") in [*_trust_hashes(entry)]
-        for key, state in states.items()
-        if key.endswith(entry.position)
-        and isinstance(state, dict)
-        and os.path.realpath(key.removesuffix(entry.position)) == os.path.realpath(path)
+        for state in found
+        if isinstance(state, dict)
     )
+
+
+def approval_keys(
+    states: Mapping[str, Any], hooks_file: str | os.PathLike[str], position: str
+) -> list[str]:
+    """A hook's keys in `hooks.state`. Codex spells the path as given, so there can be several."""
+    return [
+        key
+        for key in states
+        if key.endswith(position)
+        and os.path.realpath(key.removesuffix(position)) == os.path.realpath(hooks_file)
+    ]
 
 
 def _trust_hashes(entry: Entry) -> Iterator[str]:

@@ -57,12 +57,16 @@ class Sample:
 
 @dataclass(frozen=True)
 class Check:
-    """One line of `doctor`. A failed check has a `fix`; a `pending` one is only a next step."""
+    """One line of `doctor`. A failed check has a `fix`; a `pending` one is only a next step.
+
+    `doctor --quiet`, which follows an install, leaves out a step that is `told_at_install`.
+    """
 
     title: str
     fix: str = ""
     detail: str = ""
     pending: bool = False
+    told_at_install: bool = False
 
 
 class Extension:

@@ -105,6 +105,7 @@ class Integration:
     programs       programs that it runs; install records where they are, for hooks with a bare PATH
     default_parts  what `install` registers when given no part
     shares         data folders that it has in common with other integrations
+    counts         what `status` counts of the last week, shown even at zero
     jobs           functions for `jobs.start`, which take their arguments as text
     commands       its own subcommands, each naming a click command
     extension      names its subclass of `extension.Extension`
@@ -126,6 +127,7 @@ class Integration:
         programs: Sequence[str] = (),
         default_parts: Sequence[str] = ("hooks", "mcp", "skills"),
         shares: Sequence[str] = (),
+        counts: Sequence[str] = (),
         jobs: Mapping[str, Reference] | None = None,
         commands: Mapping[str, Reference] | None = None,
         extension: Reference | None = None,
@@ -143,6 +145,7 @@ class Integration:
         self.programs = programs
         self.default_parts = default_parts
         self.shares = shares
+        self.counts = counts
         self.jobs = jobs or {}
         self.commands = commands or {}
         self.extension = extension

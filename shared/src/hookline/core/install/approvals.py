@@ -1,11 +1,10 @@
 """Codex's record of approved hooks, which it keeps in the user's config by each hook's position."""
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..entries import Entry
+from ..entries import Entry, approval_keys
 from . import tomltext
 
 _STATES = ("hooks", "state")
@@ -16,7 +15,7 @@ def move(config: str, hooks_file: Path, moves: Mapping[str, str | None]) -> str:
     states = _states(config)
     wanted: dict[str, Any] = {}
     for old, new in moves.items():
-        for key in _keys(states, hooks_file, old):
+        for key in approval_keys(states, hooks_file, old):
             wanted.setdefault(key, None)
             if new:
                 wanted[key.removesuffix(old) + new] = states[key]
@@ -28,19 +27,9 @@ def move(config: str, hooks_file: Path, moves: Mapping[str, str | None]) -> str:
 def any_unreviewed(config: str, hooks_file: Path, entries: Iterable[Entry]) -> bool:
     """Whether the user has yet to approve one of the entries, or to switch it off."""
     states = _states(config)
-    return not all(_keys(states, hooks_file, entry.position) for entry in entries)
+    return not all(approval_keys(states, hooks_file, entry.position) for entry in entries)
 
 
 def _states(config: str) -> dict[str, Any]:
     states = tomltext.get(config, _STATES)
     return states if isinstance(states, dict) else {}
-
-
-def _keys(states: Mapping[str, Any], hooks_file: Path, position: str) -> list[str]:
-    """Codex spells the path as it was given, so one file can have several keys."""
-    return [
-        key
-        for key in states
-        if key.endswith(position)
-        and os.path.realpath(key.removesuffix(position)) == os.path.realpath(hooks_file)
-    ]

@@ -176,7 +176,7 @@ def guidance_markers(name: str) -> tuple[str, str]:
 
 def set_guidance(text: str, name: str, guidance: str | None) -> str:
     """Set the block in place, or at the end; None removes it. Odd markers raise ValueError."""
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if "\r" in text else "\n"
     begin, end = guidance_markers(name)
     block = newline.join([begin, *(guidance or "").strip().splitlines(), end, ""])
     span = _find_guidance(text, name)

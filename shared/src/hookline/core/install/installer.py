@@ -30,7 +30,8 @@ _DEFAULTS = {"transport": "auto", "mode": "copy", "strict": False, "portable": F
 def install(extension: "Extension", request: Request) -> Iterator[str]:
     """Install or upgrade one scope. Nothing happens until the lines are read."""
     run = _Install(extension, request)
-    preview = run.plan().plan  # A file that we cannot use stops us before even a lock is written.
+    # Planned twice, so that a file that we cannot use stops us before even a lock is written.
+    preview = run.prepare().plan
     if request.dry_run:
         yield from list(preview.diff()) or ["Nothing would change."]
         yield from preview.notes
@@ -39,6 +40,8 @@ def install(extension: "Extension", request: Request) -> Iterator[str]:
 
 
 class _Install:
+    """Making one settles what is wanted. Only `apply` writes."""
+
     def __init__(self, extension: "Extension", request: Request) -> None:
         self.integration = integration = extension.integration
         self.extension = extension
@@ -68,7 +71,7 @@ class _Install:
             transports={entry.key: entry.handler["type"] for entry in kept},
         )
 
-    def plan(self) -> Planner:
+    def prepare(self) -> Planner:
         receipt = Receipt(self.integration.name)
         record = receipt.record(self.scope)
         if _committed_choices(self.integration, self.scope):
@@ -95,7 +98,7 @@ class _Install:
 
     def apply(self) -> Iterator[str]:
         with transaction.exclusive():
-            planner = self.plan()
+            planner = self.prepare()
             earlier = registered_hooks(self.integration, self.scope)
             changed_files = list(planner.apply(self.scope.folder))
         hooks = registered_hooks(self.integration, self.scope)
@@ -254,6 +257,7 @@ def _committed_choices(integration: Integration, scope: Scope) -> dict[str, Any]
 
 
 def registered_hooks(integration: Integration, scope: Scope) -> list[entries.Entry]:
+    """Our entries in a scope's hooks.json."""
     try:
         return entries.ours(UserFile(scope.hooks_file).text, integration)
     except (ValueError, RecursionError, HooklineError):

@@ -85,8 +85,7 @@ def _hint(integration: Integration) -> str:
 
 
 def path(integration: Integration) -> Path:
-    suffix = ".cmd" if sys.platform == "win32" else ""
-    return Path(dirs.root("data"), "bin", integration.command + suffix)
+    return Path(dirs.launcher(integration.command))
 
 
 def required_files(integration: Integration) -> list[str]:

@@ -143,7 +143,8 @@ def _summary(changes: list[Change], folder: Path) -> Iterator[str]:
     """A line for what was written and one for what was removed. Skills and agents are counted."""
     written = [change.path for change in changes if change.after is not None]
     removed = [change.path for change in changes if change.after is None]
-    for verb, paths in (("wrote", written), ("removed", removed)):
+    is_new = any(change.before is None for change in changes)
+    for verb, paths in (("wrote" if is_new else "updated", written), ("removed", removed)):
         counts = Counter(path.parent.name for path in paths if path.parent.name in _COUNTED)
         names = [_name_in(folder, path) for path in paths if path.parent.name not in _COUNTED]
         names += [plural(count, _COUNTED[kind]) for kind, count in counts.items()]

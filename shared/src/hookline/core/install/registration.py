@@ -140,6 +140,7 @@ def _prefers_server(hook: Hook, request: Request, codex_waits: bool) -> bool:
 
 
 def _group(integration: Integration, hook: Hook, request: Request, served: bool) -> Group:
+    """A `served` hook goes to our MCP server, and any other starts a process."""
     strict = hook.guard and bool(request.strict)
     flags = [*hook.flags, STRICT] if strict else [*hook.flags]
     if hook.name:

@@ -151,9 +151,8 @@ def back_up(integration: str, changes: Sequence[Change]) -> Path | None:
         return None
     root = Path(dirs.make_private(str(Path(dirs.data_dir(integration), "backups"))))
     # The oldest stays too: it has the files as they were before the first install.
-    for stale in sorted(root.iterdir(), key=lambda path: path.stat().st_mtime)[
-        1 : 2 - _BACKUPS_KEPT
-    ]:
+    later = sorted(root.iterdir(), key=lambda path: path.stat().st_mtime)[1:]
+    for stale in later[: -(_BACKUPS_KEPT - 2)]:  # Room for the oldest, and for this one.
         shutil.rmtree(stale, ignore_errors=True)
     folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=root))
     for number, (path, node) in enumerate(replaced):

@@ -108,7 +108,11 @@ class UserFile:
             raise HooklineError(f"Cannot use {self.path}: {error}. Fix it first.") from error
 
     def edit(self, register: Edit, unregister: Edit, originals: Originals) -> None:
-        """Plan `register`. Both edits are needed to tell the first change and the last."""
+        """Plan `register`.
+
+        `unregister` takes all of ours out. It shows whether this is our first entry in the file,
+        whose original is then noted, or whether the last one goes, and the original comes back.
+        """
         with self.parsing():
             old, new = self.text, register(self.text)
             if new == old:
