@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from codex_advisor import cache, usage_log
+from codex_advisor._hookline.core import activity
 from codex_advisor.evidence import is_test_command
 from rig import wait_for
 
@@ -142,6 +143,7 @@ def test_advice_is_reused_until_something_happens(advisor, log):
     log.shell("ls")
     assert "Reused" not in advisor.ask("plan")
     assert [outcome for _, outcome in outcomes()] == ["ok", "reused", "ok", "ok"]
+    assert activity.last_week("advisor") == {"reviews": 3}
 
 
 def test_each_prompt_starts_with_the_transcript_of_the_last(advisor, log):

@@ -11,10 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from . import usage_log
+from ._hookline.core import activity
 from .config import Choice, Config
 from .failures import Code, Failure
 from .findings import Review
 from .grounding import mark_unverified
+from .names import NAME
 from .prompt import Prompt, Rendered
 from .reviewer import context
 from .reviewer.client import Reviewer
@@ -124,6 +126,8 @@ class _Attempts:
                     raise
                 sent, retries = shorter, retries - 1
         review = replace(review, text=mark_unverified(review.text, sent.text))
+        if prompt.mode != "ping":
+            activity.record(NAME, reviews=1)
         return Advice(review, self._reviewer.choice, sent, self._usage, [])
 
     def _review(self, sent: Rendered, deadline: Deadline) -> Review:
