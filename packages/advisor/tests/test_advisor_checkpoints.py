@@ -70,6 +70,13 @@ def test_checkpoints_let_go_when_a_call_would_fail(fire, log, advisor, settings)
     assert fired(fire) == []
 
 
+def test_a_checkpoint_is_shown_once_and_names_its_switch(fire, log):
+    make_trouble(log)
+    outputs = [fire(event) for event in ("PreToolUse", "PostToolUse", "Stop")]
+    assert ["systemMessage" in output for output in outputs] == [False, True, False]
+    assert all(output.count("advisor-config checkpoints off") == 1 for output in outputs)
+
+
 def test_a_session_without_a_rollout_has_no_checkpoints(fire):
     assert fired(fire, transcript_path=None) == fired(fire, transcript_path="/nowhere") == []
 

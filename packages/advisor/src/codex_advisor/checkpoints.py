@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from ._hookline.core.events import Event, PostToolUse, PreToolUse, SessionStart, Stop
     from .turn import Turn
 
-_SWITCH = "`advisor-config checkpoints off` switches checkpoints off."
+# Codex shows the user the reason of a denial or a continuation, so one text serves both.
+_SWITCH = "Only the user may switch checkpoints off, with `advisor-config checkpoints off`."
 _SHOWN_CHARS = 3000
 
 
@@ -36,10 +37,9 @@ def before_edit(event: PreToolUse) -> Deny | None:
     # The mark is taken either way, so that later edits do not read the rollout again.
     if turn is None or not _fire(event, "first edit") or turn.was_reviewed:
         return None
-    return Deny(
-        _instruction("plan", "this is the turn's first edit", "send the edit again; it will pass"),
-        notice=f"advisor: holding the first edit for a review. {_SWITCH}",
-    )
+    then = "send the edit again; it will pass"
+    instruction = _instruction("plan", "this is the turn's first edit", then)
+    return Deny(f"{instruction}\n{_SWITCH}")
 
 
 def before_command(event: PreToolUse) -> Deny | None:
@@ -57,7 +57,8 @@ def after_call(event: PostToolUse) -> Context | None:
         return None
     return Context(
         _instruction("blocked", "commands keep failing", "continue"),
-        notice=f"advisor: asking for a review of repeated failures. {_SWITCH}",
+        notice="advisor: asking for a review of repeated failures."
+        " `advisor-config checkpoints off` switches checkpoints off.",
     )
 
 
@@ -65,10 +66,8 @@ def before_stop(event: Stop) -> Continue | None:
     turn = None if event.stop_hook_active else _due(event, "stop", ("all",))
     if turn is None or not turn.has_unreviewed_edits or not _fire(event, "stop"):
         return None
-    return Continue(
-        _instruction("completion", "files changed in this turn", "give your final answer"),
-        notice=f"advisor: asking for a completion review. {_SWITCH}",
-    )
+    instruction = _instruction("completion", "files changed in this turn", "give your final answer")
+    return Continue(f"{instruction}\n{_SWITCH}")
 
 
 def _is_stopped(event: Event) -> bool:
@@ -83,8 +82,7 @@ def _is_stopped(event: Event) -> bool:
 def _hold() -> Deny:
     return Deny(
         "The advisor's verdict was stop, so edits, and commands that may write, wait for the user's"
-        " next message. Tell the user the findings, ask how to continue, and end your turn.",
-        notice="advisor: the verdict was stop, so edits wait for your next message.",
+        " next message. Tell the user the findings, ask how to continue, and end your turn."
     )
 
 

@@ -59,11 +59,8 @@ def auto(action: str, repo: Path | None) -> None:
         echo_lines(configuration.problems())
     elif action == "off" and policy.is_on(scope):
         policy.write(scope, None)
-    is_on = policy.is_on(scope)
-    click.echo(f"The automatic policy is {'on' if is_on else 'off'} in {scope.guidance_file}.")
-    override = scope.guidance_file.with_name("AGENTS.override.md")
-    if is_on and override.exists():
-        click.echo(f"Warning: Codex reads {override} in place of that file.")
+    state = "on" if policy.is_on(scope) else "off"
+    click.echo(f"The automatic policy is {state} in {scope.guidance_file}.")
 
 
 @advisor_config.command()
