@@ -43,12 +43,12 @@ def test_a_teammates_memory_is_found_behind_other_projects_stronger_hits(bridge,
 
 def test_a_session_starts_with_recent_work_only_when_asked_to(bridge, server):
     tell_and_lose(bridge)
-    assert bridge.session().opening == ""
+    assert "<recalled-memory>" not in bridge.session().opening
     bridge.set(AGENTMEMORY_INJECT_CONTEXT="true")
     opening = bridge.session().opening
-    assert FACT in opening and '{"id"' not in opening
+    assert "<recalled-memory>" in opening and FACT in opening and '{"id"' not in opening
     bridge.enter("elsewhere/shop")
-    assert bridge.session().opening == ""
+    assert "<recalled-memory>" not in bridge.session().opening
 
 
 def test_a_linked_worktree_has_its_repositorys_name(bridge, stub):
@@ -65,7 +65,7 @@ def test_a_forgotten_record_does_not_come_back_in_the_opening_summary(bridge, st
     bridge.session().exchange(FACT)
     bridge.sync()
     bridge.run("forget", "--all", "--yes")
-    assert bridge.session().opening == ""
+    assert "<recalled-memory>" not in bridge.session().opening
 
 
 def test_notes_that_differ_in_one_word_all_stay_on_the_server(bridge, server):
