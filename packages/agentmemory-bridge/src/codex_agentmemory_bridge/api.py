@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from . import observations
 from ._hookline.core import log
+from ._hookline.core.rollout.fields import table, tables
 from ._hookline.memory.model import NOTE, Record, Session, identities
-from ._hookline.memory.replica.api import Api, Client, Found, Json, objects
+from ._hookline.memory.replica.api import Api, Client, Found, Json
 from ._hookline.memory.replica.errors import ConfigurationError, RejectedError
 from ._hookline.memory.replica.outbox import END, START, Item, Outbox
 from ._hookline.memory.text import both_ends, digest
@@ -66,7 +67,7 @@ class AgentmemoryApi(Api):
         else:
             session = _name(item, outbox.counter(_parts(item)))
             stored = self.client.get("/observations", sessionId=session).get("observations")
-            copies = [each for each in objects(stored) if observations.is_copy(each, item)]
+            copies = [each for each in tables(stored) if observations.is_copy(each, item)]
         return str(copies[0].get("id", "")) if copies else None
 
     def search(self, session: Session, label: str, query: str, limit: int) -> list[Found]:
@@ -90,7 +91,7 @@ class AgentmemoryApi(Api):
 
     def _search(self, label: str, query: str) -> list[Json]:
         body = {"query": both_ends(query, _QUERY_ENDS), "project": label, "limit": _WIDEST_SEARCH}
-        results = objects(self.client.post("/search", body).get("results"))
+        results = tables(self.client.post("/search", body).get("results"))
         return [
             {**each["observation"], "sessionId": str(each.get("sessionId", ""))}
             for each in results
@@ -106,7 +107,7 @@ class AgentmemoryApi(Api):
             "concepts": [*_strings(details.get("concepts")), _tag(item.record.project)],
             "files": _strings(details.get("files")),
         }
-        memory = next(iter(objects([self.client.post("/remember", body).get("memory")])), {})
+        memory = table(self.client.post("/remember", body).get("memory"))
         if replaced := _strings(memory.get("supersedes")):  # It arrived after our search.
             log.error(NAME, f"The server replaced {', '.join(replaced)} by note {item.record.id}.")
         return str(memory.get("id", ""))

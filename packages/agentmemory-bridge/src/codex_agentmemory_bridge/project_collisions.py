@@ -12,8 +12,9 @@ from collections.abc import Collection
 from ._hookline.core import dirs, files
 from ._hookline.core.errors import HooklineError
 from ._hookline.core.project import find_project
+from ._hookline.core.rollout.fields import tables
 from ._hookline.memory.model import Session
-from ._hookline.memory.replica.api import Client, objects
+from ._hookline.memory.replica.api import Client
 from .settings import NAME
 
 
@@ -48,7 +49,7 @@ class ProjectCollisions:
     def _listed(self) -> dict[str, str]:
         return {
             str(each.get("id")): str(each.get("cwd", ""))
-            for each in objects(self._client.get("/sessions").get("sessions"))
+            for each in tables(self._client.get("/sessions").get("sessions"))
             if each.get("project") == self._label
         }
 

@@ -7,8 +7,9 @@ from collections import deque
 from collections.abc import Sequence
 
 from . import tags
+from ._hookline.core.rollout.fields import tables
 from ._hookline.memory.model import ASSISTANT, NOTE, Record, Session, identities
-from ._hookline.memory.replica.api import Api, Client, Found, Json, objects
+from ._hookline.memory.replica.api import Api, Client, Found, Json
 from ._hookline.memory.replica.errors import BackendError, ConfigurationError, RateLimitError
 from ._hookline.memory.replica.outbox import Item, Outbox
 from .replica import CrosmosReplica
@@ -95,7 +96,7 @@ class CrosmosApi(Api):
         if (space := self._space.id()) is None:
             return None
         newest = self.client.get("/sources", space_id=space, limit=100)
-        for source in objects(newest.get("sources")):
+        for source in tables(newest.get("sources")):
             meta = source.get("meta")
             if isinstance(meta, dict) and meta.get("hookline_batch") == items[0].batch:
                 return str(source.get("id", ""))
@@ -109,7 +110,7 @@ class CrosmosApi(Api):
         wanted = min(_MOST_HITS, max(20, 4 * limit))
         body = {"query": _shortened(query), "limit": wanted, "include_source": True}
         ours, hits = set(map(tags.project_tag, identities(session))), []
-        for candidate in objects(self._post("/search", body, create=False).get("candidates")):
+        for candidate in tables(self._post("/search", body, create=False).get("candidates")):
             source = str(candidate.get("source") or "")
             project, marks = tags.read(source or str(candidate.get("content") or ""))
             # Without its source, nothing says that an untagged hit is not another project's.

@@ -6,7 +6,8 @@ import os
 from uuid import UUID
 
 from ._hookline.core import dirs, files
-from ._hookline.memory.replica.api import Client, objects
+from ._hookline.core.rollout.fields import tables
+from ._hookline.memory.replica.api import Client
 from ._hookline.memory.replica.errors import ConfigurationError
 from .replica import CrosmosReplica
 from .settings import NAME
@@ -44,7 +45,7 @@ class Space:
     def _look_up(self) -> str | None:
         try:
             query = {"name": self._name} if self._name else {}
-            spaces = objects(self._client.get("/spaces", **query).get("spaces"))
+            spaces = tables(self._client.get("/spaces", **query).get("spaces"))
         except ConfigurationError as error:
             if error.status != 403:
                 raise

@@ -193,11 +193,6 @@ class Client:
         return one_line(redact(text.replace(self._key, MASK) if self._key else text), 200)
 
 
-def objects(value: object) -> list[Json]:
-    """The objects in what should be a list of them."""
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def _parse(content: bytes) -> Json | None:
     try:
         reply = json.loads(content or b"{}")
