@@ -35,7 +35,7 @@ def on_writes(*replies):
         (Reply(200, b"<html>Sign in to this network"), "something other than a JSON object"),
         (Reply(302, b"", {"Location": "/login"}), "302; check the address"),
         (Reply(404, b""), "404; check the address"),
-        (Reply(401, {"error": "no\x1b[2J\nway"}), "401 (no [2J way)"),
+        (Reply(401, {"error": "no\x1b[2J\nway"}), "401 (no[2J way)"),
         (HANG, "did not answer"),
     ],
 )
