@@ -195,7 +195,7 @@ def install(name: str, flags: list[str]) -> None:
         environment.build(semantic=semantic)
         link_commands(environment)
     environment.run("install", *flags)
-    environment.run("doctor", "--allow-pending")
+    environment.run("doctor", "--allow-pending", "--quiet")
 
 
 def install_all(names: list[str], flags: list[str]) -> None:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from . import hosts, volumes
+from . import hosts, system_config, volumes
 from .browser import Browser, find_chromium
 from .checkout import ROOT
 from .codex import Codex
@@ -59,6 +59,12 @@ def codex(codex_host, home):
     """A `rig.Codex` in the test's scratch home. The test runs once on each host."""
     with Codex(codex_host, home) as codex:
         yield codex
+
+
+@pytest.fixture
+def etc_codex(codex):
+    """A scratch folder that this test's Codex, and nothing else, sees as /etc/codex."""
+    return system_config.lend(codex)
 
 
 @pytest.fixture
@@ -184,5 +190,7 @@ def _missing(item):
         yield "openai-codex-cli-bin"
     if "caseless" in item.fixturenames and not volumes.can_mount():
         yield volumes.NEEDS
+    if "etc_codex" in item.fixturenames and not system_config.can_mount():
+        yield system_config.NEEDS
     if item.get_closest_marker("linux_only") and sys.platform != "linux":
         yield "Linux"

@@ -1,6 +1,7 @@
 """An upgrade adds hook entries, and leaves those that are approved as they are."""
 
 import json
+import re
 import tomllib
 
 import pytest
@@ -60,7 +61,7 @@ def check_upgrade(codex, sample, *flags):
     assert (codex.project / "calls").read_text() == "checked\n"
     assert "counted" in run.context
     assert "no such patch" in run.outputs[1]
-    assert "PreToolUse:all: a plain event" in sample.run("doctor")
+    assert re.search("A sample event goes through .*PreToolUse:all", sample.run("doctor"))
     sample.run("uninstall", *scope)
     assert "--entry" not in (folder / "hooks.json").read_text()
 

@@ -1,10 +1,10 @@
-"""`codex app-server`: listing and approving hooks, and turns that report each hook's result."""
+"""`codex app-server`: the config, the hooks and their approval, and turns."""
 
 import contextlib
 import json
 import sys
 
-from . import VERSION, registry
+from . import VERSION, instructions, registry
 from .config import Config
 
 
@@ -26,6 +26,9 @@ class AppServer:
         methods = {
             "initialize": lambda params: {"userAgent": f"stub/{VERSION}"},
             "hooks/list": self._list_hooks,
+            "skills/list": self._list_skills,
+            "config/read": lambda params: Config(self._overrides, params.get("cwd")).describe(),
+            "configRequirements/read": lambda params: {"requirements": None},
             "config/batchWrite": self._write_config,
             "thread/start": self._start_thread,
             "turn/start": lambda params: {"turn": {}},
@@ -48,6 +51,12 @@ class AppServer:
                 {"cwd": str(config.cwd), "hooks": listed, "warnings": warnings, "errors": []}
             )
         return {"data": data}
+
+    def _list_skills(self, params):
+        [cwd] = params["cwds"]
+        found = instructions.skills(Config(self._overrides, cwd))
+        skills = [{"name": name, "path": str(path), "enabled": True} for name, path in found]
+        return {"data": [{"cwd": cwd, "skills": skills, "errors": []}]}
 
     def _write_config(self, params):
         config = Config(self._overrides)

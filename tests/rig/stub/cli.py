@@ -118,8 +118,31 @@ def _debug(options, config):
     print(json.dumps({"models": models}))
 
 
+def _mcp(options, config):
+    if options.words[:1] != ["get"]:
+        raise CodexError("the stub knows only `mcp get`")
+    name = options.words[1]
+    if (table := config.get("mcp_servers", name)) is None:
+        raise CodexError(f"No MCP server named '{name}' found.")
+    server = {
+        "name": name,
+        "enabled": table.get("enabled", True),
+        "disabled_reason": None,
+        "transport": {"type": "stdio", "command": table["command"], "args": table.get("args", [])},
+        "enabled_tools": table.get("enabled_tools"),
+        "disabled_tools": table.get("disabled_tools"),
+    }
+    print(json.dumps(server, indent=2))
+
+
 def _plugin(options, config):
     print(json.dumps(plugins.run(config, options.words), indent=2))
 
 
-COMMANDS = {"exec": _exec, "app-server": _app_server, "debug": _debug, "plugin": _plugin}
+COMMANDS = {
+    "exec": _exec,
+    "app-server": _app_server,
+    "debug": _debug,
+    "mcp": _mcp,
+    "plugin": _plugin,
+}

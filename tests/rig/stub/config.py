@@ -33,6 +33,18 @@ class Config:
             value = value[key]
         return value
 
+    def describe(self):
+        """What `config/read` answers. The stub has no system config and no profiles."""
+        names = {
+            "project": {"dotCodexFolder": str(self.root / ".codex")},
+            "user": {"file": str(self.path)},
+        }
+        layers = [
+            {"name": {"type": kind, **names[kind]}, "config": read_toml(folder / "config.toml")}
+            for kind, folder in reversed(self.layers.items())
+        ]
+        return {"config": {"project_doc_max_bytes": 32768, **self.values}, "layers": layers}
+
     def set_table(self, keys, values):
         """Replace one table of strings and booleans, or with None remove it."""
         text = self.path.read_text("utf-8") if self.path.exists() else ""

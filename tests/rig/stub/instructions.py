@@ -9,7 +9,7 @@ from .config import read_toml
 
 def opening(config):
     """The role, kind and text of each message that starts a context window."""
-    if listed := [f"- {name}: (file: {path})" for name, path in _skills(config)]:
+    if listed := [f"- {name}: (file: {path})" for name, path in skills(config)]:
         text = "\n".join(["<skills_instructions>", *listed, "</skills_instructions>"])
         yield "developer", "host_skills.instructions", text
     files = [config.home / "AGENTS.md", config.root / "AGENTS.md"]
@@ -25,9 +25,9 @@ def opening(config):
 
 
 def mentioned_skills(config, prompt):
-    skills = list(_skills(config))
+    known = list(skills(config))
     for mention in dict.fromkeys(re.findall(r"\$([\w:-]+)", prompt)):
-        paths = [path for name, path in skills if name == mention]
+        paths = [path for name, path in known if name == mention]
         if len(paths) == 1:  # Codex loads neither of two skills with one name
             body = paths[0].read_text("utf-8")
             yield f"<skill>\n<name>{mention}</name>\n<path>{paths[0]}</path>\n{body}\n</skill>"
@@ -41,7 +41,7 @@ def agents(config):
     return built_in | {agent["name"]: agent["developer_instructions"] for agent in custom}
 
 
-def _skills(config):
+def skills(config):
     roots = [config.home, Path.home() / ".agents", config.root / ".agents", config.root / ".codex"]
     folders = [("", root / "skills") for root in dict.fromkeys(roots)]
     folders += [(f"{name}:", folder) for name, folder in plugins.skill_folders(config)]

@@ -14,6 +14,7 @@ from ..receipt import describe
 from ..terminal import style
 from ..text import plural
 from . import pause
+from .doctor import profile_option
 
 _IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused", "installs")
 
@@ -21,9 +22,10 @@ _IN_HEADING = ("name", "version", "installed", "installed_at", "commit", "paused
 def status(integration: Integration) -> click.Command:
     @click.command("status")
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-    def command(as_json: bool) -> None:
+    @profile_option
+    def command(as_json: bool, profile: str | None) -> None:
         """Show what is installed, whether Codex will run it, and what it did last week."""
-        report = Inspection(integration, find_project()).report()
+        report = Inspection(integration, find_project(), profile).report()
         report = {"last_week": _last_week(integration), **report}
         if as_json:
             click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
@@ -57,13 +59,16 @@ def _install_lines(install: Mapping[str, Any]) -> Iterator[str]:
     yield f"{install['path']} ({', '.join(traits) or 'no receipt on this machine'})"
     labels = [":".join(filter(None, [hook["event"], hook["name"]])) for hook in install["hooks"]]
     width = max(map(len, labels), default=0)
+    previous = ""
     for label, hook in zip(labels, install["hooks"], strict=True):
         outlook, colour = {
             True: ("will run", "green"),
             False: ("will not run", "red"),
             None: ("unknown", "yellow"),
         }[hook["will_run"]]
-        verdict = ": ".join(filter(None, [style(outlook, fg=colour), hook["reason"]]))
+        reason = "as above" if previous and hook["reason"] == previous else hook["reason"]
+        previous = hook["reason"]
+        verdict = ": ".join(filter(None, [style(outlook, fg=colour), reason]))
         yield f"  {label:{width}}  {hook['transport'] or '':8}  {verdict}"
 
 

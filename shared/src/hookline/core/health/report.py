@@ -1,55 +1,68 @@
 """Everything that `status` shows. Its keys are the JSON output, so they are only ever added to."""
 
-import json
+import functools
 import os
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import entries, log
+from .. import log
 from ..errors import HooklineError
 from ..extension import extension_of
-from ..install.programs import MODERN, Codex, find_programs
+from ..install import programs
+from ..install.programs import BLOCKS_ON_FAILURE, OLDEST, WAITS_FOR_SERVER, Codex, dotted
 from ..install.scope import Scope
 from ..install.uninstaller import folders_of
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import Project
 from ..receipt import Receipt
-from . import hooks
-from .hooks import ScopeState
+from ..redaction import redact
+from ..text import one_line
+from . import duplicates, installs, session
+from .installs import Install, Verdict
+from .session import Profile, Session
 
 
 class Inspection:
-    """The state of an integration's installs, seen from one project."""
+    """The state of an integration's installs, seen from a session in the current folder.
 
-    def __init__(self, integration: Integration, project: Project) -> None:
+    With `elsewhere`, those that such a session does not load are inspected too. Without it, they
+    are only if there are no others.
+    """
+
+    def __init__(
+        self,
+        integration: Integration,
+        project: Project,
+        profile: str | None = None,
+        *,
+        elsewhere: bool = True,
+    ) -> None:
         self.integration = integration
         self.project = project
+        self.profile = None if profile is None else Profile.named(profile)
         self.extension = extension_of(integration)
         self.receipt = Receipt(integration.name)
         known = self.receipt.stored.get("programs", {})
-        self.programs = find_programs(integration, known, self.extension.codex_program())
+        self.programs = programs.find_programs(integration, known, self.extension.codex_program())
         self.codex = Codex(self.programs)
         self.codex_version = self.codex.version()
-        self.here = _loaded_scopes(integration, project)
-        scopes = {scope.key: scope for scope in [*self.here, *Scope.recorded(integration)]}
-        states = (hooks.inspect(integration, scope, self.codex) for scope in scopes.values())
-        self.states = [state for state in states if state.record or state.entries or state.server]
-
-    def limit_to_project(self) -> bool:
-        """Drop the installs that a session here does not load, unless that leaves none."""
-        keys = {scope.key for scope in self.here}
-        loaded = [state for state in self.states if state.scope.key in keys]
-        self.states = loaded or self.states
-        return bool(loaded)
+        self._sessions: dict[tuple[Path, Profile | None], Session | Verdict] = {}
+        self._scopes_here = _loaded_scopes(integration, project)
+        self.here = self._inspect(self._scopes_here, self.profile)
+        others = [scope for scope in Scope.recorded(integration) if not self._is_here(scope)]
+        self.installs = list(self.here)
+        if elsewhere or not self.here:
+            self.installs += self._inspect(others, self.profile)
 
     def duplicates(self) -> list[str]:
-        return _duplicates(self.integration, self.here, self.extension.conflicts)
+        return duplicates.find(self.integration, self._scopes_here, self.extension.conflicts)
 
     def problems(self) -> list[str]:
         """Errors outside the hooks' own verdicts, each with its fix."""
-        found = [problem for state in self.states for problem in state.problems]
+        found = [problem for install in self.installs for problem in install.problems]
         if self.integration.settings:
             found += self.integration.settings.load().problems
         found += filter(None, [Pauses(self.integration.name, recover=True).problem])
@@ -58,27 +71,17 @@ class Inspection:
                 f"{self.receipt.problem}; run `{self.integration.command} install` in each place."
             )
         version = self.receipt.stored.get("version")
-        if self.states and version and version != self.integration.version:
+        if self.installs and version and version != self.integration.version:
             found.append(
                 f"Codex's files are from version {version}; "
                 f"run `{self.integration.command} install` to bring them up to date."
             )
-        return found
+        return list(dict.fromkeys(found))
 
     def limits(self) -> list[str]:
         """What works less well than the user may think."""
-        found = []
-        old = self.codex_version is not None and self.codex_version < MODERN
-        for state in self.states:
-            if old and state.record.get("strict"):
-                found.append(
-                    "--strict cannot fail closed on a crash or timeout before Codex 0.177."
-                )
-            if old and any(entry.handler["type"] == "mcp_tool" for entry in state.entries):
-                found.append("Before 0.177, Codex skips an mcp_tool hook while its server starts.")
-            if "skills" in state.record.get("parts", ()):
-                found += _hidden_guidance(state.scope)
-        return list(dict.fromkeys(found))
+        found = [limit for install in self.installs for limit in install.limits]
+        return list(dict.fromkeys([*self._version_limits(), *found, *self._profile_limits()]))
 
     def report(self) -> dict[str, Any]:
         name, stored = self.integration.name, self.receipt.stored
@@ -92,14 +95,15 @@ class Inspection:
         return {
             "name": name,
             "version": self.integration.version,
-            "installed": bool(self.states),
+            "installed": bool(self.installs),
             "installed_at": stored.get("installed_at"),
             "commit": stored.get("commit"),
-            "codex": self.codex_version and ".".join(map(str, self.codex_version)),
+            "codex": self.codex_version and dotted(self.codex_version),
+            "profile": self.profile and self.profile.name,
             "programs": {p: self.programs.get(p) for p in ("codex", *self.integration.programs)},
             "paused": pauses.covers(self.project),
             "pauses": pauses.in_force(),
-            "installs": [_install(state) for state in self.states],
+            "installs": [_describe(install) for install in self.installs],
             "backend": "local",
             "backlog": 0,
             **own,
@@ -109,6 +113,77 @@ class Inspection:
             "limits": self.limits(),
             "errors": log.recent(name, 5),
         }
+
+    def _is_here(self, scope: Scope) -> bool:
+        return any(scope.key == loaded.key for loaded in self._scopes_here)
+
+    def _inspect(self, scopes: list[Scope], profile: Profile | None) -> list[Install]:
+        ask = functools.partial(self._ask, profile=profile)
+        found = (installs.inspect(self.extension, scope, ask) for scope in scopes)
+        return [install for install in found if install.exists]
+
+    def _ask(self, scope: Scope, profile: Profile | None) -> Session | Verdict:
+        if not self.codex.path:
+            return Verdict(None, "Codex was not found; install it, then approve with /hooks", True)
+        if problem := programs.too_old(self.codex_version):
+            return Verdict(None, problem)
+        if not scope.repo and scope.key != Scope.home().key:
+            return Verdict(None, f"set CODEX_HOME={scope.codex_dir} to ask Codex", pending=True)
+        if not Scope.home().codex_dir.is_dir():
+            return Verdict(
+                False, "Codex has never run here; start it and approve with /hooks", True
+            )
+        # The config of the session's project can switch off what is installed in the home.
+        folder = Path.cwd() if self._is_here(scope) else scope.repo or scope.codex_dir
+        if (folder, profile) not in self._sessions:
+            answer: Session | Verdict
+            try:
+                answer = session.ask(self.codex, folder, self.integration.name, profile)
+            except HooklineError as error:
+                cause = one_line(redact(str(error))).rstrip(".")
+                answer = Verdict(
+                    None, f"Codex could not be asked ({cause}); see that it starts here"
+                )
+            self._sessions[folder, profile] = answer
+        return self._sessions[folder, profile]
+
+    def _version_limits(self) -> Iterator[str]:
+        if (version := self.codex_version) is None:
+            if self.codex.path:
+                yield f"Codex does not say its version, which must be {dotted(OLDEST)} or newer."
+            return
+        for install in self.installs:
+            if version < BLOCKS_ON_FAILURE and install.record.get("strict"):
+                yield (
+                    "Despite --strict, this Codex lets a call run when a hook crashes or times "
+                    f"out. Codex {dotted(BLOCKS_ON_FAILURE)} blocks it."
+                )
+            is_served = any(entry.handler["type"] == "mcp_tool" for entry in install.entries)
+            if version < WAITS_FOR_SERVER and is_served:
+                yield (
+                    "This Codex skips an mcp_tool hook while its server starts. "
+                    f"Codex {dotted(WAITS_FOR_SERVER)} waits for it."
+                )
+
+    def _profile_limits(self) -> Iterator[str]:
+        """What each profile takes away from a session here."""
+        if self.profile:
+            return
+        known = {fault for install in self.here for fault in install.faults()}
+        for profile in filter(self._may_matter, Profile.all()):
+            under = self._inspect([install.scope for install in self.here], profile)
+            if new := [fault for each in under for fault in each.faults() if fault not in known]:
+                flag = f"--profile {shlex.quote(profile.name)}"
+                yield (
+                    f"With `codex {flag}`: {new[0].rstrip('.')}. "
+                    f"`{self.integration.command} doctor {flag}` has the details."
+                )
+
+    def _may_matter(self, profile: Profile) -> bool:
+        try:
+            return bool(profile.settings(self.integration.name))
+        except HooklineError:
+            return False  # Codex does not start with it, and says why.
 
 
 def _loaded_scopes(integration: Integration, project: Project) -> list[Scope]:
@@ -125,26 +200,15 @@ def _loaded_scopes(integration: Integration, project: Project) -> list[Scope]:
     return list(scopes.values())
 
 
-def _hidden_guidance(scope: Scope) -> Iterator[str]:
-    """Of a folder's instruction files, Codex reads only the first that it finds."""
-    ours = scope.guidance_file
-    if (override := ours.with_name("AGENTS.override.md")).exists():
-        yield f"Codex reads {override} in place of the AGENTS.md beside it."
-    elif scope.repo and ours.exists():
-        for name in hooks.home_config().get("project_doc_fallback_filenames", []):
-            if (hidden := scope.repo / name).is_file() and not hidden.samefile(ours):
-                yield f"Codex reads {ours} in place of {name}; refer to that from it."
-
-
-def _install(state: ScopeState) -> dict[str, Any]:
-    transports = {entry.key: entry.handler["type"] for entry in state.entries}
+def _describe(install: Install) -> dict[str, Any]:
+    transports = {entry.key: entry.handler["type"] for entry in install.entries}
     return {
-        "scope": "repo" if state.scope.repo else "home",
-        "path": str(state.scope.codex_dir),
-        "parts": state.record.get("parts", []),
-        "portable": bool(state.record.get("portable")),
-        "strict": bool(state.record.get("strict")),
-        "server": state.server is not None and state.server.get("enabled") is not False,
+        "scope": "repo" if install.scope.repo else "home",
+        "path": str(install.scope.codex_dir),
+        "parts": install.record.get("parts", []),
+        "portable": bool(install.record.get("portable")),
+        "strict": bool(install.record.get("strict")),
+        "server": install.server is not None and not install.server_problem,
         "hooks": [
             {
                 "event": key.partition(":")[0],
@@ -153,7 +217,7 @@ def _install(state: ScopeState) -> dict[str, Any]:
                 "will_run": verdict.will_run,
                 "reason": verdict.reason,
             }
-            for key, verdict in state.verdicts.items()
+            for key, verdict in install.verdicts.items()
         ],
     }
 
@@ -167,71 +231,3 @@ def _size(folder: Path) -> int:
             except FileNotFoundError:
                 continue  # A running session has just removed it.
     return total
-
-
-def _duplicates(
-    integration: Integration, scopes: Sequence[Scope], conflicts: Sequence[str]
-) -> list[str]:
-    """Second registrations, and those of the system that the integration replaces.
-
-    `scopes` are those that one session loads together.
-    """
-    found: list[str] = []
-    places: dict[str, list[str]] = {}
-    for scope in scopes:
-        try:
-            config = hooks.read_config(scope)
-            handlers = list(_handlers(scope, config))
-        except HooklineError:
-            continue  # The scope's own report names the broken file.
-        for path, entry in handlers:
-            if entries.is_ours(entry.handler, integration):
-                places.setdefault(entry.key, []).append(str(path))
-            elif _mentions(entry.handler, conflicts):
-                found.append(f"{path} also has a hook of the original system; remove it.")
-        found += _conflicting_entries(integration, scope, config, conflicts)
-    for paths in places.values():
-        if len(paths) > 1:
-            found.append(f"The hooks are registered twice, in {' and '.join(paths)}; remove one.")
-    return list(dict.fromkeys([*found, *_duplicate_skills(integration, scopes)]))
-
-
-def _handlers(scope: Scope, config: dict[str, Any]) -> Iterator[tuple[Path, entries.Entry]]:
-    for entry in hooks.read_hooks(scope):
-        yield scope.hooks_file, entry
-    try:
-        inline = entries.parse(json.dumps({"hooks": config.get("hooks", {})}, default=str))
-    except ValueError:
-        return
-    for entry in entries.list_entries(inline):
-        yield scope.config_file, entry
-
-
-def _conflicting_entries(
-    integration: Integration, scope: Scope, config: dict[str, Any], conflicts: Sequence[str]
-) -> Iterator[str]:
-    for section in ("mcp_servers", "plugins"):
-        for name, table in config.get(section, {}).items():
-            if name.partition("@")[0] == integration.name or not isinstance(table, dict):
-                continue
-            words = [name, table.get("command"), table.get("args")]
-            if table.get("enabled") is not False and _mentions(words, conflicts):
-                yield f"{scope.config_file} also has the original system as {section}.{name}."
-
-
-def _mentions(value: object, conflicts: Sequence[str]) -> bool:
-    text = json.dumps(value, default=str).replace("\\\\", "/")
-    return any(marker in text for marker in conflicts)
-
-
-def _duplicate_skills(integration: Integration, scopes: Sequence[Scope]) -> Iterator[str]:
-    """Codex loads a `$skill` from neither place when two have it."""
-    folders = [Path.home() / ".agents/skills"]
-    for scope in scopes:
-        folders.append(scope.codex_dir / "skills")
-        folders += [scope.repo / ".agents/skills"] if scope.repo else []
-    for skill in sorted(Path(integration.folder).glob("assets/skills/*")):
-        copies = {(folder / skill.name).resolve() for folder in folders}
-        holders = sorted(str(copy.parent) for copy in copies if (copy / "SKILL.md").exists())
-        if len(holders) > 1:
-            yield f"Codex loads no skill that is in both {' and '.join(holders)}; remove one copy."

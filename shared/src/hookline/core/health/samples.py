@@ -18,7 +18,7 @@ from ..install import launcher
 from ..integration import HOOK_TOOL
 from ..mcp.server import PROTOCOL_VERSIONS
 from ..processes import ProgramError
-from .hooks import ScopeState
+from .installs import Install
 
 _TIMEOUT = 20
 _THREAD = "00000000-0000-7000-8000-000000000000"
@@ -32,35 +32,30 @@ _PLAIN_FIELDS = {
 }
 
 
-def run(extension: Extension, state: ScopeState) -> Iterator[Check]:
+def run(extension: Extension, install: Install) -> Iterator[Check]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        runner = _SampleRun(extension, state, Path(folder).resolve())
+        runner = _SampleRun(extension, install, Path(folder).resolve())
         with contextlib.ExitStack() as stack:
-            if runner.has_our_server:
+            if install.serves_itself:  # Another program would use its real data.
                 yield runner.handshake(stack)
             yield from runner.send_samples()
 
 
 class _SampleRun:
-    def __init__(self, extension: Extension, state: ScopeState, folder: Path) -> None:
+    def __init__(self, extension: Extension, install: Install, folder: Path) -> None:
         self.integration = extension.integration
-        self.state = state
+        self.install = install
         self.project = folder / "project"
         self.project.mkdir()
         self.log = folder / "hookline/data" / self.integration.name / "errors.jsonl"
         self.env = _scratch_environment(folder, launcher.path(self.integration).parent)
-        self.reinstall = f"Run `{state.scope.command(self.integration, 'install')}`."
+        self.reinstall = f"Run `{install.command}`."
         git.ask(self.project, "init", "-qb", "main", "--template=")  # Without git, a plain folder.
         self.samples = extension.samples(self.project, self.env)
         self.client: rpc.Client | None = None
 
-    @property
-    def has_our_server(self) -> bool:
-        """Another program under our name is not started: it would use its real data."""
-        return self.state.server is not None and self.state.server.get("args", [])[-1:] == ["serve"]
-
     def handshake(self, stack: contextlib.ExitStack) -> Check:
-        server = self.state.server or {}
+        server = self.install.server or {}
         command = [server["command"], *server["args"]]
         hello = {"protocolVersion": PROTOCOL_VERSIONS[0], "capabilities": {}}
         try:
@@ -76,10 +71,17 @@ class _SampleRun:
         return Check(f"The MCP server answers, with the tools: {', '.join(names) or 'none'}")
 
     def send_samples(self) -> Iterator[Check]:
-        entries = {entry.key: entry for entry in self.state.entries}
+        entries = {entry.key: entry for entry in self.install.entries}
         covered = {sample.event for sample in self.samples}
-        plain = [Sample(key, "a plain event") for key in entries if key not in covered]
-        for number, sample in enumerate([*plain, *self.samples]):
+        plain = {
+            key: self._send(Sample(key, "a sample event"), entry, number)
+            for number, (key, entry) in enumerate(entries.items())
+            if key not in covered
+        }
+        yield from (check for check in plain.values() if check.fix)
+        if passed := [key for key, check in plain.items() if not check.fix]:
+            yield Check(f"A sample event goes through {', '.join(passed)}")
+        for number, sample in enumerate(self.samples, start=len(entries)):
             if sample.event in entries:
                 yield self._send(sample, entries[sample.event], number)
 
@@ -154,8 +156,10 @@ def _filled(template: object, payload: Mapping[str, Any]) -> object:
 
 def _explain(output: Mapping[str, Any]) -> str:
     specific = output.get("hookSpecificOutput", {})
+    if reason := specific.get("permissionDecisionReason"):
+        # The rule, the harm and the safe way. The rest has a code that only the scratch home knows.
+        return "Denied: " + "\n".join(reason.splitlines()[:3])
     parts = {
-        "Denied": specific.get("permissionDecisionReason"),
         "The model is told": specific.get("additionalContext"),
         "The turn continues with": output.get("reason"),
         "You are shown": output.get("systemMessage"),

@@ -1,11 +1,11 @@
 """Finding the programs that an integration runs, and asking Codex."""
 
+import contextlib
 import os
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from .. import processes, rpc
 from ..errors import HooklineError
@@ -20,7 +20,6 @@ OLDEST = (0, 163, 0)
 WAITS_FOR_SERVER = (0, 169)
 # Before this, Codex ignores `onFailure`, so a call runs when its hook crashes or times out.
 BLOCKS_ON_FAILURE = (0, 173)
-MODERN = (0, 177)
 
 _TIMEOUT = 20
 # Our questions need nothing from the network.
@@ -75,23 +74,24 @@ class Codex:
             raise HooklineError(f"{problem} Nothing was changed.")
         return version
 
-    def run(self, *arguments: str) -> None:
+    def run(self, *arguments: str, cwd: Path | None = None) -> str:
         command = [self.path or "codex", *arguments, *_overrides(_OFFLINE)]
-        result = processes.run(command, timeout=_TIMEOUT, env=self._env)
+        result = processes.run(command, timeout=_TIMEOUT, cwd=cwd, env=self._env)
         if result.returncode != 0:
             complaint = (result.stderr or result.stdout).partition("Stack backtrace:")[0]
             lines = complaint.strip().splitlines()
             raise ProgramError(lines[-1] if lines else f"exit status {result.returncode}")
+        return result.stdout
 
-    def list_hooks(self, folder: Path) -> dict[str, Any]:
-        """The `hooks`, with their trust, and the `warnings` of a session in `folder`."""
-        settings = _overrides([*_OFFLINE, "features.plugins=false"])
-        command = [self.path or "codex", "app-server", *settings]
+    @contextlib.contextmanager
+    def app_server(self, folder: Path, settings: Sequence[str]) -> Iterator[rpc.Client]:
+        """`settings` are as Codex's `-c` takes them."""
+        flags = _overrides([*settings, *_OFFLINE, "features.plugins=false"])
+        command = [self.path or "codex", "app-server", *flags]
         with rpc.connect(command, cwd=folder, env=self._env, timeout=_TIMEOUT) as client:
             client.request("initialize", {"clientInfo": {"name": "hookline", "version": "1"}})
             client.notify("initialized")
-            listings = client.request("hooks/list", {"cwds": [str(folder)]})["data"]
-        return dict(listings[0])
+            yield client
 
 
 def too_old(version: tuple[int, ...] | None) -> str | None:
