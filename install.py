@@ -14,6 +14,7 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("Hookline needs Python 3.11 or newer: run install.py with a newer python3.")
 
+import argparse
 import contextlib
 import os
 import shutil
@@ -84,11 +85,11 @@ class Environment:
         if not (self._has_pip() and self.commands[0].exists()):
             self.build()
 
-    def run(self, *arguments: str) -> None:
+    def run(self, *arguments: str, cwd: str | None = None) -> None:
         """Run the integration's own command, which explains its own failures."""
         variables = {**os.environ, source.CLONE_VARIABLE: str(CLONE)}
         sys.stdout.flush()
-        if code := subprocess.call([self.commands[0], *arguments], env=variables):
+        if code := subprocess.call([self.commands[0], *arguments], env=variables, cwd=cwd):
             sys.exit(code)
 
     def _create(self) -> None:
@@ -195,7 +196,15 @@ def install(name: str, flags: list[str]) -> None:
         environment.build(semantic=semantic)
         link_commands(environment)
     environment.run("install", *flags)
-    environment.run("doctor", "--allow-pending", "--quiet")
+    environment.run("doctor", "--allow-pending", "--quiet", cwd=repo_of(flags))
+
+
+def repo_of(flags: list[str]) -> str | None:
+    """The project that `--repo` names, which is where `doctor` must look."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--repo", type=os.path.expanduser)
+    repo: str | None = parser.parse_known_args(flags)[0].repo
+    return repo
 
 
 def install_all(names: list[str], flags: list[str]) -> None:

@@ -25,8 +25,8 @@ def install_py(codex, clone, offline):
     codex.env |= offline
     codex.env["PATH"] = os.pathsep.join([str(codex.home / ".local" / "bin"), codex.env["PATH"]])
 
-    def install_py(*args, check=True):
-        return codex.command(sys.executable, "-S", clone / "install.py", *args, check=check)
+    def install_py(*args, **options):
+        return codex.command(sys.executable, "-S", clone / "install.py", *args, **options)
 
     return install_py
 
@@ -76,7 +76,8 @@ def test_it_installs_and_removes_all_of_them(codex, install_py):
 
 
 def test_it_passes_flags_on_and_keeps_what_another_scope_needs(codex, install_py):
-    install_py("safety-gate", "--repo", ".", "--hooks")
+    printed = install_py("safety-gate", "--repo", codex.project, "--hooks", cwd=codex.home).stdout
+    assert "loads no install" not in printed
     assert set(files_in(codex.project / ".codex")) == {"hooks.json"}
     codex.command("safety-gate", "install")
     install_py("safety-gate", "--uninstall", "--repo", ".")

@@ -104,7 +104,8 @@ class GraphExtension(Extension):
             title = "Ix as the backend (the samples below use the embedded engine)"
             yield Check(title, fix=ix_commands.fault(project) or "", pending=True)
         else:
-            yield Check("A grammar for each language", describe_missing_grammars(), pending=True)
+            fix = describe_missing_grammars()
+            yield Check("A grammar for each language", fix, pending=True, told_at_install=True)
 
     def samples(self, project: Path, env: dict[str, str]) -> list[Sample]:
         return _doctor_samples(self.integration, project, env)

@@ -120,7 +120,8 @@ def upgrade_notices(integration: Integration, project_root: str) -> Iterator[str
         record = Receipt(integration.name).records.get(os.path.realpath(folder), {})
         if unregistered(integration, record):
             scope = f" --repo {shlex.quote(record['repo'])}" if record["repo"] else ""
-            yield f"this version has new hooks; `{integration.command} install{scope}` adds them."
+            command = f"{integration.command} install --hooks{scope}"
+            yield f"this version has new hooks; `{command}` adds them."
 
 
 def unregistered(integration: Integration, record: Mapping[str, Any]) -> list[str]:
