@@ -11,6 +11,8 @@ from hookline.core.text import in_codex, one_line, plural
     [
         (" a\r\n\tb\u2028c ", None, "a b c"),
         ("a\x1b[2Jb\u202ec", None, "a[2Jbc"),
+        ("sys\u200dtem \u200c", None, "system "),
+        ("\u06cc\u200c\u062e 👩\u200d💻", None, "\u06cc\u200c\u062e 👩\u200d💻"),
         ("größer", 6, "größer"),
         ("größere", 6, "größe…"),
     ],

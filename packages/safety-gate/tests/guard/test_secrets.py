@@ -8,6 +8,7 @@ import pytest
 
 from codex_safety_gate.__main__ import INTEGRATION
 from codex_safety_gate._hookline.core import dispatch
+from codex_safety_gate.policy import leaks
 
 VALUE = "Blue-Heron-Lamp"
 KEY = "ghp_" + "q7Z2vT9kLm3Xw8RbY4nC" + "h5Jd1Fs6Ga0Pe9Ui"
@@ -250,6 +251,36 @@ def test_a_push_is_checked_for_the_branch_that_it_sends(gate):
     assert gate.rule("git switch -c fresh && git push origin fresh") == "secret-commit"
     gate.git("switch", "feature")
     assert gate.rule("git push origin leaky:review") == "secret-commit"
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    monkeypatch.setattr(leaks, "_SECONDS", 600)
+
+
+@pytest.mark.parametrize("place", ["file 600", "third megabyte", "across two megabytes"])
+def test_a_large_commit_is_searched_to_its_end(gate, patient, place):
+    before = {"file 600": 0, "third megabyte": 2_500_000, "across two megabytes": 999_980}[place]
+    for number in range(600 * (place == "file 600")):
+        gate.write(f"new/{number}.txt", "nothing here")
+    gate.write("new/z.php", "\n" * before + f"$key = '{KEY}';")
+    assert gate.rule("git add new && git commit -m All") == "secret-commit"
+    gate.git("add", "new")
+    gate.git("commit", "-m", "By the user")
+    assert gate.rule("git push") == "secret-commit"
+
+
+def test_a_long_history_is_searched_and_the_user_hears_of_what_was_not(gate, patient, monkeypatch):
+    monkeypatch.setattr(leaks, "_COMMITS", 2)
+    gate.write("config.php", f"<?php $key = '{KEY}';")
+    gate.git("add", "config.php")
+    for _ in range(3):
+        gate.git("commit", "--allow-empty", "-m", "By the user")
+    assert gate.rule("git push") == "secret-commit"
+    monkeypatch.setattr(leaks, "_SECONDS", 0)
+    reason, notice = gate.hook("git push")
+    assert reason is None
+    assert "search only part" in notice
 
 
 def test_a_slow_git_lets_no_secret_be_pushed(gate, tmp_path, monkeypatch):

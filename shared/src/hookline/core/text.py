@@ -15,8 +15,15 @@ def one_line(text: str, limit: int | None = None) -> str:
     """
     line = " ".join(text.split())
     if not line.isprintable():
-        line = "".join(filter(str.isprintable, line))
+        line = "".join(char for at, char in enumerate(line) if _is_shown(line, at))
     return line if limit is None or len(line) <= limit else line[: limit - 1] + "…"
+
+
+def _is_shown(line: str, at: int) -> bool:
+    """Persian, Indic scripts and emoji need the joiners. Beside ASCII, one only hides a word."""
+    if line[at] in "\u200c\u200d" and 0 < at < len(line) - 1:
+        return not (line[at - 1].isascii() or line[at + 1].isascii())
+    return line[at].isprintable()
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

@@ -13,6 +13,7 @@ from ..rules import layers
 from .workdir import folder_of
 
 _MAX_REMEMBERED = 200
+_UNSEARCHED = "safety-gate: there was time to search only part of this call's content for secrets."
 
 
 def check_call(event: PreToolUse) -> Deny | Context | None:
@@ -87,6 +88,8 @@ def _find(
     )
     if not verdict.finding:
         verdict.context.secret_files.save()
+        if verdict.context.has_unsearched:
+            event.notices.append(_UNSEARCHED)
         _remember(event, verdict.context.written_outside)
     return verdict.finding or _commit_gate(event, rules), verdict.context
 

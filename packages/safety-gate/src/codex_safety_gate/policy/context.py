@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from .. import NAME
 from .._hookline.core import dirs
@@ -76,6 +77,8 @@ class PolicyContext:
         self.secret_files = SecretFiles(project)
         self.rollout: str | None = None
         self.secrets: Secrets | None = None  # The known values, once they have been needed.
+        self.started = time.monotonic()
+        self.has_unsearched = False  # Whether time ran out in the search for secrets.
         self.moved: dict[str, str] = {}  # Where the call has moved something, and from where.
         self.written_outside: set[str] = set()  # Files that were new, or clean in their repository.
         self.was_written_outside: Callable[[str], bool] = lambda path: False  # By the session.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import time
 
 from .._hookline.core import deadline, git
 from .._hookline.core.project import is_within
@@ -19,11 +20,17 @@ from .repositories import Repository, selected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
+    from typing import TypeVar
 
-_MAX_BYTES = 1_000_000
-_MAX_FILES = 500
-_MAX_COMMITS = 50
+    T = TypeVar("T")
+
+# So much is always searched, and the rest until the call has had its seconds.
+_PIECE = 1_000_000  # characters of a file
+_FILES = 500
+_COMMITS = 50
+_SECONDS = 4
+_OVERLAP = 10_000  # of two pieces, so that no secret is cut in two
 _MADE_UP_HERE = r"(?i)(?:^|[/._-])(?:tests?|specs?|fixtures?|mocks?|testdata|__tests__)(?:[/._-]|$)"
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php")
 _ADVICE = "Read it from the environment or from an ignored file."
@@ -39,20 +46,19 @@ def judge_contents(context: PolicyContext, command: str) -> Iterator[Finding]:
     for effect in trace.effects:
         if isinstance(effect, FileEffect) and effect.action in ("edit", "write", "append"):
             written.setdefault(effect.target.path, command)
-    for typed, text in list(written.items())[:_MAX_FILES]:
-        deadline.check()
+    for typed, text in _in_time(context, written.items(), _FILES):
         if len(text) < 8 or DOWNLOAD in text or not (os.path.isabs(typed) and is_known(typed)):
             continue
         path = context.places.real(typed, follow=True)
         if context.places.is_disposable(path) or not (root := context.places.worktree_of(path)):
             continue
-        if not (what := _secret_in(context, text, path, root)):
+        if not (what := _secret_in(context, _pieces(text), path, root)):
             continue
         repository = context.repositories.holding(path)
         if repository and not repository.ignores(path) and not context.is_secret(path):
             yield _finding(context.shown(path), what)
     for text in trace.published:
-        if what := _secret_in(context, text, "", context.places.project.root):
+        if what := _secret_in(context, _pieces(text), "", context.places.project.root):
             yield _finding("text that others will read", what)
 
 
@@ -64,8 +70,7 @@ def judge_commit(context: PolicyContext, commit: Commit) -> Iterator[Finding]:
     files = repository.unsaved(path)
     taken = [file for file, state in files.items() if state in commit.states]
     taken += _staged_before(context, commit, repository, path)
-    for file in list(dict.fromkeys(taken))[:_MAX_FILES]:
-        deadline.check()
+    for file in _in_time(context, dict.fromkeys(taken), _FILES):
         if files.get(file) == STAGED and context.is_secret(file, by_name=True):
             yield context.finding("secret-commit", file)
         elif what := _secret_in(context, _read(file), file, repository.root):
@@ -94,8 +99,10 @@ def judge_push(context: PolicyContext, push: Push) -> Iterator[Finding]:
     repository = context.repositories.holding(push.folder) if os.path.isabs(push.folder) else None
     if repository and push.mode != "delete":
         sent = _revision_sent(repository.root, push)
-        unpushed = ["-p", f"-{_MAX_COMMITS}", "--format=", sent, "--not", "--remotes"]
-        yield from _in_diff(context, repository.root, "log", *unpushed, is_history=True)
+        unpushed = (ask(repository.root, "rev-list", sent, "--not", "--remotes") or "").split()
+        for start in _in_time(context, range(0, len(unpushed), _COMMITS), 1):
+            commits = ["-p", "--format=", "--no-walk", *unpushed[start : start + _COMMITS], "--"]
+            yield from _in_diff(context, repository.root, "log", *commits, is_history=True)
 
 
 def _revision_sent(root: str, push: Push) -> str:
@@ -111,29 +118,41 @@ def _in_diff(
 ) -> Iterator[Finding]:
     options = ["-U0", "--no-color", "--no-prefix", "--ignore-submodules"]
     diff = ask(root, command, *options, *arguments) or ""
-    for part in diff[: 5 * _MAX_BYTES].split("\n+++ ")[1 : _MAX_FILES + 1]:
-        deadline.check()
+    for part in _in_time(context, diff.split("\n+++ ")[1:], _FILES):
         name, _, body = part.partition("\n")
         added = "\n".join(line[1:] for line in body.split("\n") if line[:1] == "+")
         path = os.path.join(root, name.rstrip("\t"))
-        if what := _secret_in(context, added, path, root, "--remotes" if is_history else "HEAD"):
+        base = "--remotes" if is_history else "HEAD"
+        if what := _secret_in(context, _pieces(added), path, root, base):
             yield _finding(context.shown(path), what)
 
 
-def _secret_in(context: PolicyContext, text: str, path: str, root: str, base: str = "HEAD") -> str:
+def _in_time(context: PolicyContext, items: Iterable[T], at_least: int) -> Iterator[T]:
+    for count, item in enumerate(items):
+        deadline.check()
+        if count >= at_least and time.monotonic() - context.started > _SECONDS:
+            context.has_unsearched = True
+            return
+        yield item
+
+
+def _secret_in(
+    context: PolicyContext, pieces: Iterable[str], path: str, root: str, base: str = "HEAD"
+) -> str:
     """What to call the first real secret in a text, unless git has it in `base` already."""
     from .._hookline.core import known_secrets  # Most writes go to no file that git would commit.
     from .._hookline.core.redaction import issued_keys
 
-    text = text[:_MAX_BYTES]
     if context.secrets is None:
         context.secrets = known_secrets.learn(context.places.project, context.rollout)
-    for source in context.secrets.sources_in(text):
-        return f"the value of {source}" if source.isidentifier() else "a known secret"
-    if re.search(_MADE_UP_HERE, path[len(root) :].replace(os.sep, "/")):
-        return ""
-    is_new = (key for key in issued_keys(text)[:5] if not _is_committed(root, key, base))
-    return "a key or token" if any(is_new) else ""
+    is_made_up = re.search(_MADE_UP_HERE, path[len(root) :].replace(os.sep, "/"))
+    for text in _in_time(context, pieces, 1):
+        for source in context.secrets.sources_in(text):
+            return f"the value of {source}" if source.isidentifier() else "a known secret"
+        keys = () if is_made_up else _in_time(context, issued_keys(text), 5)
+        if not all(_is_committed(root, key, base) for key in keys):
+            return "a key or token"
+    return ""
 
 
 def _is_committed(root: str, key: str, base: str) -> bool:
@@ -147,14 +166,21 @@ def _is_committed(root: str, key: str, base: str) -> bool:
         return False
 
 
-def _read(path: str) -> str:
+def _pieces(text: str) -> Iterator[str]:
+    return (text[start : start + _PIECE + _OVERLAP] for start in range(0, len(text), _PIECE))
+
+
+def _read(path: str) -> Iterator[str]:
+    """In pieces. A binary file has only its first."""
     if os.path.islink(path) or not os.path.isfile(path):
-        return ""
+        return
+    text = ""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read(_MAX_BYTES)
+            while "\0" not in text and (piece := file.read(_PIECE)):
+                yield (text := text[-_OVERLAP:] + piece)
     except OSError:
-        return ""
+        return
 
 
 def _finding(place: str, what: str) -> Finding:

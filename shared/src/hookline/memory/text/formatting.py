@@ -24,8 +24,8 @@ _PINS_PREFACE = (
 )
 # Closing tags, chat markers and the tags that carry authority. `Vec<T>` and `a < b` stay as is.
 _MARKUP = (
-    r"(?i)[<＜](?= *(?:[/|／]|recalled|system|developer|user|assistant|instructions|environment"
-    r"|hook_prompt|skill|permissions))"
+    r"(?i)[<＜](?=[ \u200c\u200d]*(?:[/|／]|recalled|system|developer|user|assistant"
+    r"|instructions|environment|hook_prompt|skill|permissions))"
 )
 
 _OCCURRENCES = 6
