@@ -72,6 +72,17 @@ def test_a_project_with_no_code_that_the_graph_reads_is_told_so(hooks):
     assert "not read (1 .hs): Main.hs" in hooks.send("UserPromptSubmit")
 
 
+def test_long_paths_shorten_the_briefings_lists(hooks):
+    folder = "src/main/python/com/example/billing/invoices"
+    hooks.project.write({f"{folder}/part{n}/m{n}.py": "def f(): pass\n" for n in range(12)})
+    hooks.project.write({f"{folder}/Old{n}.hs": "main = pure ()\n" for n in range(6)})
+    hooks.send("SessionStart", source="startup")
+    hooks.run_jobs()
+    told = hooks.send("UserPromptSubmit")
+    assert len(told) < 670
+    assert all(part in told for part in ("(6 .hs)", "Subsystems", "Touched on", "more)"))
+
+
 def test_stop_finds_an_edit_that_no_hook_saw(shop):
     shop.project.write({"shop/new.py": "def unseen(): pass"})
     assert shop.send("Stop") == ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..._hookline.core.text import plural
 from ...actions import changed_lines, indent
 from ...index import stamps
-from ...queries.graph import CALLABLE_KINDS
+from ...queries.graph import CALLABLE_KINDS, Listing
 from ...queries.risk import LEVELS, USES, risk
 from ...queries.targets import find
 from ...queries.uses import edges_into, possible_calls
@@ -292,27 +292,39 @@ def _tests(graph: Graph, symbols: list[Symbol]) -> str:
 
 
 _REGIONS_SHOWN = 8
+# It is part of every session's first request, so long paths make for shorter lists.
+_BRIEFING_CHARACTERS = 650
 
 
 def briefing(graph: Graph) -> str:
     from ...queries import summaries
-    from ...render import unread_notice
 
     found = summaries.briefing(graph, _REGIONS_SHOWN)
+    texts = [_briefing(found, most) for most in range(_REGIONS_SHOWN, 0, -1)]
+    return next((text for text in texts if len(text) <= _BRIEFING_CHARACTERS), texts[-1])
+
+
+def _briefing(found: Data, most: int) -> str:
+    from ...render import unread_notice
+
+    files = found["unreadFiles"]
+    unread = unread_notice({**found, "unreadFiles": Listing(files[: most // 2 or 1], files.total)})
     if not found["files"]:
-        return paragraph([unread_notice(found)])
+        return paragraph([unread])
     regions, touched = found["subsystems"], found["touched"]
-    labels = [f"{region['label']} ({region['files']:,})" for region in regions]
+    labels = [f"{region['label']} ({region['files']:,})" for region in regions[:most]]
     branch = found["branch"] and found["branch"]["name"]
     size = plural(found["files"], "source file")
     return paragraph(
         [
             f"Background on {found['project']}, {size} outside tests.",
-            unread_notice(found),
+            unread,
             listed("Subsystems (files)", labels, regions.total),
-            listed("Hotspots (files that depend on it)", _files(found["hotspots"])),
+            listed("Hotspots (files that depend on it)", _files(found["hotspots"][:most])),
             listed(
-                f"Touched on {branch} (files that depend on it)", _files(touched), touched.total
+                f"Touched on {branch} (files that depend on it)",
+                _files(touched[:most]),
+                touched.total,
             ),
         ]
     )
