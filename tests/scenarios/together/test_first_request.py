@@ -2,6 +2,7 @@
 
 import email
 import json
+import os
 import re
 import shutil
 from pathlib import Path
@@ -30,8 +31,9 @@ def ways_to_remember(run):
     return [re.search(r"`\w+` of [\w-]+|`\S+ save", line)[0] for line in lines]
 
 
-@pytest.mark.real_codex
-def test_all_five_stay_within_the_budget_and_unlisted_skills_still_load(codex):
+@pytest.mark.hosts(rig.NEWEST)
+def test_all_five_stay_within_the_budget(codex):
+    """The oldest Codex adds 3,700 characters of its own as soon as there is any MCP server."""
     source, leftovers = Path(email.__file__).parent, shutil.ignore_patterns("__pycache__")
     shutil.copytree(source, codex.project / "email", ignore=leftovers)
     codex.commit({})
@@ -47,11 +49,33 @@ def test_all_five_stay_within_the_budget_and_unlisted_skills_still_load(codex):
     for part in ("ix-explorer:", "ix-impact:", "graph_explore", "Hotspots", "memory_recall"):
         assert sent.count(part) == 1, part
     assert ways_to_remember(run) == [BY_BRIDGE]
-    assert not re.search("crosmos-save|ix-help|ix-tutorial", sent)
 
-    loaded = codex.run(prompt="$ix-help $ix-tutorial $crosmos-save").text
+
+@pytest.mark.real_codex
+def test_skills_that_the_model_is_not_offered_load_by_name(codex):
+    for name in ("graph-memory", CROSMOS):
+        codex.install(name, "--skills")
+    run = codex.run(prompt="$ix-help $ix-tutorial $crosmos-save")
+    listed = re.findall(r"(?m)^- ((?:ix|crosmos)-\w+):", run.text)
+    assert "ix-impact" in listed
+    assert not {"ix-help", "ix-tutorial", "crosmos-save"} & {*listed}
     for heading in ("# Choose a skill", "# Teach graph-memory", "# Save a note"):
-        assert heading in loaded
+        assert heading in run.text
+
+
+@pytest.mark.hosts(rig.NEWEST)
+def test_the_save_command_works_as_told_in_the_sandbox_when_it_is_not_on_path(codex):
+    codex.install(CROSMOS)
+    path, codex.sandbox = codex.env["PATH"], "workspace-write"
+    codex.add_config("[sandbox_workspace_write]\nexclude_slash_tmp = true")  # the scratch home
+    codex.env["PATH"] = os.pathsep.join([str(codex.executable.parent), os.defpath])
+
+    def as_told(request):
+        return shell(re.search("run `(.*?)` by itself", request.text)[1].replace("…", "Use pnpm."))
+
+    assert "Noted" in codex.run(as_told).outputs[0]
+    codex.env["PATH"] = path
+    assert "Use pnpm." in codex.command(CROSMOS, "search", "pnpm").stdout
 
 
 @pytest.mark.hosts(rig.STUB)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..core import registered
+from ..core.text import in_codex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +16,11 @@ _BY_TOOL = (
     " standing wish)."
 )
 _BY_COMMAND = (
-    "When asked to remember something, run `{name} save --text '…'` by itself, with no pipe, in"
-    " words that stand alone. It works in the sandbox. Add `--pin` for a standing wish, and"
-    " `--global` too if that is for all projects."
+    "When asked to remember something, run `{command}` by itself, with no pipe, in words that"
+    " stand alone. It works in the sandbox. Add `--pin` for a standing wish, and `--global` too if"
+    " that is for all projects."
 )
+_ARGUMENTS = "save --text '…'"
 
 
 def how_to_save(name: str, yields_to: Sequence[str], event: SessionStart) -> str:
@@ -30,4 +32,12 @@ def how_to_save(name: str, yields_to: Sequence[str], event: SessionStart) -> str
     # Of two registrations only one tells the pins, so the core cannot see their texts as the same.
     if event.occurrence and not event.session_marks.first(f"how to save {event.occurrence}"):
         return ""
-    return (_BY_TOOL if registered.has_server(name, event) else _BY_COMMAND).format(name=name)
+    if registered.has_server(name, event):
+        return _BY_TOOL.format(name=name)
+    return _BY_COMMAND.format(command=_command(name))
+
+
+def _command(name: str) -> str:
+    from ..core.processes import which
+
+    return f"{name} {_ARGUMENTS}" if which(name) else in_codex(name, _ARGUMENTS).removeprefix("!")
