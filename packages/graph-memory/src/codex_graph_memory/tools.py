@@ -136,8 +136,11 @@ def _build(index: Index, max_files: int) -> None:
         raise NotIndexed(complaint.strip().rpartition("\n")[2] or "The index could not be built.")
 
 
-def _tool(name: str, description: str, queries: str, parameters: str) -> Tool:
+def _tool(name: str, description: str, queries: str, parameters: str, target: str = "") -> Tool:
+    """`target` describes that argument where it is not always a symbol or a file."""
     schemas = {key: _PARAMETERS[key] for key in (*parameters.split(), "root", "max_tokens")}
+    if target:
+        schemas["target"] = {"type": "string", "description": target}
     if queries:
         schemas = {"query": {"type": "string", "enum": queries.split()}, **schemas}
     if "question" in schemas:
@@ -161,6 +164,7 @@ TOOLS = [
         "their handlers and tests.",
         "locate text inventory routes",
         "target kind path pick ignore_case limit offset",
+        target=f"locate: {_TARGET} text: the expression. routes: a URL, or none for all.",
     ),
     _tool(
         "graph_describe",
@@ -191,5 +195,6 @@ TOOLS = [
         "orphans. unused: definitions that nothing uses. stats: sizes, and files not read.",
         "briefing subsystems rank smells unused stats",
         "target by kind path pick level scores include_tests limit offset",
+        target="subsystems: a folder or a region's label. The other queries take `path`.",
     ),
 ]

@@ -33,6 +33,7 @@ def tools(profile: Profile) -> list[Tool]:
 
         return run
 
+    kept = "prompts, answers, tool calls" if profile.captures_tools else "prompts, answers"
     return [
         Tool(
             "memory_save",
@@ -54,8 +55,8 @@ def tools(profile: Profile) -> list[Tool]:
         ),
         Tool(
             "memory_recall",
-            "Search this project's earlier prompts, answers, tool calls and notes. With only"
-            " `since`, list the work of that time.",
+            f"Search this project's earlier {kept} and notes. With only `since`, list the work of"
+            " that time.",
             answer("recall"),
             parameters={
                 "query": _QUERY,

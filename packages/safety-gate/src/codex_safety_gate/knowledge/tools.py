@@ -194,7 +194,9 @@ TOOLS = [
                     "read_only_paths",
                 ),
             ),
-            "value": _text("A branch, the start of a command, or a path or glob."),
+            "value": _text(
+                "A branch, the start of a command, SERVER or SERVER/TOOL, a path or glob."
+            ),
             "reason": _text("Shown in the denial."),
             "decision": _text("The id of a decision for the denial to quote."),
         },
