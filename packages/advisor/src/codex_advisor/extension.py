@@ -139,7 +139,8 @@ class AdvisorExtension(Extension):
             return
         yield Check("advisor.json can be read", fix=" ".join(configuration.problems()))
         if not config.reviewers:
-            yield Check("A reviewer is chosen", fix="Run `codex-advisor init`.", pending=True)
+            fix = "Run `codex-advisor init`."
+            yield Check("No reviewer is chosen", fix=fix, pending=True, told_at_install=True)
         for choice in config.reviewers:
             yield from _check_reviewer(choice, config)
 
