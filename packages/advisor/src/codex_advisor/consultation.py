@@ -9,6 +9,7 @@ from collections.abc import Callable
 from . import config as configuration
 from . import stop
 from ._hookline.core import marks
+from ._hookline.core.text import listed
 from .budget import Budget
 from .cache import ADVICE, Cached
 from .config import Config
@@ -115,8 +116,7 @@ def notes_on(advice: Advice, prompt: Prompt) -> list[str]:
             f" (files shortened: {diff.shortened}, omitted: {diff.omitted})."
         )
     if unseen := prompt.change and prompt.change.unseen:
-        more = [f"{len(unseen) - _UNSEEN_LISTED} more"] if unseen[_UNSEEN_LISTED:] else []
-        notes.append(f"Not sent: {'; '.join([*unseen[:_UNSEEN_LISTED], *more])}.")
+        notes.append(f"Not sent: {listed(unseen, _UNSEEN_LISTED, '; ')}.")
     unchecked = prompt.findings.unchecked_by(advice.review.text)
     if unchecked and prompt.mode == "completion":
         numbers = ", ".join(map(str, unchecked))

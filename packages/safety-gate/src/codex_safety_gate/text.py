@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ._hookline.core import text as core_text
 from ._hookline.core.terminal import printable
-from ._hookline.core.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ def excerpt(text: str, limit: int) -> str:
     """The start of a text, with secrets masked."""
     from ._hookline.core.redaction import redact
 
-    return one_line(redact(text[:_MASKED_CHARACTERS]), limit)
+    return core_text.one_line(redact(text[:_MASKED_CHARACTERS]), limit)
 
 
 def escaped(name: str) -> str:
@@ -26,6 +26,4 @@ def escaped(name: str) -> str:
 
 
 def listed(names: Iterable[str], most: int = 4, spell: Callable[[str], str] = str) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
-    return escaped(", ".join(map(spell, distinct[:most]))) + more
+    return escaped(core_text.listed([*map(spell, dict.fromkeys(names))], most))

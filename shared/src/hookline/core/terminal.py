@@ -45,6 +45,12 @@ def echo_lines(lines: Iterable[str]) -> None:
         print(line, flush=True)
 
 
+def echo_json(value: object) -> None:
+    import json
+
+    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+
+
 def protect_streams() -> None:
     """From now on, all that this process prints is UTF-8 and `printable`."""
     for name in ("stdout", "stderr"):

@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that every integration writes."""
+"""Small pieces of the text that every integration reads and writes."""
 
 from __future__ import annotations
 
@@ -6,6 +6,24 @@ import os
 import sys
 
 from . import dirs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def is_utf16(data: bytes) -> bool:
+    """As PowerShell's `>` and Notepad write it, with a byte order mark."""
+    return data.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    return data.decode("utf-16" if is_utf16(data) else "utf-8-sig", errors)
+
+
+def word_set(text: str) -> frozenset[str]:
+    """Long lists of names read better as text than with one name on each line."""
+    return frozenset(text.split())
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -29,6 +47,12 @@ def _is_shown(line: str, at: int) -> bool:
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """`1 file`, `2,000 files`. Give `nouns` where adding an s is wrong."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int, separator: str = ", ") -> str:
+    """`a, b and 3 more`."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + more
 
 
 def in_codex(command: str, arguments: str) -> str:

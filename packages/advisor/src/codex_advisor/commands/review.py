@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,7 @@ from .._hookline.core import known_secrets
 from .._hookline.core.pause import Pauses
 from .._hookline.core.project import find_project
 from .._hookline.core.rollout import Rollout
+from .._hookline.core.terminal import echo_json
 from ..consultation import describe, notes_on, require_reviewer
 from ..failures import Code, Failure
 from ..fallback import Advice, FallbackChain
@@ -57,7 +57,7 @@ def review(panel: bool, as_json: bool, **subject: Any) -> None:
     except Failure as failure:
         data, text = _failure_data(failure), _failure_text(failure)
     if as_json:
-        click.echo(json.dumps(data, indent=2, ensure_ascii=False))
+        echo_json(data)
     else:
         click.echo(text, err="error" in data)
     is_complete = all("error" not in each for each in data.get("reviews", ()))

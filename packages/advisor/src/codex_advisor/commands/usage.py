@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import click
 
 from .. import config as configuration
 from .. import usage_log
+from .._hookline.core.terminal import echo_json
 from ..consultation import require_reviewer
 from ..failures import Failure
 from ..fallback import FallbackChain
@@ -42,7 +42,7 @@ def usage(limit: int, as_json: bool) -> None:
     """Show the tokens and time of each attempt at a review."""
     entries = usage_log.entries()
     if as_json:
-        click.echo(json.dumps(entries, indent=2, ensure_ascii=False))
+        echo_json(entries)
         return
     if not entries:
         click.echo("No reviews yet.")

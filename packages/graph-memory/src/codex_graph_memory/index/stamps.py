@@ -7,6 +7,7 @@ import time
 
 from .._hookline.core import git
 from .._hookline.core.files import fingerprint, replace
+from .._hookline.core.text import decode, is_utf16
 from ..languages import is_config, is_unsupported, language_name
 
 TYPE_CHECKING = False
@@ -73,8 +74,7 @@ def is_worktree(folder: str) -> bool:
 
 
 def without_utf16(data: bytes) -> bytes:
-    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16", errors="replace").encode() if is_utf16 else data
+    return decode(data, "replace").encode() if is_utf16(data) else data
 
 
 def holds_rules(path: str) -> bool:

@@ -6,6 +6,7 @@ import os
 import re
 from bisect import bisect
 
+from .._hookline.core.text import listed
 from ..languages import language_name
 from .comments import comments_and_strings
 from .graph import (
@@ -90,9 +91,7 @@ class NameSearch:
         places = sorted({place for symbol in symbols for place in self.places[symbol.id]})
         for is_unread, where in ((True, "in files that are not read"), (False, "with no edge")):
             if named := [f"{path}:{line}" for unread, path, line in places if unread == is_unread]:
-                more = len(named) - _PLACES_SHOWN
-                shown = ", ".join(named[:_PLACES_SHOWN]) + f" (+{more:,} more)" * (more > 0)
-                found.append(f"its name occurs {where}: {shown}")
+                found.append(f"its name occurs {where}: {listed(named, _PLACES_SHOWN)}")
         if self.is_cut:
             found.append("the search for its name was cut, since the project is too large")
         return found

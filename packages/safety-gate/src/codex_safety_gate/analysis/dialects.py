@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core.shell import Array, Command, Parameter, Text
-from . import word_set
+from .._hookline.core.text import word_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

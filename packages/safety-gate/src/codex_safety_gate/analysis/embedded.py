@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._hookline.core.shell.argv import Options, program_name
-from . import word_set
+from .._hookline.core.text import word_set
 from .effects import Save
 from .registry import is_worth_checking, run_program
 from .state import Call

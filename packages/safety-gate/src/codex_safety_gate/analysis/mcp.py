@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 
-from . import word_set
+from .._hookline.core.text import word_set
 from .effects import Reveal, Run
 from .interpreter import run_text
 from .markers import CHECKED

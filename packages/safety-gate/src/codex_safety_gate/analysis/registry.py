@@ -6,7 +6,7 @@ import re
 from importlib import import_module
 
 from .._hookline.core.shell.argv import LAUNCHERS, WRAPPERS, Wrapped, program_name
-from . import word_set
+from .._hookline.core.text import word_set
 from .effects import Operation, Reveal, Run
 from .environment import print_from_code
 from .markers import DOWNLOAD, UNKNOWN, derived, is_download, is_known

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core.shell import ShellLimitError
-from . import word_set
+from .._hookline.core.text import decode, is_utf16, word_set
 from .markers import UNKNOWN, is_known
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ def read_script(path: str, notes: list[str]) -> str:
     try:
         with open(path, "rb") as file:
             data = file.read(_MAX_BYTES + 1)
-            is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+            is_wide = is_utf16(data)
             if b"\0" in data[:1024] and not is_wide:
                 return UNKNOWN
             if len(data) > _MAX_BYTES:
@@ -48,7 +48,7 @@ def read_script(path: str, notes: list[str]) -> str:
     except OSError as error:
         notes.append(f"{path} was not checked: {error.strerror}.")
         return UNKNOWN
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="ignore")
+    text = decode(data, "ignore")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 

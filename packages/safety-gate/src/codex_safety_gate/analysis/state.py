@@ -6,7 +6,7 @@ import os
 
 from .._hookline.core import deadline
 from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
-from . import word_set
+from .._hookline.core.text import word_set
 from .effects import REMOVALS, Effect, FileEffect, Operation, Reveal, Target
 from .environment import secret_in
 from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known

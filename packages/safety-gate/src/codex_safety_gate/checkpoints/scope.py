@@ -10,7 +10,8 @@ import os
 from .._hookline.core.project import Project, is_within
 from .._hookline.core.shell.argv import GIT_VALUED, Options
 from .._hookline.core.spelling import folded, real_path
-from ..analysis import effects, word_set
+from .._hookline.core.text import word_set
+from ..analysis import effects
 from ..analysis.markers import is_known
 from ..analysis.paths import has_glob
 from ..policy import names

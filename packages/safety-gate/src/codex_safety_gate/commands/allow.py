@@ -1,6 +1,5 @@
 """`log`, and the commands that overrule a denial: `allow-once`, `allow` and `trust`."""
 
-import json
 import os
 import re
 import time
@@ -11,6 +10,7 @@ import click
 
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, find_project, is_within
+from .._hookline.core.terminal import echo_json
 from ..guard import denials
 from ..guard.denials import read_log
 from ..policy import exceptions
@@ -32,7 +32,7 @@ def log(limit: int, here: bool, as_json: bool) -> None:
     entries = [entry for entry in read_log() if not here or entry["project"] in roots][-limit:]
     if as_json:
         public = [{key: entry[key] for key in _PUBLIC} for entry in entries]
-        click.echo(json.dumps(public, indent=2, ensure_ascii=False))
+        echo_json(public)
     else:
         click.echo("\n".join(map(_lines, entries)) or "Nothing has been denied.")
 

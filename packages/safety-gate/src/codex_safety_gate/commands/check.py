@@ -13,6 +13,7 @@ from .._hookline.core.errors import HooklineError
 from .._hookline.core.patch import is_patch
 from .._hookline.core.project import find_project
 from .._hookline.core.redaction import redact
+from .._hookline.core.terminal import echo_json
 from ..analysis import effects
 from ..analysis.markers import readable
 from ..checkpoints.store import Limits
@@ -58,7 +59,10 @@ def check(command: str, cwd: str, tool: str | None, as_json: bool) -> None:
     except deadline.DeadlineExceeded as fault:
         raise HooklineError(f"Denied by rule check-failed: {fault}.") from None
     report = _report(verdict, project.root)
-    click.echo(json.dumps(report, indent=2, ensure_ascii=False) if as_json else _text(report))
+    if as_json:
+        echo_json(report)
+    else:
+        click.echo(_text(report))
     sys.exit(1 if verdict.finding else 0)
 
 

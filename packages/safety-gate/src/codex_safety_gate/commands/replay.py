@@ -17,6 +17,7 @@ from .._hookline.core import deadline, dirs, files, known_secrets
 from .._hookline.core.project import Project, find_project, is_within
 from .._hookline.core.redaction import redact
 from .._hookline.core.rollout import FileChange, McpCall, Record, Rollout, ShellCall
+from .._hookline.core.terminal import echo_json
 from ..guard.denials import shown_call
 from ..policy.context import Finding
 from ..policy.verdict import judge
@@ -58,7 +59,10 @@ def replay(since: str, here: bool, as_json: bool) -> None:
         except OSError as error:
             tally.unread.append(f"{path}: {error.strerror or error}")
     report = _report(tally, start)
-    click.echo(json.dumps(report, indent=2, ensure_ascii=False) if as_json else _text(report))
+    if as_json:
+        echo_json(report)
+    else:
+        click.echo(_text(report))
 
 
 def _moment(since: str) -> float:

@@ -1,6 +1,5 @@
 """`undo`, `redo`, `history`, `diff` and `aside`."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from .._hookline.core import files, known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project, is_within
 from .._hookline.core.spelling import real_path
+from .._hookline.core.terminal import echo_json
 from ..checkpoints import aside as asides
 from ..checkpoints import history as histories
 from ..checkpoints import report, restore
@@ -63,7 +63,7 @@ def history(limit: int, as_json: bool) -> None:
     with _journal() as journal:
         turns = histories.turns(journal, find_project(journal.worktree.root), limit)
     if as_json:
-        click.echo(json.dumps(turns, indent=2))
+        echo_json(turns)
     else:
         lines = [line for turn in turns for line in _turn_lines(turn)]
         click.echo("\n".join(lines) or "No turn has changed files in this worktree.")
@@ -116,9 +116,10 @@ def list_aside(as_json: bool = False) -> None:
         f"    {listed(one['files'], 8)}"
         for one in entries
     ]
-    click.echo(
-        json.dumps(entries, indent=2) if as_json else "\n".join(lines) or "Nothing is set aside."
-    )
+    if as_json:
+        echo_json(entries)
+    else:
+        click.echo("\n".join(lines) or "Nothing is set aside.")
 
 
 @aside.command("restore")

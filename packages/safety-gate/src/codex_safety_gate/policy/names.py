@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .._hookline.core.secret_names import HOME_SECRETS, KEY_NAMES, KEY_SUFFIXES, SECRET_NAMES
-from ..analysis import word_set
+from .._hookline.core.text import word_set
 from ..analysis.paths import matches
 
 TYPE_CHECKING = False

@@ -9,7 +9,7 @@ from .. import NAME
 from .._hookline.core import dirs
 from .._hookline.core.project import Project, is_within
 from .._hookline.core.spelling import Spelling, real_path
-from ..analysis import word_set
+from .._hookline.core.text import word_set
 from ..analysis.markers import UNKNOWN
 
 _TEMP: tuple[str, ...] = ("/tmp", "/var/tmp", "/dev/shm", "/var/folders")

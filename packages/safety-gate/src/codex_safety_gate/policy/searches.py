@@ -6,7 +6,7 @@ import os
 
 from .._hookline.core import deadline
 from .._hookline.core.secret_names import HOME_SECRETS
-from ..analysis import word_set
+from .._hookline.core.text import word_set
 from ..analysis.effects import IGNORED, Search
 from ..analysis.markers import is_known
 from . import names

@@ -13,10 +13,11 @@ from .. import NAME
 from .._hookline.core import dirs, files
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import Project, find_project, is_within
+from .._hookline.core.text import decode
 from . import stored
 from .commands import words_of
 from .layers import project_file, user_file
-from .parsing import FORMAT, decode, parse_rules
+from .parsing import FORMAT, parse_rules
 from .stored import TIGHTENING
 from .trust import Owner
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 from difflib import get_close_matches
 from typing import Any
 
+from .._hookline.core.text import decode
 from .catalog import RULES
 from .commands import words_of
 from .stored import LOOSENING, TIGHTENING
@@ -16,12 +16,6 @@ FORMAT = 1
 
 _KINDS = TIGHTENING + LOOSENING
 _DETAILS = ("value", "reason", "decision")
-
-
-def decode(content: bytes) -> str:
-    """Raises UnicodeDecodeError. PowerShell's `>` writes UTF-16."""
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if is_wide else "utf-8-sig")
 
 
 def parse_rules(content: bytes, path: str, is_users: bool) -> tuple[dict[str, Any], list[str]]:

@@ -1,6 +1,5 @@
 """`status`: what is installed, and whether it will run."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ from ..health.report import Inspection
 from ..integration import Integration
 from ..project import find_project
 from ..receipt import describe
-from ..terminal import style
+from ..terminal import echo_json, style
 from ..text import plural
 from . import pause
 from .doctor import profile_option
@@ -28,7 +27,7 @@ def status(integration: Integration) -> click.Command:
         report = Inspection(integration, find_project(), profile).report()
         report = {"last_week": _last_week(integration), **report}
         if as_json:
-            click.echo(json.dumps(report, indent=2, ensure_ascii=False, default=str))
+            echo_json(report)
             return
         click.echo(style(describe(integration), bold=True))
         if not report["installed"]:
@@ -44,7 +43,9 @@ def status(integration: Integration) -> click.Command:
 
 
 def _last_week(integration: Integration) -> dict[str, int]:
-    return {activity.TOKENS: 0} | activity.last_week(integration.name)
+    return dict.fromkeys([*integration.counts, activity.TOKENS], 0) | activity.last_week(
+        integration.name
+    )
 
 
 def _week_lines(week: Mapping[str, int]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 
+from ..text import word_set
 from .classify import (
     IN_WORD,
     MASK,
@@ -21,7 +22,6 @@ from .classify import (
     looks_random,
     mask_spans,
     name_before,
-    word_set,
 )
 
 _NAME_AND_SIGN = (

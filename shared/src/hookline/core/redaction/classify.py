@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import re
 
+from ..text import word_set
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 # "Password" in other languages. The French is the last word of "mot de passe".

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..text import word_set
 from .classify import (
     IN_WORD,
     TRANSLATIONS,
@@ -14,7 +15,6 @@ from .classify import (
     kind_of,
     looks_random,
     mask_group,
-    word_set,
 )
 
 _QUOTE = r"\\?[\"']?"

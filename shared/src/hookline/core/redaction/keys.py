@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from .classify import MASK, has_digit, looks_random, word_set
+from ..text import word_set
+from .classify import MASK, has_digit, looks_random
 
 _WORD = r"[A-Za-z\d]"
 _URL_SAFE = r"[A-Za-z\d_-]"

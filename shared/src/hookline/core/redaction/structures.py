@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from ..text import word_set
 from .classify import (
     MASK,
     has_digit,
@@ -16,7 +17,6 @@ from .classify import (
     looks_random,
     mask_group,
     mask_spans,
-    word_set,
 )
 
 TYPE_CHECKING = False

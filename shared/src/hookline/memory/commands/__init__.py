@@ -31,10 +31,6 @@ def current_profile() -> Profile:
     return profile
 
 
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False))
-
-
 def confirm(question: str, *, yes: bool) -> None:
     if yes:
         return

@@ -10,11 +10,12 @@ from ...core.checkouts import Checkouts
 from ...core.errors import HooklineError
 from ...core.exclusion import CHECKOUT, Rules, naming
 from ...core.project import Project, find_project, known_projects, normalise_remote
+from ...core.terminal import echo_json
 from ...core.text import one_line, plural
 from ..store import FOLDER as STORE_FOLDER
 from ..store import Store, open_for_reading
 from ..store import projects as stored
-from . import FOLDER, confirm, current_profile, json_option, print_json
+from . import FOLDER, confirm, current_profile, json_option
 
 _folder = click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
 
@@ -30,7 +31,7 @@ def projects(context: click.Context, as_json: bool) -> None:
     with open_for_reading() as store:
         found = stored.listing(store)
     if as_json:
-        print_json(found)
+        echo_json(found)
         return
     for each in found:
         sizes = f"{plural(each['records'], 'record')} in {plural(each['sessions'], 'session')}"

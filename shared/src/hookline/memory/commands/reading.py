@@ -7,7 +7,7 @@ import click
 
 from ...core import files
 from ...core.project import Project
-from ...core.terminal import style
+from ...core.terminal import echo_json, style
 from ...core.text import one_line, plural
 from .. import search as ranker
 from ..capture.import_export import export_lines
@@ -22,7 +22,7 @@ from ..text import clean
 from ..text.formatting import excerpt
 from ..text.languages import excerpt_weights
 from ..timeline import default_page_path, timeline_page
-from . import FOLDER, current_profile, json_option, optional_project, print_json, project_option
+from . import FOLDER, current_profile, json_option, optional_project, project_option
 
 _EXCERPT = 300
 
@@ -39,7 +39,7 @@ def search(query: tuple[str, ...], project: Project, limit: int, as_json: bool) 
         follow_reverts(store)
         records = ranker.search(store, stored_id(store, project), text, limit)
     if as_json:
-        print_json([record.to_json() for record in records])
+        echo_json([record.to_json() for record in records])
         return
     weights = excerpt_weights(text)
     for record in records:
@@ -59,7 +59,7 @@ def sessions(project: Project, limit: int, as_json: bool) -> None:
     with open_for_reading() as store:
         found = list_sessions(store, stored_id(store, project), limit)
     if as_json:
-        print_json(found)
+        echo_json(found)
         return
     for each in found:
         state = "ended" if each["ended"] else "open"
@@ -77,7 +77,7 @@ def why(project: Project, as_json: bool) -> None:
     with open_for_reading() as store:
         injection = last_injection(store, stored_id(store, project))
     if as_json:
-        print_json(injection)
+        echo_json(injection)
         return
     if injection is None:
         click.echo(f"Nothing has been recalled in {project.id} yet.")

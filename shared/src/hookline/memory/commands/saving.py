@@ -16,6 +16,7 @@ from ...core import known_secrets
 from ...core.errors import HooklineError
 from ...core.project import Project, recorded_project
 from ...core.rollout.calls import running_commands
+from ...core.terminal import echo_json
 from ...core.text import one_line
 from .. import forgetting
 from ..capture.ingest import NO_SESSION, for_all_projects, hand_over, make_note, save_note
@@ -25,7 +26,7 @@ from ..profile import refuse_if_off
 from ..store import Store, is_writable, open_for_reading, pins, store_path
 from ..store.captures import followed_rollout
 from ..store.projects import follow, stored_id
-from . import current_profile, json_option, print_json, project_option
+from . import current_profile, json_option, project_option
 
 # Codex writes a call to the rollout from another thread than the one that starts it.
 _WAITS = (0, 0.1, 0.4)
@@ -82,7 +83,7 @@ def list_pins(project: Project, as_json: bool) -> None:
     with open_for_reading() as store:
         notes = pins.pinned(store, stored_id(store, project))
     if as_json:
-        print_json([note.to_json() for note in notes])
+        echo_json([note.to_json() for note in notes])
         return
     for note in notes:
         click.echo(f"{note.id}  {_reach(note):12}  {one_line(note.text)}")

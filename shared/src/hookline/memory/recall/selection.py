@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from ...core.text import listed
 from ..model import NOTE, TOOL
 from ..search import candidates
 from ..search.corrections import Corrections
@@ -152,9 +153,8 @@ class Recall:
         if later := outcome(self._store, exchange):
             caveats.append("a later turn overturned this")
         if self._root and (changed := changed_files(self._store, exchange, self._root)):
-            more = " and more" * (len(changed) > _FILES_NAMED)
             verb = "have" if changed[1:] else "has"
-            caveats.append(f"{', '.join(changed[:_FILES_NAMED])}{more} {verb} changed since")
+            caveats.append(f"{listed(changed, _FILES_NAMED)} {verb} changed since")
         if caveats:
             record, text = parts[-1]
             parts[-1] = record, f"{text} [Note: {'; '.join(caveats)}.]"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ...core.text import listed
 from ..model import Record
 from ..store import Store
 
@@ -61,5 +62,4 @@ def _in_doubt(store: Store) -> list[str]:
 
 def _listed(remotes: Sequence[str]) -> str:
     ids = list(dict.fromkeys(filter(None, remotes)))
-    more = f" and {len(ids) - _IDS_SHOWN} more" if len(ids) > _IDS_SHOWN else ""
-    return f", as {', '.join(ids[:_IDS_SHOWN])}{more}" if ids else ""
+    return f", as {listed(ids, _IDS_SHOWN)}" if ids else ""

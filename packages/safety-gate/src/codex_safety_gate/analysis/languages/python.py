@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..effects import Operation
 from ..environment import list_variables
 from ..interpreter import run_text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .. import word_set
+from ..._hookline.core.text import word_set
 
 _STRING = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?"""
 _REGEX = r"(?<![\w)\]] )(?<![\w)\]])/(?![/*])(?:[^/\\\n]|\\.){1,200}/"

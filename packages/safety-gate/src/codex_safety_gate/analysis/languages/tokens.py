@@ -9,7 +9,7 @@ import os
 import re
 from functools import partial
 
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..conditions import negated
 from ..environment import list_variables
 from ..interpreter import run_text

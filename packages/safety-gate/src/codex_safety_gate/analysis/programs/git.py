@@ -7,8 +7,8 @@ import os
 from ..._hookline.core import deadline
 from ..._hookline.core.project import find_project, is_within
 from ..._hookline.core.shell.argv import GIT_VALUED, Options
+from ..._hookline.core.text import word_set
 from ...git import ask
-from .. import word_set
 from ..effects import (
     IGNORED,
     MODIFIED,

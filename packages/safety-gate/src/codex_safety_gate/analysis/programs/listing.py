@@ -8,7 +8,7 @@ from functools import cache
 
 from ..._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from ..._hookline.core.shell.argv import Options
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..conditions import negated
 from ..effects import IGNORED, Selection, Target
 from ..markers import UNKNOWN

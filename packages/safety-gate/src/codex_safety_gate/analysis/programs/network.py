@@ -6,7 +6,7 @@ import os
 import re
 
 from ..._hookline.core.shell.argv import Options
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..markers import DOWNLOAD, HELD, UNKNOWN, is_known
 from ..state import Call
 

@@ -7,7 +7,7 @@ import os
 import re
 
 from ..._hookline.core.shell.argv import Options
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..effects import Operation, Run
 from ..interpreter import run_text
 from ..markers import UNKNOWN, is_known

@@ -6,7 +6,7 @@ import os
 import re
 
 from ..._hookline.core.shell.powershell import Node, command_name
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..effects import Reveal, Run
 from ..environment import list_variables
 from ..markers import CHECKED, DOWNLOAD, HELD, LISTING, UNKNOWN, is_known

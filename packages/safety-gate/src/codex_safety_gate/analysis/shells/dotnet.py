@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..._hookline.core.shell.powershell import Node
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..environment import list_variables
 from ..markers import CHECKED, DOWNLOAD, LISTING, is_known
 from .cmdlets import opaque

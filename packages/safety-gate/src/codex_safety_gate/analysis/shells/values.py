@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from ..._hookline.core.shell import MAX_BYTES
 from ..._hookline.core.shell.powershell import Node
-from .. import word_set
+from ..._hookline.core.text import word_set
 from ..conditions import all_of, any_of, negated
 from ..markers import CHECKED, DOWNLOAD, HELD, LISTING, UNKNOWN, is_known
 from ..paths import matches
