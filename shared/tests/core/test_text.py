@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from hookline.core import dirs, files
-from hookline.core.text import in_codex, one_line, plural
+from hookline.core.text import decode, in_codex, listed, one_line, plural
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,12 @@ def test_a_line_for_codex_runs_with_no_path(home, monkeypatch, state):
     shell = ["/bin/sh", "-c", line.removeprefix("!")]
     assert subprocess.check_output(shell, env={"HOME": str(home)}) == b"ran undo\n"
     assert line.endswith("/sample undo")
+
+
+def test_listed():
+    assert [listed("abc", most) for most in (3, 1)] == ["a, b, c", "a and 2 more"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_decode(encoding):
+    assert decode("größer".encode(encoding)) == "größer"

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -149,4 +150,5 @@ def test_a_value_that_is_learned_later_is_masked_on_its_way_to_the_model(thread,
     (project / ".env").write_text(f"BOX_PASSWORD={value}\n")
     shown = [thread().fire("SessionStart", source="startup")]
     shown += [bridge.run("search", "staging"), bridge.run("search", "staging", "--json")]
+    shown += [bridge.run("export"), Path(bridge.run("view").strip()).read_text()]
     assert all("staging box with [redacted]" in each for each in shown)

@@ -1,5 +1,6 @@
 """What waits, what is taken back, and where it may go."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -25,6 +26,18 @@ def test_forget_reaches_the_outbox_and_says_what_remains(package, backend):
     package.sync()
     assert "purple" not in backend.traffic and "door shut" in backend.traffic
     assert "6543" not in package.session().ask(QUESTION)
+
+
+def test_a_waiting_record_that_a_merge_renames_keeps_one_id_to_forget_it_by(package, backend):
+    package.run("save", "--text", "The door code is purple elephant.")
+    [note] = package.records()
+    other = note | {"project": "git.example/other", "text": FACT}
+    Path("other.jsonl").write_text(json.dumps(other))
+    package.run("import", "other.jsonl")
+    package.run("projects", "merge", ".", "git.example/other")
+    [renamed] = [each["id"] for each in package.records() if "purple" in each["text"]]
+    assert renamed != note["id"]
+    assert package.sql("SELECT id FROM outbox WHERE record LIKE '%purple%'") == [(renamed,)]
 
 
 def test_forget_reaches_what_was_set_aside_or_is_in_doubt(package, backend):

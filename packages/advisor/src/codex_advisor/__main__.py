@@ -58,6 +58,7 @@ INTEGRATION = Integration(
         "ping": "commands.usage:ping",
         "usage": "commands.usage:usage",
     },
+    counts=("reviews",),
     extension="extension:AdvisorExtension",
 )
 

@@ -55,6 +55,7 @@ INTEGRATION = Integration(
     env_vars=("IX_ENDPOINT", "IX_HOME"),
     programs=("git",),
     jobs={"refresh": "backends.embedded.refresh:refresh", "ix-map": "backends.ix.refresh:refresh"},
+    counts=("notes",),
     extension="extension:GraphExtension",
     commands={
         "index": "cli.indexing:index",

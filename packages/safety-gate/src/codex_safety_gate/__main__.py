@@ -102,6 +102,7 @@ INTEGRATION = Integration(
         "handoff": "commands.knowledge:handoff",
         "worklog": "commands.knowledge:worklog",
     },
+    counts=("denials", "checkpoints"),
     extension="extension:GateExtension",
 )
 

@@ -89,6 +89,7 @@ def declare(
         tools=tools,
         env_vars=(*env_vars, *network.VARIABLES),
         shares=("memory",),
+        counts=("recalls",),
         jobs={JOB: deliver, "catch-up": catch_up, "embed": embed},
         commands={**COMMANDS, **(commands or {})},
         **declared,

@@ -43,9 +43,8 @@ def status(integration: Integration) -> click.Command:
 
 
 def _last_week(integration: Integration) -> dict[str, int]:
-    return dict.fromkeys([*integration.counts, activity.TOKENS], 0) | activity.last_week(
-        integration.name
-    )
+    nothing = dict.fromkeys([*integration.counts, activity.TOKENS], 0)
+    return nothing | activity.last_week(integration.name)
 
 
 def _week_lines(week: Mapping[str, int]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ..model import FIELDS, TOOL, Record, to_seconds
 from ..profile import Profile
 from ..store import Store
 from ..store.captures import LOCAL, Claims
-from ..text import clean
+from ..text import clean, with_known_secrets_masked
 
 _FORMAT_KEY = "hookline_format"
 _FORMAT = 1
@@ -24,7 +24,7 @@ _BATCH = 1000
 
 
 def export_lines(store: Store, project: str | None) -> Iterator[str]:
-    for record in store.records_of(project):
+    for record in map(with_known_secrets_masked, store.records_of(project)):
         yield json.dumps(record.to_json() | {_FORMAT_KEY: _FORMAT}, ensure_ascii=False)
 
 

@@ -1,6 +1,5 @@
 """The subcommands of a memory package, and the options that they have in common."""
 
-import json
 import sys
 
 import click

@@ -97,10 +97,9 @@ def move(store: Store, source: str, target: str, deadline: float = _FOREVER) -> 
             )
     with store.transaction():
         # Queued items keep their destination and their name for the project over there.
-        queues = ("outbox", "deliveries") if store.version("outbox") else ()
         everything = "DELETE FROM forgotten WHERE project = ? AND key = ? AND NOT ?"
         store.db.execute(everything, (source, WHOLE_PROJECT, is_new))
-        _relabel(store, ("forgotten", "injections", *queues), source, target)
+        _relabel(store, ("forgotten", "injections", *_queues(store)), source, target)
         store.db.execute("UPDATE moves SET target = ? WHERE target = ?", (target, source))
         store.db.execute("DELETE FROM sessions WHERE project = ?", (source,))
     return True
@@ -167,7 +166,10 @@ def _copy_batch(store: Store, source: str, target: str, wanted: list[int]) -> di
         record.project = target
         # Two imports may each have numbered their records from 1.
         if (other := store.get(target, record.id)) and other.text != record.text:
-            record.id = f"{record.id}-{text_hash(record.text)[:8]}"
+            former, record.id = record.id, f"{record.id}-{text_hash(record.text)[:8]}"
+            for queue in _queues(store):  # or `forget` would not find it there
+                change = f"UPDATE {queue} SET id = ? WHERE project = ? AND id = ?"
+                store.db.execute(change, (record.id, source, former))
         copy, is_new = store.add(record)
         if is_new:
             copies[rowid] = copy
@@ -177,6 +179,10 @@ def _copy_batch(store: Store, source: str, target: str, wanted: list[int]) -> di
     ):
         store.db.executemany(change, copies.items())
     return copies
+
+
+def _queues(store: Store) -> tuple[str, ...]:
+    return ("outbox", "deliveries") if store.version("outbox") else ()
 
 
 def _relabel(store: Store, tables: tuple[str, ...], source: str, target: str) -> None:

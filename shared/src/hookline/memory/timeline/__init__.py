@@ -8,6 +8,7 @@ from string import Template
 
 from ...core import dirs
 from ..model import Record
+from ..text import with_known_secrets_masked
 
 _FOLDER = Path(__file__).parent
 
@@ -20,7 +21,7 @@ def timeline_page(
     title: str, records: Iterable[Record], pinned: list[str], forget: list[str]
 ) -> str:
     """`forget` is the command that erases the records whose ids follow it."""
-    ordered = sorted(records, key=lambda record: record.moment)
+    ordered = sorted(map(with_known_secrets_masked, records), key=lambda record: record.moment)
     # A browser would take a time without a zone as local.
     rows = [record.to_json() | {"time": record.moment * 1000} for record in ordered]
     data = json.dumps({"records": rows, "pinned": pinned, "forget": forget}, ensure_ascii=False)
