@@ -87,7 +87,9 @@ def test_requirements_allow_another_command_and_the_fix_works(codex, etc_codex, 
 def test_requirements_allow_only_other_servers(codex, etc_codex, sample):
     install(codex, sample, "--transport", "mcp")
     write(etc_codex / "requirements.toml", '[mcp_servers.other]\nidentity.command = "/bin/other"')
-    assert "do not allow the server" in judged(codex, sample, guards=False)
+    shown = judged(codex, sample, guards=False)
+    assert shown.count("do not allow the server") == 1
+    assert "`sample install --home --transport command`" in shown
 
 
 @newest_only

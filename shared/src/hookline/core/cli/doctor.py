@@ -53,6 +53,12 @@ def doctor(integration: Integration) -> click.Command:
             _show("note", Check(note))
         for check in _checks(inspection):
             report(check, shown=bool(check.fix) or not quiet)
+        for number, check in enumerate(_samples(inspection)):
+            if number == 0 and not quiet:
+                click.echo("\nTried in a scratch home and project:")
+            report(check, shown=not quiet)
+        if failures and not quiet:
+            click.echo()
         # Last, so that the samples do not push them off the screen.
         for check in failures:
             _show("FAIL", check)
@@ -87,9 +93,12 @@ def _checks(inspection: Inspection) -> Iterator[Check]:
     if Pauses(integration.name, recover=True).covers(project):
         yield Check("It is paused here", fix=f"Run `{integration.command} resume`.", pending=True)
     yield from inspection.extension.checks(project)
+
+
+def _samples(inspection: Inspection) -> Iterator[Check]:
     with_hooks = [install for install in inspection.installs if install.entries]
     narrowest = (with_hooks or inspection.installs)[-1]
-    yield from samples.run(inspection.extension, narrowest)
+    return samples.run(inspection.extension, narrowest)
 
 
 def _sentence(reason: str) -> str:

@@ -23,7 +23,7 @@ from ..receipt import Receipt
 from . import assets
 from .session import Session, lookup
 
-_REQUIREMENTS = f"Codex's requirements ({layers.system_folder() / 'requirements.toml'}, as a rule)"
+_REQUIREMENTS = f"Codex's requirements (usually {layers.system_folder() / 'requirements.toml'})"
 
 
 @dataclass(frozen=True)
@@ -139,11 +139,9 @@ class _Judge:
         elif self.scope.repo and Path(self.scope.key) not in self.answer.project_folders():
             install.obstacle = _UNTRUSTED
         install.server_problem = self._server_problem()
+        install.verdicts |= {entry.key: self._judge_hook(entry) for entry in install.entries}
         if install.server or install.record.get("server"):
             self._judge_tools()
-        for entry in install.entries:
-            problem = self._entry_problem(entry)
-            install.verdicts[entry.key] = Verdict(False, problem) if problem else self._ask(entry)
         if install.obstacle and not install.obstacle.pending and not install.entries:
             install.problems.append(install.obstacle.reason)
         self._judge_assets()
@@ -163,6 +161,12 @@ class _Judge:
             install.limits += guidance.limits(self.scope)
 
     # Hooks
+
+    def _judge_hook(self, entry: Entry) -> Verdict:
+        verdict = self._ask(entry)
+        if verdict.will_run is False and not verdict.pending:
+            return verdict
+        return Verdict(False, problem) if (problem := self._entry_problem(entry)) else verdict
 
     def _entry_problem(self, entry: Entry) -> str:
         if entry.handler["type"] == "mcp_tool":
@@ -219,7 +223,9 @@ class _Judge:
 
     def _judge_tools(self) -> None:
         if problem := self.install.server_problem or self.start_problem:
-            self.install.problems.append(f"The MCP tools are off: {problem}.")
+            is_told = Verdict(False, problem) in self.install.verdicts.values()
+            cause = " too, for the same reason as the hooks" if is_told else f": {problem}"
+            self.install.problems.append(f"The MCP tools are off{cause}.")
             return
         filters = {name: self._tool_filter(name) for name in self._tool_names()}
         hidden = {name: problem for name, problem in filters.items() if problem}
@@ -241,10 +247,11 @@ class _Judge:
             return self._program_problem(command)
         server, table = self.session.server, f"mcp_servers.{self.integration.name}"
         if cause := server.get("disabled_reason"):
-            return (
-                f"Codex's {cause} do not allow the server; ask your administrator to add "
-                f"`{table}.identity.command = {json.dumps(command, ensure_ascii=False)}` at the top"
-            )
+            line = f"{table}.identity.command = {json.dumps(command, ensure_ascii=False)}"
+            fix = f"ask your administrator to add `{line}` as their first line"
+            if any(entry.handler["type"] == "mcp_tool" for entry in self.install.entries):
+                fix += f", or take the hooks off it: `{self.install.command} --transport command`"
+            return f"Codex's {cause} do not allow the server; {fix}"
         if not server["enabled"]:
             origin = self.session.origin(f"{table}.enabled")
             return f"the server is disabled in {origin}; remove `enabled = false` under [{table}]"

@@ -5,6 +5,7 @@ Codex knows every one. The questions start no thread, so no hook and no MCP serv
 """
 
 import json
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from ..install import layers
 from ..install.programs import Codex
 from ..install.scope import Scope
 from ..install.user_files import UserFile
+from ..processes import ProgramError
 
 # The settings that can switch us off. No others are passed on a command line: they may be secrets.
 _USERS_KEYS = ("hooks.state", "projects")  # Codex does not take these from a project.
@@ -114,11 +116,7 @@ def ask(codex: Codex, folder: Path, server: str, profile: Profile | None) -> Ses
             session = _ask_app_server(codex, folder, kept, profile)
         if lookup(session.config, f"mcp_servers.{server}") is None:
             return session
-        # Only this applies the requirements to a server. `mcp list` would contact the others.
-        flags = [f"--profile={profile.name}"] if profile else []
-        question = ["mcp", "get", server, "--json", "-c", "features.plugins=false"]
-        table = codex.run(*flags, *question, cwd=folder)
-        return replace(session, server=dict(json.loads(table)))
+        return replace(session, server=_ask_for_server(codex, folder, server, profile))
     except (LookupError, TypeError, ValueError) as error:
         raise HooklineError(f"Its answer has a form that we do not know ({error!r}).") from error
 
@@ -148,6 +146,18 @@ def _ask_app_server(
         layers=config["layers"],
         profile=profile,
     )
+
+
+def _ask_for_server(
+    codex: Codex, folder: Path, name: str, profile: Profile | None
+) -> dict[str, Any]:
+    """Only `codex mcp` applies the requirements to a server. `list` may contact remote ones."""
+    question = [*([f"--profile={profile.name}"] if profile else []), "mcp", "get", name]
+    try:
+        answer = codex.run(*question, "--json", "-c", "features.plugins=false", cwd=folder)
+    except ProgramError as error:
+        raise HooklineError(f"`codex {shlex.join(question)}` fails: {error}") from error
+    return dict(json.loads(answer))
 
 
 def _as_toml(value: object) -> str:
