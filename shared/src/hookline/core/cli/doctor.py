@@ -10,10 +10,11 @@ from ..extension import Check
 from ..health import samples
 from ..health.installs import Install, Verdict
 from ..health.report import Inspection
+from ..install import closing
 from ..integration import Integration
 from ..pause import Pauses
 from ..project import find_project
-from ..terminal import style
+from ..terminal import echo_lines, style
 from ..text import plural
 
 _SHOWN_LINES = 12
@@ -49,10 +50,14 @@ def doctor(integration: Integration) -> click.Command:
         for install in inspection.installs:
             for check in _outlook(install):
                 report(check, shown=not quiet)
-        for note in [*inspection.duplicates(), *inspection.limits()]:
-            _show("note", Check(note))
+        notes = [*inspection.duplicates(), *inspection.limits()]
+        if quiet:  # install.py merges the notes that several integrations have in common.
+            echo_lines(closing.say(notes))
+        else:
+            for note in notes:
+                _show("note", Check(note))
         for check in _checks(inspection):
-            report(check, shown=bool(check.fix) or not quiet)
+            report(check, shown=not quiet or bool(check.fix and not check.told_at_install))
         for number, check in enumerate(_samples(inspection)):
             if number == 0 and not quiet:
                 click.echo("\nTried in a scratch home and project:")
