@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from rig import NEWEST, say, shell
+from rig import NEWEST, mcp, shell, wait_for
 from rig.terminal import Terminal
 
 pytestmark = [pytest.mark.hosts(NEWEST), pytest.mark.needs("tmux")]
@@ -15,26 +15,46 @@ FACT = "Our staging server listens on port 8443, behind the office proxy."
 READY = "Ask Codex to do anything"
 
 
+def submit(codex, terminal, line):
+    """Type a prompt or a `!` command, and wait until Codex has done with it."""
+
+    def turns_ended():
+        rollouts = codex.codex_home.glob("sessions/**/*.jsonl")
+        return sum(path.read_bytes().count(b'"task_complete"') for path in rollouts)
+
+    before = turns_ended()
+    terminal.enter(line)
+    wait_for(lambda: turns_ended() > before)
+    terminal.wait_until_gone("to interrupt")
+
+
 def turn(codex, terminal, prompt, *steps):
-    """Type a prompt, let the model take these steps, and give the requests that it got."""
-    answer = f"That was turn {terminal.words.count('That was turn') + 1}."
-    with codex.playing([*steps, say(answer)]) as requests:
-        terminal.enter(prompt)
-        terminal.wait_for(re.compile(f"{answer}.* Worked for"))
+    """Let the model take these steps, and give the requests that it got."""
+    with codex.playing(steps) as requests:
+        submit(codex, terminal, prompt)
     return requests
 
 
-def paste(terminal, subcommand, output):
-    """Type the line that the screen offers, and wait until it has run."""
-    terminal.enter(terminal.wait_for(re.compile(rf"!\S+ {subcommand} \S+"))[0])
-    terminal.wait_for(re.compile(f"{output}.* Worked for"))
+def paste(codex, terminal, subcommand):
+    """Type the line that the screen offers."""
+    submit(codex, terminal, terminal.wait_for(re.compile(rf"!\S+ {subcommand} \S+"))[0])
 
 
 def approve_the_hooks(terminal):
     terminal.wait_for("Hooks need review")
-    terminal.press("Down", "Enter")
+    terminal.press("Enter")
     terminal.wait_for("Use existing model")
     terminal.press("Down", "Enter")
+    terminal.wait_for("t trust all")
+    terminal.press("Enter")
+    terminal.wait_for("safety-gate: checking the call")
+    assert "Unnamed" not in terminal.words
+    terminal.show()
+    terminal.press("Escape")
+    terminal.wait_for("t trust all")
+    terminal.press("t")
+    terminal.wait_until_gone("need review")
+    terminal.press("Escape")
     terminal.wait_for(READY)
 
 
@@ -54,24 +74,30 @@ def test_install_approve_overrule_undo_and_recall(codex, repository, offline):
         approve_the_hooks(terminal)
 
         turn(codex, terminal, "Tidy up.", shell("rm work.txt"))
+        terminal.wait_for("For a lasting exception")
         assert terminal.words.count("This would delete") == 1
         assert work.read_text() == "unsaved\n"
 
-        paste(terminal, "allow-once", "This exact call may run once")
+        paste(codex, terminal, "allow-once")
+        terminal.wait_for("This exact call may run once")
         turn(codex, terminal, "Try again.", shell("rm work.txt"))
         assert not work.exists()
         terminal.show()
 
-        paste(terminal, "undo", "Undone")
+        paste(codex, terminal, "undo")
+        terminal.wait_for("Undone")
         assert work.read_text() == "unsaved\n"
 
-        turn(codex, terminal, FACT)
+        save = mcp("agentmemory-bridge", "memory_save", {"content": FACT})
+        turn(codex, terminal, "Remember the port.", save)
         terminal.show()
         terminal.enter("/new")
-        terminal.wait_until_gone(FACT)
+        terminal.wait_for("Use current Git worktree")
+        terminal.press("Enter")
+        terminal.wait_until_gone("Remember the port.")
         requests = turn(codex, terminal, "Which port does the staging server listen on?")
         assert "8443" in requests[0].text
-        assert re.search(r"(?m)agentmemory-bridge: recalled .*Our staging server", terminal.screen)
+        terminal.wait_for(re.compile(r'agentmemory-bridge: recalled 1 memory: "Our staging'))
 
     commands = codex.home / ".local" / "bin"
     assert "1 denial, 1 checkpoint" in codex.command(commands / "safety-gate", "status").stdout

@@ -9,11 +9,13 @@ from typing import Any
 
 import click
 
+from .. import NAME
 from .._hookline.core import files, known_secrets
 from .._hookline.core.errors import HooklineError
 from .._hookline.core.project import find_project, is_within
 from .._hookline.core.spelling import real_path
 from .._hookline.core.terminal import echo_json
+from .._hookline.core.text import in_codex
 from ..checkpoints import aside as asides
 from ..checkpoints import history as histories
 from ..checkpoints import report, restore
@@ -45,7 +47,9 @@ def undo(paths: tuple[str, ...], to: str | None, force: bool, dry_run: bool, yes
         return restore.plan_undo(journal, restore.Request(inside or [EVERYTHING], to, force))
 
     if _carry_out("undo", plan, restore.undo, dry_run=dry_run, yes=yes):
-        click.echo("`safety-gate redo` takes this back.")
+        is_typed_in_codex = "CODEX_THREAD_ID" in os.environ
+        redo = in_codex(NAME, "redo --yes") if is_typed_in_codex else "safety-gate redo"
+        click.echo(f"`{redo}` takes this back.")
 
 
 @click.command()
