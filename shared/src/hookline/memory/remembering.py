@@ -20,7 +20,6 @@ _BY_COMMAND = (
     " stand alone. It works in the sandbox. Add `--pin` for a standing wish, and `--global` too if"
     " that is for all projects."
 )
-_ARGUMENTS = "save --text '…'"
 
 
 def how_to_save(name: str, yields_to: Sequence[str], event: SessionStart) -> str:
@@ -34,10 +33,5 @@ def how_to_save(name: str, yields_to: Sequence[str], event: SessionStart) -> str
         return ""
     if registered.has_server(name, event):
         return _BY_TOOL.format(name=name)
-    return _BY_COMMAND.format(command=_command(name))
-
-
-def _command(name: str) -> str:
-    from ..core.processes import which
-
-    return f"{name} {_ARGUMENTS}" if which(name) else in_codex(name, _ARGUMENTS).removeprefix("!")
+    # The model's shell is a login shell too, and may lack our commands on its PATH.
+    return _BY_COMMAND.format(command=in_codex(name, "save --text '…'").removeprefix("!"))
