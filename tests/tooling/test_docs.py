@@ -28,7 +28,8 @@ NOT_RUN = {
 }
 # These run on a small project, so they print something else than the page shows.
 SHOWN_ON_FLASK = r"graph-memory (impact|callers) "
-NEED_A_SESSION = r"\S+ (undo|why|review|allow-once)"
+NEED_A_SESSION = {"undo", "why", "review", "allow-once"}
+NEED_AN_INSTALL = {"doctor", *NEED_A_SESSION}
 
 FILES = {
     ".gitignore": ".env\n",
@@ -151,14 +152,16 @@ def test_commands_run_as_shown(codex, backends, page):
     programs = {line.split()[0] for line, _ in commands}
     assert programs <= PROGRAMS.keys(), "name what cannot run here in NOT_RUN"
     agentmemory, crosmos = backends
-    if any(line.split()[1] in ("sync", "share") and "--all" not in line for line, _ in commands):
+    subcommands = {line.split()[1] for line, _ in commands}
+    if subcommands & {"sync", "share"} and not any("--url" in line for line, _ in commands):
         codex.env |= agentmemory.env | crosmos.env
     make_project(codex)
     integrations = {PROGRAMS[program] for program in programs}
-    for name in sorted(integrations):
-        codex.install(name)
-    codex.approve_hooks()
-    if any(re.match(NEED_A_SESSION, line) for line, _ in commands):
+    if subcommands & NEED_AN_INSTALL:
+        for name in sorted(integrations):
+            codex.install(name)
+        codex.approve_hooks()
+    if subcommands & NEED_A_SESSION:
         play_sessions(codex, integrations)
 
     for line, output in commands:
