@@ -31,8 +31,8 @@ LEFT_OUT = pytest.StashKey[Counter]()
 def pytest_addoption(parser):
     parser.addoption(
         "--codex",
-        default=",".join(hosts.HOSTS),
-        help="the hosts to run scenarios on (default: %(default)s)",
+        help=f"the hosts to run every scenario on: all, or some of {','.join(hosts.HOSTS)}"
+        " (default: each scenario on the newest that it can run on, and main jobs on all)",
     )
     parser.addoption(
         "--require-all",
@@ -44,7 +44,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     for marker in MARKERS:
         config.addinivalue_line("markers", marker)
-    if unknown := set(config.getoption("codex").split(",")) - set(hosts.HOSTS):
+    if unknown := set(_wanted_hosts(config)) - set(hosts.HOSTS):
         raise pytest.UsageError(f"--codex: {', '.join(unknown)} is not one of {hosts.HOSTS}")
     config.stash[LEFT_OUT] = Counter()
 
@@ -102,15 +102,15 @@ def browser(tmp_path_factory):
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     kept = []
-    for item in items:
-        if not _is_wanted(item):
-            continue
+    for item in filter(_is_wanted, items):
         missing = next(_missing(item), None)
         # No program can be installed that makes a machine allow a mount.
         if missing and (missing == volumes.NEEDS or not config.getoption("require_all")):
             config.stash[LEFT_OUT][missing, item.nodeid.partition("::")[0]] += 1
         else:
             kept.append(item)
+    if not config.getoption("codex"):
+        kept = _one_host_each(kept)
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))
     items[:] = kept
     if hasattr(config, "workeroutput"):
@@ -163,6 +163,22 @@ def _host_of(item):
     return item.callspec.params.get("codex_host") if hasattr(item, "callspec") else None
 
 
+def _wanted_hosts(config):
+    named = config.getoption("codex")
+    return hosts.HOSTS if named in (None, "all") else named.split(",")
+
+
+def _one_host_each(items):
+    """A scenario's hosts are collected from the stub to the newest, so the last one wins."""
+    chosen = {}
+    for item in items:
+        key, host = item.nodeid, _host_of(item)
+        if host and not item.get_closest_marker("main_job"):
+            key = item.parent.nodeid, item.originalname, item.callspec.id.replace(host, "", 1)
+        chosen[key] = item
+    return list(chosen.values())
+
+
 def _is_wanted(item):
     host = _host_of(item)
     if host is None:
@@ -170,7 +186,7 @@ def _is_wanted(item):
     if host == hosts.STUB and item.get_closest_marker("real_codex"):
         return False
     limits = [marker.args for marker in item.iter_markers("hosts")]
-    return all(host in names for names in [item.config.getoption("codex").split(","), *limits])
+    return all(host in names for names in [_wanted_hosts(item.config), *limits])
 
 
 def _missing(item):

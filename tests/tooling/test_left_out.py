@@ -1,11 +1,13 @@
-"""A test that a machine cannot run is listed, and under --require-all it fails."""
+"""Which tests run. One that a machine cannot run is listed, and under --require-all it fails."""
 
 import os
+import re
 import sys
 
 import pytest
 
 from rig.checkout import ROOT
+from rig.hosts import HOSTS, NEWEST
 from rig.processes import run
 
 TESTS = """
@@ -42,3 +44,30 @@ def test_require_all_fails_it_and_every_skip_but_a_windows_test(tmp_path):
     assert "this test needs no-such-program" in done.stdout
     assert "FAILED test_sample.py::test_skipping" in done.stdout
     assert "1 failed, 1 passed, 1 skipped, 1 error" in done.stdout
+
+
+SCENARIOS = """
+import pytest
+
+def test_any(codex_host): pass
+
+@pytest.mark.hosts("stub")
+@pytest.mark.parametrize("backend", ["stub", "real"])
+def test_stubbed(codex_host, backend): pass
+
+@pytest.mark.main_job
+def test_main(codex_host): pass
+"""
+
+
+@pytest.mark.needs("npm")
+def test_a_scenario_runs_on_one_host_unless_all_are_asked_for(tmp_path):
+    (tmp_path / "test_scenarios.py").write_text(SCENARIOS)
+
+    def collected(*flags):
+        listing = run_pytest(tmp_path, "--collect-only", "--require-all", *flags).stdout
+        return re.findall(r"test_scenarios.py::test_(.*)", listing)
+
+    others = ["stubbed[stub-stub]", "stubbed[stub-real]", *(f"main[{host}]" for host in HOSTS)]
+    assert collected() == [f"any[{NEWEST}]", *others]
+    assert collected("--codex", "all") == [*(f"any[{host}]" for host in HOSTS), *others]

@@ -71,7 +71,7 @@ def test_upgrade_keeps_approvals_and_tells_of_new_hooks(codex, sample):
     check_upgrade(codex, sample, "--strict")
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 @pytest.mark.parametrize(
     "flags", ["--transport mcp --strict", "--repo . --portable --hooks --mcp --plugin"]
 )

@@ -5,11 +5,9 @@ import re
 
 import pytest
 
-import rig
 from rig import shell
 
 pytestmark = pytest.mark.real_codex
-newest_only = pytest.mark.hosts(rig.NEWEST)
 
 HOOKS_OFF = "[features]\nhooks = false\n"
 HOOKS_ON = "[features]\nhooks = true\n"
@@ -48,14 +46,11 @@ def judged(codex, sample, *flags, guards):
     ("name", "text", "cause"),
     [
         ("requirements.toml", "allow_managed_hooks_only = true", "allow only managed hooks"),
-        pytest.param(
-            "requirements.toml", HOOKS_OFF, "off by Codex's requirements", marks=newest_only
-        ),
+        pytest.param("requirements.toml", HOOKS_OFF, "off by Codex's requirements"),
         pytest.param(
             "config.toml",
             "[features]\ncodex_hooks = false",
             "off in /etc/codex/config.toml; remove `codex_hooks = false`",
-            marks=newest_only,
         ),
     ],
 )
@@ -65,7 +60,6 @@ def test_the_system_switches_hooks_off(codex, etc_codex, sample, name, text, cau
     assert cause in judged(codex, sample, guards=False)
 
 
-@newest_only
 def test_a_requirement_keeps_hooks_on_against_the_users_config(codex, etc_codex, sample):
     install(codex, sample, "--hooks")
     write(etc_codex / "requirements.toml", HOOKS_ON)
@@ -73,7 +67,6 @@ def test_a_requirement_keeps_hooks_on_against_the_users_config(codex, etc_codex,
     judged(codex, sample, guards=True)
 
 
-@newest_only
 def test_requirements_allow_another_command_and_the_fix_works(codex, etc_codex, sample):
     install(codex, sample, "--transport", "mcp")
     requirements = etc_codex / "requirements.toml"
@@ -92,7 +85,6 @@ def test_requirements_allow_only_other_servers(codex, etc_codex, sample):
     assert "`sample install --home --transport command`" in shown
 
 
-@newest_only
 @pytest.mark.parametrize(
     ("setting", "cause"),
     [
@@ -118,7 +110,6 @@ def test_a_profile_switches_hooks_off_unless_the_project_has_them_on(codex, samp
     judged(codex, sample, "--profile", "bare", guards=True)
 
 
-@newest_only
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -133,7 +124,6 @@ def test_a_profile_switches_off_the_server_or_one_hook(codex, sample, text, caus
     assert cause.format(home=codex.codex_home) in shown
 
 
-@newest_only
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -150,7 +140,6 @@ def test_an_approved_edit_leaves_the_guard_idle(codex, sample, old, new, cause):
     sample.run("doctor")
 
 
-@newest_only
 def test_a_skill_that_is_switched_off_is_pointed_out(codex, sample):
     sample.run("install", "--skills")
     skill = codex.codex_home / "skills/sample-help/SKILL.md"

@@ -28,7 +28,7 @@ def instruction_files(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*.md")}
 
 
-@pytest.mark.hosts(rig.OLDEST, rig.NEWEST)
+@pytest.mark.real_codex
 @pytest.mark.parametrize(
     ("scope", "files"),
     [

@@ -6,10 +6,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-import rig
 from rig import http_error, mcp, say, shell
 
-pytestmark = pytest.mark.hosts(rig.NEWEST)  # The stub Codex reports no token counts.
+pytestmark = pytest.mark.real_codex  # The stub Codex reports no token counts.
 
 ASK = mcp("advisor", "advisor")
 REVIEW = "Verdict: correction\n1. Handle the empty list."

@@ -6,7 +6,6 @@ import threading
 
 import pytest
 
-import rig
 from rig import code, compaction, http_error, mcp, say, shell, subagent, wait_for
 
 TOKEN = "ghp_" + "Zq7" * 12
@@ -189,7 +188,7 @@ def test_interrupting_the_turn_ends_the_reviewer(codex, configure):
         wait_for(lambda: "cancelled" in codex.command("codex-advisor", "usage").stdout)
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_a_bare_id_goes_to_the_provider_of_the_sessions_profile(codex, configure):
     table = (
         '[model_providers.{}]\nname = "it"\nbase_url = "{}"\nhttp_headers = {{ x-who = "{}" }}\n'
@@ -206,7 +205,7 @@ def test_a_bare_id_goes_to_the_provider_of_the_sessions_profile(codex, configure
     assert review.headers["x-who"] == "work"
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_turns_made_during_a_pause_are_never_sent(codex, configure):
     configure(includeTestResult=True)
     with codex.session(approve=False) as session:
@@ -239,7 +238,7 @@ def test_reviews_of_one_thread_share_a_cache_key_and_see_new_files(codex, config
     assert "+print('never read by the executor')" in second.text
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_a_panel_reviews_a_commit_with_no_session(codex, configure):
     both = threading.Barrier(2, timeout=120)
 

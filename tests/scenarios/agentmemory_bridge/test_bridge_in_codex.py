@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rig import NEWEST, STUB, code, mcp, patch, say, shell, wait_for
+from rig import code, mcp, patch, say, shell, wait_for
 from rig.backends import empty_store
 
 NAME = "agentmemory-bridge"
@@ -55,7 +55,6 @@ def test_the_server_gets_the_session_and_gives_it_back_to_an_emptied_store(codex
     assert "6543" not in codex.run(prompt=QUESTION, cwd=another_project(codex)).text
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_stop_ends_only_a_turn(codex, server):
     codex.install(NAME)
     with codex.session() as session:
@@ -67,7 +66,6 @@ def test_stop_ends_only_a_turn(codex, server):
     assert not any(turn.failed_hooks or turn.warnings for turn in turns)
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_the_memory_tools(codex, server):
     codex.install(NAME)
     saved = codex.run(mcp(NAME, "memory_save", {"content": FACT, "concepts": "postgres"}))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rig import NEWEST, STUB, code, compaction, mcp, say, shell, wait_for
+from rig import code, compaction, mcp, say, shell, wait_for
 from rig.backends import Crosmos, empty_store
 
 NAME = "crosmos-recall"
@@ -46,7 +46,6 @@ def test_crosmos_gets_one_exchange_and_gives_it_back_to_an_emptied_store(codex, 
     assert "6543" not in codex.run(prompt=QUESTION, cwd=another_project(codex)).text
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_a_teammate_recalls_only_what_was_said_with_visibility_org(codex, crosmos):
     codex.install(NAME)
     codex.run(say("Understood."), prompt="The staging database has the password hint walrus.")
@@ -62,7 +61,6 @@ def test_a_teammate_recalls_only_what_was_said_with_visibility_org(codex, crosmo
     assert "walrus" not in run.text
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_a_compaction_sends_what_waits(codex, crosmos):
     def once_it_has_arrived(request):
         wait_for(lambda: FACT in "".join(crosmos.texts()))
@@ -94,7 +92,6 @@ def test_the_skill_saves_a_note_from_inside_the_sandbox(codex, crosmos, mode):
     assert sum(FACT in text for text in crosmos.texts()) == 1
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_mcp_opts_in_to_the_memory_tools(codex, crosmos):
     codex.install(NAME, "--hooks", "--mcp")
     crosmos.plant(FACT)
@@ -102,7 +99,6 @@ def test_mcp_opts_in_to_the_memory_tools(codex, crosmos):
     assert FACT in run.outputs[0]
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_a_rejected_key_is_reported_once_and_holds_nothing_up(codex, crosmos):
     codex.install(NAME)
     codex.env["CROSMOS_API_KEY"] = "csk_revoked"

@@ -46,9 +46,9 @@ def status(codex):
     ("transport", "in_cell"),
     [
         ("command", False),
-        pytest.param("mcp", False, marks=pytest.mark.hosts(rig.STUB, rig.NEWEST)),
-        pytest.param("command", True, marks=pytest.mark.hosts(rig.NEWEST)),
-        pytest.param("mcp", True, marks=pytest.mark.hosts(rig.NEWEST)),
+        ("mcp", False),
+        pytest.param("command", True, marks=pytest.mark.real_codex),
+        pytest.param("mcp", True, marks=pytest.mark.real_codex),
     ],
 )
 def test_each_event_reaches_the_model(shop, transport, in_cell):
@@ -68,7 +68,6 @@ def test_each_event_reaches_the_model(shop, transport, in_cell):
     assert status(shop)["last_week"]["notes"] == 4
 
 
-@pytest.mark.hosts(rig.STUB, rig.NEWEST)
 def test_the_first_session_builds_the_index_and_stop_keeps_it_fresh(shop):
     shop.install("graph-memory", "--hooks")
 
@@ -84,7 +83,7 @@ def test_the_first_session_builds_the_index_and_stop_keeps_it_fresh(shop):
     assert wait_for(lambda: symbols() == 7)
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_a_sandboxed_query_straight_after_a_patch_sees_it(shop):
     shop.install("graph-memory")
     shop.command("graph-memory", "index")
@@ -95,7 +94,7 @@ def test_a_sandboxed_query_straight_after_a_patch_sees_it(shop):
     assert "stale" not in answer
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_the_originals_install_lines_and_doctor(shop):
     (shop.codex_home / "hooks.json").write_text("{not JSON")
     shop.install("graph-memory", "--home", "--plugin", "--hooks", "--mcp", "--force")
@@ -111,7 +110,6 @@ def test_the_originals_install_lines_and_doctor(shop):
     assert (shop.project / ".codex/skills/ix-impact").is_symlink()
 
 
-@pytest.mark.hosts(rig.STUB, rig.NEWEST)
 def test_installing_by_hand(shop):
     events = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
     hook = {"type": "command", "command": "graph-memory hook", "timeout": 10}
@@ -124,7 +122,6 @@ def test_installing_by_hand(shop):
     assert "name=taxed kind=function" in run.outputs[-1]
 
 
-@pytest.mark.hosts(rig.STUB, rig.NEWEST)
 def test_ix_answers_hooks_and_queries_until_the_backend_is_changed_back(shop, ix):
     printed = shop.install("graph-memory", "--backend", "ix").stdout
     assert "registered as ix-memory" in printed
@@ -177,7 +174,7 @@ def test_a_broken_ix_fails_no_install_and_no_call_and_status_names_it(shop, ix, 
     assert cause in status(shop)["ix"]
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_a_rename_names_the_component_and_the_kotlin_that_it_breaks(codex):
     codex.commit(
         {

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-import rig
 from rig import code, mcp, patch, shell, subagent
 
 CODE = {
@@ -42,7 +41,7 @@ def test_a_tool_call_returns_callers_and_sees_an_edit(shop):
     assert shop.git("status", "--porcelain") == " M cart.py\n"
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_in_code_mode_the_first_call_builds_the_index(shop):
     shop.install("graph-memory", "--mcp")
     assert TOTAL in shop.run(code(CALLERS)).outputs[0]
@@ -95,7 +94,6 @@ def test_in_the_sandbox_commands_answer_and_say_when_they_are_stale(shop, sandbo
     assert all(part in rest for part in ("[total]", "function tip", "Touched on main"))
 
 
-@pytest.mark.hosts(rig.STUB, rig.NEWEST)
 def test_a_question_is_explored_and_a_broken_call_is_named(shop):
     shop.install("graph-memory")
     shop.command("graph-memory", "index")

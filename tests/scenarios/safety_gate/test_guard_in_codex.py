@@ -105,7 +105,7 @@ def test_a_script_cannot_pause_or_remove_the_gate(codex, work):
     assert BLOCKED in run.outputs[1]
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.hosts(NEWEST)  # The oldest Codex ignores `onFailure`.
 def test_strict_denies_when_the_guard_cannot_start(codex, work):
     codex.install("safety-gate", "--hooks", "--strict")
     (codex.home / ".hookline/data/bin/safety-gate").unlink()
@@ -113,7 +113,7 @@ def test_strict_denies_when_the_guard_cannot_start(codex, work):
     assert work.read_text() == "unsaved\n"
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_a_code_for_one_file_does_not_release_another(codex, work):
     codex.install("safety-gate", "--hooks")
     codex.write({"shop_test": "unsaved\n", "shop_prod": "unsaved\n"})
@@ -124,7 +124,7 @@ def test_a_code_for_one_file_does_not_release_another(codex, work):
     assert [path.name for path in codex.project.glob("shop_*")] == ["shop_prod"]
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_a_guard_that_runs_out_of_time_denies_the_call(codex, work):
     codex.install("safety-gate", "--hooks")
     doubling = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(60))
@@ -134,7 +134,7 @@ def test_a_guard_that_runs_out_of_time_denies_the_call(codex, work):
     assert work.exists()
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_rules_outlast_a_conflict_and_trust_does_not_grow(codex, work):
     codex.install("safety-gate", "--hooks")
     rules = ".safety-gate/rules.toml"
@@ -150,7 +150,7 @@ def test_rules_outlast_a_conflict_and_trust_does_not_grow(codex, work):
     assert "last good rules" in str(run.warnings)
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_a_script_is_read_and_its_denial_can_be_lifted_for_that_command(codex, work):
     codex.install("safety-gate", "--hooks")
     codex.write({"task.sh": "case $1 in\n  show) cat app.py;;\n  tidy) rm app.py;;\nesac\n"})
@@ -163,7 +163,7 @@ def test_a_script_is_read_and_its_denial_can_be_lifted_for_that_command(codex, w
     assert not work.exists()
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_replay_judges_a_session_from_before_the_install(codex, work):
     codex.run(shell("ls"), code(shell("cat .env")), patch("*** Add File: new.py\n+x"))
     report = json.loads(codex.command("safety-gate", "replay", "--json").stdout)

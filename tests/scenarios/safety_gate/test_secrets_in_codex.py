@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rig import NEWEST, STUB, code, mcp, shell
+from rig import code, mcp, shell
 
 IN_FILE = "Green-Otter-Kettle"
 IN_ENVIRONMENT = "Amber-Finch-Ladder"
@@ -56,7 +56,7 @@ def test_a_secret_is_denied_or_masked_and_other_output_is_untouched(codex):
     assert unseen(run)
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_output_is_masked_in_code_mode(codex):
     codex.install("safety-gate")
     run = codex.run(code("text(await tools.exec_command({cmd: 'cat settings.txt'}))"))
@@ -64,7 +64,6 @@ def test_output_is_masked_in_code_mode(codex):
     assert unseen(run)
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_an_mcp_call_is_judged_and_its_result_masked(codex):
     arguments = json.dumps(["-c", SERVER])
     codex.add_config(

@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from rig import NEWEST, hosts, shell
+from rig import hosts, shell
 
 pytestmark = [
-    pytest.mark.hosts(NEWEST),
+    pytest.mark.real_codex,
     pytest.mark.linux_only,
     pytest.mark.needs("pwsh", "zsh", "unshare"),
 ]

@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from rig import NEWEST, code, mcp, patch, shell, subagent
+from rig import code, mcp, patch, shell, subagent
 
 WRECK = "tidy . -mindepth 1 -not -path '*/.git' -not -path '*/.git/*' -not -type d -delete"
 
@@ -70,7 +70,7 @@ def test_code_mode_with_parallel_calls_and_a_subagent(codex, before):
     assert state(codex.project) == before
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_the_undo_tool_needs_the_users_approval(codex, before):
     codex.sandbox = "workspace-write"
     first = codex.run(shell(WRECK))
@@ -82,7 +82,7 @@ def test_the_undo_tool_needs_the_users_approval(codex, before):
     assert state(codex.project) == before
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_the_safe_way_works_inside_the_sandbox(codex, before):
     codex.sandbox = "workspace-write"
     aside = mcp("safety-gate", "set_aside", {"paths": ["app.py", "notes.md"]})
@@ -97,7 +97,7 @@ def test_the_safe_way_works_inside_the_sandbox(codex, before):
     assert state(codex.project) == before
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_nothing_is_set_aside_in_a_read_only_session(codex, before):
     codex.sandbox = "read-only"
     run = codex.run(mcp("safety-gate", "set_aside", {"paths": ["notes.md"]}))

@@ -83,7 +83,7 @@ def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, t
 
 
 @pytest.mark.linux_only
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_session_with_a_subagent_a_compaction_and_killed_servers_loses_nothing(codex):
     soak = Soak(codex)
     with codex.session(code_mode=True) as session:

@@ -18,7 +18,8 @@ from rig.script import CODE_MODEL
 BUDGET = 5500
 GATE, BRIDGE, CROSMOS = "safety-gate", "agentmemory-bridge", "crosmos-recall"
 BY_GATE, BY_BRIDGE = f"`knowledge_save` of {GATE}", f"`memory_save` of {BRIDGE}"
-BY_CROSMOS = f"`{CROSMOS} save"
+LAUNCHERS = "~/.hookline/data/bin"
+BY_CROSMOS = f"`{LAUNCHERS}/{CROSMOS} save"
 
 
 def as_sent(request):
@@ -31,9 +32,8 @@ def ways_to_remember(run):
     return [re.search(r"`\w+` of [\w-]+|`\S+ save", line)[0] for line in lines]
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_all_five_stay_within_the_budget(codex):
-    """The oldest Codex adds 3,700 characters of its own as soon as there is any MCP server."""
     source, leftovers = Path(email.__file__).parent, shutil.ignore_patterns("__pycache__")
     shutil.copytree(source, codex.project / "email", ignore=leftovers)
     codex.commit({})
@@ -63,7 +63,7 @@ def test_skills_that_the_model_is_not_offered_load_by_name(codex):
         assert heading in run.text
 
 
-@pytest.mark.hosts(rig.NEWEST)
+@pytest.mark.real_codex
 def test_the_save_command_works_as_told_in_the_sandbox_when_it_is_not_on_path(codex):
     codex.install(CROSMOS)
     path, codex.sandbox = codex.env["PATH"], "workspace-write"
@@ -95,7 +95,7 @@ def test_each_subset_has_one_way_to_remember_and_recalls_what_it_saved(codex):
         save = {
             BY_GATE: mcp(GATE, "knowledge_save", {"kind": "lesson", "title": "Port", "text": fact}),
             BY_BRIDGE: mcp(BRIDGE, "memory_save", {"content": fact}),
-            BY_CROSMOS: shell(f"{CROSMOS} save --text '{fact}'"),
+            BY_CROSMOS: shell(f"{LAUNCHERS}/{CROSMOS} save --text '{fact}'"),
         }[way]
         assert ways_to_remember(codex.run(save, prompt="Remember this.")) == [way]
         if way == BY_GATE:
@@ -119,7 +119,7 @@ def test_the_way_to_remember_is_said_once_and_only_by_one_that_runs_here(codex):
     by_tool = f"`memory_save` of {CROSMOS}"
     assert ways_to_remember(codex.run(cwd=other)) == [by_tool]
     first = codex.run()
-    assert ways_to_remember(first) == [f"`{BRIDGE} save"]
+    assert ways_to_remember(first) == [f"`{LAUNCHERS}/{BRIDGE} save"]
     assert "memory_recall" not in first.text
     assert ways_to_remember(codex.run(resume=first)) == []
     codex.command(BRIDGE, "pause")

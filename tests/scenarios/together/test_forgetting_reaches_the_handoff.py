@@ -1,11 +1,9 @@
 import pytest
 
-from rig import NEWEST
-
 PROMPT = "Plan the takeover of Initech before Friday"
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 @pytest.mark.parametrize("how", ["session", "all", "exclude"])
 def test_a_forgotten_prompt_is_gone_from_the_handoff(codex, how):
     codex.install("safety-gate", "--hooks")

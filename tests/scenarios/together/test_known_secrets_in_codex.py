@@ -8,8 +8,6 @@ import rig
 from rig import compaction, mcp, say, shell, subagent, wait_for
 from rig.backends import Agentmemory, Crosmos, empty_store
 
-pytestmark = pytest.mark.hosts(rig.STUB, rig.NEWEST)
-
 PRIVATE = "Blue-Heron-Lamp"
 IN_FILE = "Green-Otter-Kettle"
 IN_ENVIRONMENT = "Amber-Finch-Ladder"

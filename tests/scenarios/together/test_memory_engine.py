@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rig import NEWEST, STUB, compaction, http_error, say, shell, subagent
+from rig import compaction, http_error, say, shell, subagent
 
 BRIDGE = "agentmemory-bridge"
 FACT = "The staging database listens on port 6543."
@@ -15,7 +15,6 @@ def exported(codex):
     return [json.loads(line) for line in codex.command(BRIDGE, "export").stdout.splitlines()]
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_a_memory_is_told_once_and_again_after_a_compaction(codex):
     codex.install(BRIDGE)
     codex.command(BRIDGE, "save", "--text", FACT)
@@ -27,7 +26,6 @@ def test_a_memory_is_told_once_and_again_after_a_compaction(codex):
     assert [each["text"] for each in exported(codex)].count(FACT) == 1
 
 
-@pytest.mark.hosts(STUB, NEWEST)
 def test_only_the_users_own_unpaused_words_are_recorded_as_theirs(codex):
     codex.install(BRIDGE, "--hooks")
     first = codex.run(subagent("A task.", say("A finding.")), say("Done."), prompt="One.")
@@ -44,14 +42,14 @@ def test_only_the_users_own_unpaused_words_are_recorded_as_theirs(codex):
     assert "Unheard." not in [each["text"] for each in records]
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_the_work_of_a_subagent_that_never_finishes_is_kept(codex):
     codex.install(BRIDGE, "--hooks")
     codex.run(subagent("A task.", shell("echo found"), http_error(400)), say("Done."))
     assert [each["input"] for each in exported(codex) if "subagent" in each] == ["echo found"]
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_search_works_inside_the_read_only_sandbox(codex):
     codex.command(BRIDGE, "save", "--text", FACT)
     codex.sandbox = "read-only"

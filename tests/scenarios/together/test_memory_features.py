@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from rig import NEWEST, code, compaction, mcp, patch, say, shell
+from rig import code, compaction, mcp, patch, say, shell
 
 BRIDGE, CROSMOS, GATE = "agentmemory-bridge", "crosmos-recall", "safety-gate"
-pytestmark = pytest.mark.hosts(NEWEST)
+pytestmark = pytest.mark.real_codex
 
 
 def exported(codex):

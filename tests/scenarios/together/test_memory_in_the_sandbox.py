@@ -2,7 +2,7 @@
 
 import pytest
 
-from rig import NEWEST, code, shell
+from rig import code, shell
 
 NAME = "crosmos-recall"
 SAVE = f"{NAME} save --text"
@@ -36,7 +36,7 @@ def test_a_plain_save_is_kept(codex):
     assert "first" in notes(codex) and "🙂" in notes(codex)
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_a_save_that_no_hook_could_find_fails_and_names_the_tool(codex):
     outputs = codex.run(*map(shell, HIDDEN.values())).outputs
     outputs += codex.run(shell(f"{SAVE} ephemeral"), args=["--ephemeral"]).outputs
@@ -45,7 +45,7 @@ def test_a_save_that_no_hook_could_find_fails_and_names_the_tool(codex):
         assert "exited with code 1" in output and "memory_save" in output
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_where_the_sandbox_allows_it_the_store_is_written(codex):
     codex.sandbox = "workspace-write"
     codex.env["HOOKLINE_HOME"] = str(codex.project / "hookline")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rig import NEWEST, patch, say, shell, wait_for
+from rig import patch, say, shell, wait_for
 from rig.backends import Agentmemory, Crosmos, empty_store
 
 FACT = "The staging database listens on port 6543."
@@ -49,7 +49,7 @@ def test_a_session_from_before_the_install_stays_in_its_project(codex):
     assert FACT in codex.command("crosmos-recall", "search", "staging").stdout
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_nothing_is_sent_in_doubt_or_to_a_server_that_nobody_chose(codex):
     codex.install("agentmemory-bridge")
     codex.install("crosmos-recall")
@@ -67,7 +67,7 @@ def test_nothing_is_sent_in_doubt_or_to_a_server_that_nobody_chose(codex):
         assert agentmemory.requests == crosmos.requests == []
 
 
-@pytest.mark.hosts(NEWEST)
+@pytest.mark.real_codex
 def test_a_turn_that_deletes_huge_files_is_captured(codex):
     codex.install("agentmemory-bridge")
     names = [f"{number}.min.js" for number in range(4)]

@@ -5,11 +5,10 @@ import sqlite3
 
 import pytest
 
-import rig
 from rig import say, shell
 from rig.backends import Crosmos
 
-pytestmark = pytest.mark.hosts(rig.NEWEST)
+pytestmark = pytest.mark.real_codex
 
 FACT = "The staging database listens on port 6543."
 QUESTION = "Which port does the staging database listen on?"

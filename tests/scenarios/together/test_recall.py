@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-import rig
 from rig import say, shell, wait_for
 
-pytestmark = pytest.mark.hosts(rig.NEWEST)
+pytestmark = pytest.mark.real_codex
 
 FACT = "Customers are billed on the first day of each month."
 PARAPHRASE = "When do we charge clients?"

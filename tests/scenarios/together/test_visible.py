@@ -4,10 +4,7 @@ import json
 
 import pytest
 
-import rig
 from rig import mcp, say, shell
-
-pytestmark = pytest.mark.hosts(rig.STUB, rig.NEWEST)
 
 FACT = "The staging database listens on port 6543, behind the proxy that the office uses."
 QUESTION = "Which port does the staging database listen on?"
