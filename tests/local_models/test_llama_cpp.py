@@ -11,7 +11,7 @@ import pytest
 import rig
 from rig import gguf_model, mcp, shell, wait_for
 
-pytestmark = [pytest.mark.needs("llama-server"), pytest.mark.hosts(rig.NEWEST)]
+pytestmark = [pytest.mark.needs("llama-server"), pytest.mark.hosts(rig.NEWEST), pytest.mark.slow]
 
 CONTEXT = 2048
 # A model this small keeps to the format only under a grammar. The words are still its own.

@@ -21,6 +21,7 @@ MARKERS = (
     "real_codex: run this scenario on the real Codex versions only",
     "hosts(*names): run this scenario on these hosts only (rig.STUB, rig.OLDEST, rig.NEWEST)",
     "main_job: the one scenario that every way of installing this integration must pass",
+    "slow: a soak, or a test that needs a large download; only --full and CI run it",
     "needs(*programs): leave this test out where one of these programs is not on PATH",
     "linux_only: reads /proc or needs another Linux feature",
     "windows_only: the one kind of test that may be skipped",
@@ -31,20 +32,25 @@ LEFT_OUT = pytest.StashKey[Counter]()
 def pytest_addoption(parser):
     parser.addoption(
         "--codex",
-        help=f"the hosts to run every scenario on: all, or some of {','.join(hosts.HOSTS)}"
-        " (default: each scenario on the newest that it can run on, and main jobs on all)",
+        default=",".join(hosts.HOSTS),
+        help="the hosts to run scenarios on (default: %(default)s)",
+    )
+    parser.addoption(
+        "--full",
+        action="store_true",
+        help="also run the slow tests, and each scenario on every host and not only the newest",
     )
     parser.addoption(
         "--require-all",
         action="store_true",
-        help="fail where this machine lacks what a test needs, instead of leaving the test out",
+        help="as --full, and fail where this machine lacks what a test needs",
     )
 
 
 def pytest_configure(config):
     for marker in MARKERS:
         config.addinivalue_line("markers", marker)
-    if unknown := set(_wanted_hosts(config)) - set(hosts.HOSTS):
+    if unknown := set(config.getoption("codex").split(",")) - set(hosts.HOSTS):
         raise pytest.UsageError(f"--codex: {', '.join(unknown)} is not one of {hosts.HOSTS}")
     config.stash[LEFT_OUT] = Counter()
 
@@ -109,7 +115,7 @@ def pytest_collection_modifyitems(config, items):
             config.stash[LEFT_OUT][missing, item.nodeid.partition("::")[0]] += 1
         else:
             kept.append(item)
-    if not config.getoption("codex"):
+    if not _is_full(config):
         kept = _one_host_each(kept)
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))
     items[:] = kept
@@ -163,9 +169,8 @@ def _host_of(item):
     return item.callspec.params.get("codex_host") if hasattr(item, "callspec") else None
 
 
-def _wanted_hosts(config):
-    named = config.getoption("codex")
-    return hosts.HOSTS if named in (None, "all") else named.split(",")
+def _is_full(config):
+    return config.getoption("full") or config.getoption("require_all")
 
 
 def _one_host_each(items):
@@ -186,10 +191,12 @@ def _is_wanted(item):
     if host == hosts.STUB and item.get_closest_marker("real_codex"):
         return False
     limits = [marker.args for marker in item.iter_markers("hosts")]
-    return all(host in names for names in [_wanted_hosts(item.config), *limits])
+    return all(host in names for names in [item.config.getoption("codex").split(","), *limits])
 
 
 def _missing(item):
+    if item.get_closest_marker("slow") and not _is_full(item.config):
+        yield "--full"
     programs = [name for marker in item.iter_markers("needs") for name in marker.args]
     if "caseless" in item.fixturenames and sys.platform == "linux":
         programs.append("fusermount")

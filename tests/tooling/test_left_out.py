@@ -57,17 +57,21 @@ def test_stubbed(codex_host, backend): pass
 
 @pytest.mark.main_job
 def test_main(codex_host): pass
+
+@pytest.mark.slow
+def test_soak(): pass
 """
 
 
 @pytest.mark.needs("npm")
-def test_a_scenario_runs_on_one_host_unless_all_are_asked_for(tmp_path):
+def test_only_a_full_run_has_every_host_and_the_slow_tests(tmp_path):
     (tmp_path / "test_scenarios.py").write_text(SCENARIOS)
 
     def collected(*flags):
-        listing = run_pytest(tmp_path, "--collect-only", "--require-all", *flags).stdout
+        listing = run_pytest(tmp_path, "--collect-only", *flags).stdout
         return re.findall(r"test_scenarios.py::test_(.*)", listing)
 
     others = ["stubbed[stub-stub]", "stubbed[stub-real]", *(f"main[{host}]" for host in HOSTS)]
     assert collected() == [f"any[{NEWEST}]", *others]
-    assert collected("--codex", "all") == [*(f"any[{host}]" for host in HOSTS), *others]
+    assert collected("--full") == [*(f"any[{host}]" for host in HOSTS), *others, "soak"]
+    assert collected("--require-all") == collected("--full")

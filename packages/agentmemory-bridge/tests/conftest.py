@@ -12,7 +12,11 @@ def bridge(home, monkeypatch):
 
 
 @pytest.fixture(
-    params=["0.9.29", "0.9.31", pytest.param("published", marks=pytest.mark.needs("npm", "node"))]
+    params=[
+        "0.9.29",
+        "0.9.31",
+        pytest.param("published", marks=[pytest.mark.needs("npm", "node"), pytest.mark.slow]),
+    ]
 )
 def server(request, bridge, tmp_path):
     """Each line of servers, with the bridge pointed at it."""

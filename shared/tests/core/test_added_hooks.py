@@ -75,6 +75,7 @@ def test_upgrade_keeps_approvals_and_tells_of_new_hooks(codex, sample):
 @pytest.mark.parametrize(
     "flags", ["--transport mcp --strict", "--repo . --portable --hooks --mcp --plugin"]
 )
+@pytest.mark.slow
 def test_upgrade_does_so_in_every_kind_of_install(codex, sample, flags):
     codex.plugins = True
     check_upgrade(codex, sample, *flags.split())

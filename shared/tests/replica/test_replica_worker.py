@@ -143,6 +143,7 @@ class Storm:
         return self.FAULTS[name]
 
 
+@pytest.mark.slow
 def test_a_thousand_turns_through_every_fault_and_kill_9(package, backend):
     chance, storm = random.Random(6), Storm(package, backend)
     strikes = itertools.cycle(["refused", *Storm.FAULTS])

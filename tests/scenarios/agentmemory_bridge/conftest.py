@@ -3,7 +3,12 @@ import pytest
 from rig.backends import Agentmemory, PublishedAgentmemory, empty_store
 
 
-@pytest.fixture(params=["stub", pytest.param("published", marks=pytest.mark.needs("npm", "node"))])
+@pytest.fixture(
+    params=[
+        "stub",
+        pytest.param("published", marks=[pytest.mark.needs("npm", "node"), pytest.mark.slow]),
+    ]
+)
 def server(request, codex, tmp_path):
     if request.param == "published":
         modules = request.getfixturevalue("npm")("@agentmemory/agentmemory")

@@ -41,16 +41,8 @@ def test_the_five_installs_fit_one_screen(codex):
     assert sum(-(-len(line) // 80) for lines in outputs for line in lines) <= 24
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [
-        pytest.param(1, marks=pytest.mark.hosts(rig.NEWEST)),
-        pytest.param(2, marks=pytest.mark.hosts(rig.OLDEST)),
-        pytest.param(3, marks=pytest.mark.hosts(rig.STUB)),
-    ],
-)
-def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, tmp_path, seed):
-    shuffler = random.Random(seed)
+def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, tmp_path):
+    shuffler = random.Random(codex.host)
     codex.commit({"work.py": "saved = 1\n"})
     codex.write({"work.py": "unsaved = 1\n"})
     codex.write_hooks(USERS_HOOKS)
@@ -84,6 +76,7 @@ def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, t
 
 @pytest.mark.linux_only
 @pytest.mark.real_codex
+@pytest.mark.slow
 def test_session_with_a_subagent_a_compaction_and_killed_servers_loses_nothing(codex):
     soak = Soak(codex)
     with codex.session(code_mode=True) as session:

@@ -36,6 +36,7 @@ def test_recall_is_silent_or_still_true(codex):
 
 
 @pytest.mark.linux_only
+@pytest.mark.slow
 def test_the_sentence_model_finds_a_paraphrase_and_can_fail(codex, sentence_model):
     def recall_status():
         return json.loads(codex.command("crosmos-recall", "status", "--json").stdout)["recall"]
