@@ -11,7 +11,7 @@ import pytest
 
 from rig import NEWEST, STUB, Codex, code, compaction, mcp, patch, say, shell, subagent
 
-pytestmark = pytest.mark.hosts(NEWEST)
+pytestmark = [pytest.mark.hosts(NEWEST), pytest.mark.slow]
 
 PROBE = [sys.executable, "-I", "-S", str(Path(__file__).with_name("probe.py"))]
 EVENTS = (

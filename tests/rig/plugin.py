@@ -21,7 +21,7 @@ MARKERS = (
     "real_codex: run this scenario on the real Codex versions only",
     "hosts(*names): run this scenario on these hosts only (rig.STUB, rig.OLDEST, rig.NEWEST)",
     "main_job: the one scenario that every way of installing this integration must pass",
-    "slow: a soak, or a test that needs a large download; only --full and CI run it",
+    "slow: a soak, a large download or a long check of our tooling; only --full and CI run it",
     "needs(*programs): leave this test out where one of these programs is not on PATH",
     "linux_only: reads /proc or needs another Linux feature",
     "windows_only: the one kind of test that may be skipped",

@@ -147,6 +147,7 @@ def backends(codex, tmp_path):
 @pytest.mark.needs("rev")
 @pytest.mark.hosts(rig.STUB)
 @pytest.mark.parametrize("page", sorted(filter(commands_to_run, PAGES)), ids=name_of)
+@pytest.mark.slow
 def test_commands_run_as_shown(codex, backends, page):
     commands = commands_to_run(page)
     programs = {line.split()[0] for line, _ in commands}

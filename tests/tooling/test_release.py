@@ -9,6 +9,8 @@ import pytest
 from rig.checkout import PACKAGES, git, snapshot
 from rig.processes import run
 
+pytestmark = pytest.mark.slow
+
 CHANGELOG = "packages/safety-gate/CHANGELOG.md"
 VERSION_FILE = "packages/safety-gate/src/codex_safety_gate/__init__.py"
 

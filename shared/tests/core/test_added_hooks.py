@@ -67,6 +67,7 @@ def check_upgrade(codex, sample, *flags):
 
 
 @pytest.mark.real_codex
+@pytest.mark.slow
 def test_upgrade_keeps_approvals_and_tells_of_new_hooks(codex, sample):
     check_upgrade(codex, sample, "--strict")
 

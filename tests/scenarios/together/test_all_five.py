@@ -41,6 +41,7 @@ def test_the_five_installs_fit_one_screen(codex):
     assert sum(-(-len(line) // 80) for lines in outputs for line in lines) <= 24
 
 
+@pytest.mark.slow
 def test_any_order_and_versions_disturb_neither_each_other_nor_the_user(codex, tmp_path):
     shuffler = random.Random(codex.host)
     codex.commit({"work.py": "saved = 1\n"})

@@ -68,6 +68,7 @@ def test_nothing_is_sent_in_doubt_or_to_a_server_that_nobody_chose(codex):
 
 
 @pytest.mark.real_codex
+@pytest.mark.slow
 def test_a_turn_that_deletes_huge_files_is_captured(codex):
     codex.install("agentmemory-bridge")
     names = [f"{number}.min.js" for number in range(4)]
