@@ -7,7 +7,7 @@ import pytest
 from codex_graph_memory.backends.coalesce import run_coalesced
 from codex_graph_memory.backends.embedded.files import occurrences
 from codex_graph_memory.backends.embedded.refresh import wait_for_edit
-from codex_graph_memory.index import Index
+from codex_graph_memory.index import Index, update
 
 RENAME = "sed -i s/add_tax/taxed/ shop/money.py"
 LEFT = """\
@@ -51,6 +51,14 @@ def test_a_rename_reports_its_callers_once(shop):
 
 
 def test_a_rename_that_a_refresh_has_seen_already(shop):
+    shop.project.build({"shop/money.py": "def taxed(amount): pass"})
+    told = shop.after("*** Update File: shop/money.py\n-def add_tax(amount):\n+def taxed(amount):")
+    assert "`add_tax` is no longer defined" in told
+    assert "shop/cart.py:5 total" in told
+
+
+def test_a_rename_that_a_refresh_has_read_but_not_yet_put_in_the_graph(shop, monkeypatch):
+    monkeypatch.setattr(update._Run, "_replace_graph", lambda run, db: None)
     shop.project.build({"shop/money.py": "def taxed(amount): pass"})
     told = shop.after("*** Update File: shop/money.py\n-def add_tax(amount):\n+def taxed(amount):")
     assert "`add_tax` is no longer defined" in told

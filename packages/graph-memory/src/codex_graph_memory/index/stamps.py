@@ -152,10 +152,12 @@ def changes(db: sqlite3.Connection, root: str) -> Iterator[str]:
 
 
 def any_changed(db: sqlite3.Connection, root: str, paths: Iterable[str]) -> bool:
+    """Whether the graph is behind a file, as it also is between an update's two transactions."""
+    query = "SELECT id IN pending, stamp, digest FROM sources WHERE path = ?"
     for path in paths:
-        row = db.execute("SELECT stamp, digest FROM sources WHERE path = ?", (path,)).fetchone()
-        if row and _file_changed(os.path.join(root, path), *row):
-            return True
+        for is_pending, stored, content in db.execute(query, (path,)).fetchall():
+            if is_pending or _file_changed(os.path.join(root, path), stored, content):
+                return True
     return False
 
 
