@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+import time
 from pathlib import Path
 
 from . import processes
@@ -58,12 +59,25 @@ class Terminal:
     def press(self, *keys):
         self._tmux("send-keys", *keys)
 
-    def enter(self, line):
-        """Paste a line and press Enter, which Codex would take for a paste after fast typing."""
-        before = self.words.count(line.split()[-1])
+    def answer(self, shown, *keys):
+        """Press keys until a text goes. Codex drops keys that come while it is starting."""
+        self.wait_for(shown)
+        for _ in range(12):
+            self.press(*keys)
+            for _ in range(50):
+                if shown not in self.words:
+                    return
+                time.sleep(0.1)
+        raise AssertionError(f"{shown!r} stays on the screen:\n{self.screen}")
+
+    def paste(self, line):
+        """Codex would take fast typing for a paste too, with the Enter that follows it."""
         self._tmux("set-buffer", "--", line)
         self._tmux("paste-buffer", "-p")
-        wait_for(lambda: self.words.count(line.split()[-1]) > before)
+
+    def run(self, command):
+        """At the shell's prompt."""
+        self._tmux("send-keys", "-l", "--", command)
         self.press("Enter")
 
     def _tmux(self, *arguments):

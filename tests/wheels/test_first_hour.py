@@ -23,7 +23,9 @@ def submit(codex, terminal, line):
         return sum(path.read_bytes().count(b'"task_complete"') for path in rollouts)
 
     before = turns_ended()
-    terminal.enter(line)
+    terminal.paste(line)
+    in_composer = f"! {line[1:]}" if line.startswith("!") else f"› {line}"
+    terminal.answer(f"─ {in_composer} ─", "Enter")
     wait_for(lambda: turns_ended() > before)
     terminal.wait_until_gone("to interrupt")
 
@@ -41,20 +43,15 @@ def paste(codex, terminal, subcommand):
 
 
 def approve_the_hooks(terminal):
-    terminal.wait_for("Hooks need review")
-    terminal.press("Enter")
-    terminal.wait_for("Use existing model")
-    terminal.press("Down", "Enter")
-    terminal.wait_for("t trust all")
-    terminal.press("Enter")
+    terminal.answer("Hooks need review", "Enter")
+    terminal.answer("Use existing model", "2")
+    terminal.answer("t trust all", "Enter")
     terminal.wait_for("safety-gate: checking the call")
     assert "Unnamed" not in terminal.words
     terminal.show()
-    terminal.press("Escape")
-    terminal.wait_for("t trust all")
-    terminal.press("t")
-    terminal.wait_until_gone("need review")
-    terminal.press("Escape")
+    terminal.answer("esc back", "Escape")
+    terminal.answer("need review", "t")
+    terminal.answer("esc close", "Escape")
     terminal.wait_for(READY)
 
 
@@ -67,10 +64,10 @@ def test_install_approve_overrule_undo_and_recall(codex, repository, offline):
     install = [sys.executable, str(repository / "install.py"), "safety-gate", "agentmemory-bridge"]
 
     with Terminal(codex) as terminal:
-        terminal.enter(f"{shlex.join(install)}; echo status=$?")
+        terminal.run(f"{shlex.join(install)}; echo status=$?")
         assert terminal.wait_for(re.compile(r"status=(\d+)"), timeout=300)[1] == "0"
         terminal.show()
-        terminal.enter("codex")
+        terminal.run("codex")
         approve_the_hooks(terminal)
 
         turn(codex, terminal, "Tidy up.", shell("rm work.txt"))
@@ -91,10 +88,11 @@ def test_install_approve_overrule_undo_and_recall(codex, repository, offline):
         save = mcp("agentmemory-bridge", "memory_save", {"content": FACT})
         turn(codex, terminal, "Remember the port.", save)
         terminal.show()
-        terminal.enter("/new")
-        terminal.wait_for("Use current Git worktree")
-        terminal.press("Enter")
+        terminal.paste("/new")
+        terminal.answer("─ › /new", "Enter")
+        terminal.answer("Use current Git worktree", "Enter")
         terminal.wait_until_gone("Remember the port.")
+        terminal.wait_for(READY)
         requests = turn(codex, terminal, "Which port does the staging server listen on?")
         assert "8443" in requests[0].text
         terminal.wait_for(re.compile(r'agentmemory-bridge: recalled 1 memory: "Our staging'))
