@@ -14,6 +14,8 @@ from codex_safety_gate.rules.catalog import RULES
 PATCH = "*** Begin Patch\n*** Update File: .env\n@@\n+PIN=zebra-crossing\n*** End Patch\n"
 SAMPLES = Path(__file__).parent / "fixtures" / "version1"
 
+SERVER = '[mcp_servers.safety-gate]\ncommand = "safety-gate"\n'
+
 
 def allow_once(gate, text):
     code = re.search(r"safety-gate allow-once (\w+)", gate.hook(text)[0])[1]
@@ -132,8 +134,17 @@ def test_the_manual_shows_what_the_gate_does(gate):
     manual = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     assert [name for name in RULES if f"`{name}`" not in manual] == []
     assert gate.cli("check", "cd src && git checkout .").output in manual
+    gate.write(".codex/config.toml", SERVER)
     denial = re.sub(r"\b[0-9a-f]{8}\b", "907712ef", gate.hook("git reset --hard")[0])
     assert denial in manual.replace("~/.local/share/hookline/bin/", "")
     gate.user_rules(manual.partition("```toml\n")[2].partition("```")[0])
     assert gate.hook("npm publish") == (None, "")
     assert "CI deploys." in gate.hook("make deploy-prod")[0]
+
+
+def test_a_denial_names_only_a_tool_that_the_model_has(gate):
+    without = gate.hook("git reset --hard")[0]
+    assert "ask the user to stash it" in without
+    assert "set_aside" not in without
+    gate.write(".codex/config.toml", SERVER)
+    assert "set_aside tool" in gate.hook("git reset --hard")[0]

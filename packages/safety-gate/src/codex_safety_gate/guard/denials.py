@@ -16,7 +16,7 @@ from .._hookline.core.text import in_codex
 from ..analysis.markers import is_known
 from ..policy import exceptions
 from ..policy.context import Finding
-from ..rules.catalog import RULES
+from ..rules.catalog import RULES, SET_ASIDE, SET_ASIDE_BY_HAND
 from ..rules.layers import BUILT_IN
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     # Codex shows the reason to the user too, so one text serves both.
     reason = [
         f"safety-gate denied this call (rule {finding.rule}).",
-        *explain(finding, event.project.root),
+        *explain(finding, event.project.root, _can_follow_advice(event, finding)),
         "Do not work around the rule. The user can allow this exact call once, by typing:",
         in_codex(NAME, f"allow-once {code}"),
         f"For a lasting exception: `allow {code}`, or `allow {finding.rule} --here`.",
@@ -59,7 +59,16 @@ def deny(event: PreToolUse, text: str, finding: Finding) -> Deny | None:
     return Deny("\n".join(reason))
 
 
-def explain(finding: Finding, project_root: str) -> list[str]:
+def _can_follow_advice(event: PreToolUse, finding: Finding) -> bool:
+    """An install with `--hooks` alone gives the model none of our tools."""
+    if SET_ASIDE not in RULES[finding.rule].advice:
+        return True
+    from .._hookline.core.registered import has_server
+
+    return has_server(NAME, event)
+
+
+def explain(finding: Finding, project_root: str, has_tools: bool = True) -> list[str]:
     """The harm, the reason that a rules file gives, and the safe way."""
     rule, entry = RULES[finding.rule], finding.entry
     if finding.rule == "commit-gate":
@@ -73,7 +82,8 @@ def explain(finding: Finding, project_root: str) -> list[str]:
         if entry.decision:
             lines.append(_decision(project_root, entry.decision))
     example = f" For example: {rule.safe}" if rule.safe else ""
-    lines.append(finding.hint or f"{rule.advice}.{example}")
+    advice = rule.advice if has_tools else rule.advice.replace(SET_ASIDE, SET_ASIDE_BY_HAND)
+    lines.append(finding.hint or f"{advice}.{example}")
     return lines
 
 

@@ -16,21 +16,22 @@ class Rule:
 
 
 # Under Codex's sandbox `git stash` fails, since `.git` cannot be written.
-_SET_ASIDE = (
+SET_ASIDE = (
     "Call safety-gate's set_aside tool on the paths instead, which keeps the work for the user"
 )
+SET_ASIDE_BY_HAND = "Leave that work as it is, or ask the user to stash it or move it away"
 _BY_PULL_REQUEST = "git switch -c my-change && git push -u origin my-change"
 
 RULES = {
     "git-discard": Rule(
         "discard uncommitted changes",
-        _SET_ASIDE,
+        SET_ASIDE,
         safe="",
         example="git reset --hard",
     ),
     "git-clean": Rule(
         "delete untracked work",
-        f"{_SET_ASIDE}. Or clean only the folders that hold build output",
+        f"{SET_ASIDE}. Or clean only the folders that hold build output",
         safe="rm -rf build dist",
         example="git clean -fd",
     ),
@@ -120,13 +121,13 @@ RULES = {
     ),
     "delete-uncommitted": Rule(
         "delete or replace work that is not committed",
-        f"{_SET_ASIDE}. To change a file, edit it in place",
+        f"{SET_ASIDE}. To change a file, edit it in place",
         safe="",
         example="rm -rf src",
     ),
     "delete-unsaved": Rule(
         "delete files that neither git nor a checkpoint can bring back",
-        _SET_ASIDE,
+        SET_ASIDE,
         safe="",
         example="",
     ),
