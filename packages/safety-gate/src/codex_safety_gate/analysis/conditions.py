@@ -36,8 +36,8 @@ def run_test(expand: Expander, words: list[Word], operators: list[tuple[int, str
         terms.insert(position, _Operator(char))
     pending = terms[::-1]
     outcome = _either(shell, pending)
-    is_doubtful = shell.has_guessed or expand.unset_when_typed or bool(pending)
-    shell.succeeded = None if is_doubtful else outcome
+    shell.expected = None if expand.unset_when_typed or pending else outcome
+    shell.succeeded = None if shell.has_guessed else shell.expected
     whole = [word.parts[0] for word in words if len(word.parts) == 1]
     names = [part.name for part in whole if isinstance(part, Parameter)]
     shell.unset_names = tuple(name for name in names if name in expand.unset)

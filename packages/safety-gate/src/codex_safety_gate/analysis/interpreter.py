@@ -10,6 +10,7 @@ from .._hookline.core.shell import Command, ShellBudgetError, ShellSyntaxError, 
 from .dialects import signs_in
 from .effects import Save, Unstash
 from .expansion import Expander, assign, declare
+from .forks import Fork
 from .markers import CHECKED, COMMITTED, UNKNOWN, is_known
 from .paths import has_glob, matches, resolve
 from .registry import run_program
@@ -78,48 +79,18 @@ def _maybe(shell: Shell, pipeline: Pipeline, stdin: str | None, chain_start: int
     # In `git stash || git reset --hard` the reset runs only when nothing was saved.
     saves = [one for one in effects[chain_start:] if isinstance(one, Save)] if is_fallback else []
     effects.extend(Unstash(save.path) for save in saves)
-    fork = _Fork(shell)
+    fork, is_expected = Fork(shell), shell.expected == (not is_fallback)
     output = _pipeline(shell, pipeline, stdin)
     # `anything && false` fails, and `anything || true` succeeds.
     is_settled = shell.succeeded == is_fallback and not shell.halted
-    fork.end_branch()
-    fork.join()
+    fork.end_branch(is_expected)
+    # What comes before `&& cd`, such as a `mkdir`, hardly ever fails.
+    is_undone = fork.join(is_exhaustive=False, is_folder_certain=not is_fallback)
     effects.extend(Save(save.path, save.states, save.result) for save in saves)
     if not is_fallback:
         shell.cwd_if_cd_failed = risk or shell.cwd_if_cd_failed
-    shell.succeeded = is_fallback if is_settled else None
+    shell.succeeded = is_fallback if is_settled or is_undone else None
     return output
-
-
-class _Fork:
-    """Branches that may or may not run, each from the same state.
-
-    Afterwards a variable has the value from the last branch that set it, and is `guessed`.
-    """
-
-    def __init__(self, shell: Shell) -> None:
-        self._shell = shell
-        self._variables = shell.variables.copy()
-        self._before = self._after = shell.cwd, shell.arguments
-        self._changes: dict[str, list[str]] = {}
-
-    def end_branch(self) -> None:
-        shell, before = self._shell, self._variables
-        shell.early_exits += shell.halted not in ("", "exit")
-        if shell.halted != "exit":
-            self._changes |= {k: v for k, v in shell.variables.items() if v is not before.get(k)}
-            if (shell.cwd, shell.arguments) != self._before and shell.halted != "return":
-                self._after = shell.cwd, shell.arguments
-        shell.halted, shell.variables = "", before.copy()
-        shell.cwd, shell.arguments = self._before
-
-    def join(self) -> None:
-        shell = self._shell
-        shell.trace.is_ambiguous |= bool(self._changes) or self._after != self._before
-        shell.variables |= self._changes
-        shell.cwd, shell.arguments = self._after
-        shell.guessed |= {*self._changes, *["@"] * (shell.arguments != self._before[1])}
-        shell.succeeded = None
 
 
 def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
@@ -128,12 +99,14 @@ def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
     effects.origin = pipeline.origin or outer
     shell.trace.has_background |= pipeline.background
     alone = len(pipeline.stages) == 1 and not pipeline.background
-    shell.succeeded = None
+    shell.succeeded = shell.expected = None
     for stage in pipeline.stages:
         shell.trace.step()
         stdin = _stage(shell if alone else shell.fork(), stage, stdin, start)
     if pipeline.negated and shell.succeeded is not None:
         shell.succeeded = not shell.succeeded
+    if pipeline.negated and shell.expected is not None:
+        shell.expected = not shell.expected
     effects.origin = outer
     return stdin or ""
 
@@ -272,11 +245,11 @@ def _if(shell: Shell, bodies: list[Script], stdin: str | None) -> str:
         output += _if(shell, bodies[1:2] if outcome else bodies[2:], stdin)
         shell.succeeded = shell.succeeded if shell.halted else None
         return output
-    fork = _Fork(shell)
-    for branch in (bodies[1:2], bodies[2:]):
+    fork, expected = Fork(shell), shell.expected
+    for branch, needs in ((bodies[1:2], True), (bodies[2:], False)):
         output += _if(shell, branch, stdin)
-        fork.end_branch()
-    fork.join()
+        fork.end_branch(expected == needs)
+    fork.join(is_exhaustive=True)
     return output
 
 
@@ -287,16 +260,17 @@ def _case(shell: Shell, node: Compound, stdin: str | None) -> str:
     arms = [[expand.text(word) for word in arm] for arm in node.arms]
     patterns = "".join(pattern for arm in arms for pattern in arm)
     is_plain = is_known(subject + patterns) and "(" not in patterns and "[:" not in patterns
-    if is_plain and not (shell.has_guessed or node.falls_through or expand.unset_when_typed):
-        for arm, body in zip(arms, node.bodies, strict=True):
-            if any(matches(subject, pattern) for pattern in arm):
-                return run_script(shell, body, stdin)
-        return ""
-    fork, output = _Fork(shell), ""
+    expected = None
+    if is_plain and not (node.falls_through or expand.unset_when_typed):
+        pairs = zip(arms, node.bodies, strict=True)
+        expected = next((body for arm, body in pairs if any(matches(subject, p) for p in arm)), [])
+        if not shell.has_guessed:
+            return run_script(shell, expected, stdin)
+    fork, output = Fork(shell), ""
     for body in node.bodies:
         output += run_script(shell, body, stdin)
-        fork.end_branch()
-    fork.join()
+        fork.end_branch(body is expected)
+    fork.join(is_exhaustive=any("*" in arm for arm in arms))
     return output
 
 

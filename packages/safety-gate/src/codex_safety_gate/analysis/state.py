@@ -9,6 +9,7 @@ from .._hookline.core.shell import MAX_DEPTH, ShellLimitError
 from .._hookline.core.text import word_set
 from .effects import REMOVALS, Effect, FileEffect, Operation, Reveal, Target
 from .environment import secret_in
+from .forks import Alternatives
 from .markers import CHECKED, HELD, LISTING, UNKNOWN, is_known
 from .paths import has_glob, resolve
 
@@ -45,8 +46,9 @@ class Effects(list[Effect]):
 class Trace:
     """What all the processes of one call have in common."""
 
-    def __init__(self, watched_programs: Sequence[str] = ()) -> None:
+    def __init__(self, watched_programs: Sequence[str] = (), undone: int | None = None) -> None:
         self.watched_programs = watched_programs  # Those that a rules file names.
+        self.alternatives = Alternatives(undone)
         self.effects = Effects()
         self.file_names: dict[str, str] = {}  # By content, for the files that have been read.
         self.running: list[object] = []  # The scripts and tasks that are being followed.
@@ -173,6 +175,7 @@ class Shell:
         self.arguments: list[str] = []
         self.options: frozenset[str] = frozenset()
         self.succeeded: bool | None = None
+        self.expected: bool | None = None  # The same, if guessed variables hold what they seem to.
         self.halted = ""  # exit, return, break or continue, once it is certain to have run.
         self.early_exits = 0  # How many of the last three may have run.
         self.guessed: frozenset[str] = frozenset()  # Set in a branch that may not have run.

@@ -87,6 +87,15 @@ class PolicyContext:
         self._own_files = own_files
         self._own: dict[str, set[str]] = {}
 
+    def for_reading(self, undone: int) -> PolicyContext:
+        """For another reading of the call. What the call is left with, if it passes, is shared."""
+        trace = Trace(self.trace.watched_programs, undone)
+        other = PolicyContext(self.places.project, self.rules, trace, self._own_files)
+        other.rollout, other.was_written_outside = self.rollout, self.was_written_outside
+        other.started, other.secrets = self.started, self.secrets
+        other.stakes, other.secret_files = self.stakes, self.secret_files
+        return other
+
     def own_below(self, path: str) -> set[str]:
         """The files that are wholly the session's work. The call passes only if they are saved."""
         if path not in self._own:

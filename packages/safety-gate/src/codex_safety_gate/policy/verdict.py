@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from itertools import chain
 
 from .._hookline.core import deadline
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
     from .context import OwnFiles
+
+_MAX_OTHER_READINGS = 8
+_READING_SECONDS = 3
 
 
 class Verdict:
@@ -55,7 +59,9 @@ def judge(
     call = tool + text
     # Neither a NUL nor half a character can reach a program, and neither can be in a path.
     text = text.replace("\0", "").encode(errors="replace").decode()
-    for finding in _findings(verdict.context, text, is_patch, tool, os.path.abspath(cwd)):
+    folder = os.path.abspath(cwd)
+    findings = (_findings(one, text, is_patch, tool, folder) for one in _readings(verdict.context))
+    for finding in chain.from_iterable(findings):
         finding.subject = readable(finding.subject[:300])
         from . import exceptions
 
@@ -67,6 +73,19 @@ def judge(
             verdict.finding = finding
             break
     return verdict
+
+
+def _readings(first: PolicyContext) -> Iterator[PolicyContext]:
+    """Each must be judged before the next is asked for. `first` ends with the effects of all."""
+    yield first
+    trace = first.trace
+    for count, branch in enumerate(trace.alternatives.that_matter(trace.effects)):
+        if count == _MAX_OTHER_READINGS or time.monotonic() - first.started > _READING_SECONDS:
+            trace.notes.append("Only some of the values that its branches set were checked.")
+            return
+        yield (other := first.for_reading(branch))
+        trace.effects += other.trace.effects
+        trace.notes += other.trace.notes
 
 
 def _findings(

@@ -398,7 +398,9 @@ class Evaluator(ast.NodeVisitor):
         before, changes = dict(self.scope), dict[str, Value]()
         for branch in branches:
             if self._may_run(branch):
-                changes |= {k: v for k, v in self.scope.items() if v is not before.get(k)}
+                changed = {k: v for k, v in self.scope.items() if v is not before.get(k)}
+                if changed and not self.shell.trace.alternatives.undoes(before | changes, changed):
+                    changes |= changed
             self.scope.update(before)
         self.scope.update({name: as_guess(value) for name, value in changes.items()})
 
@@ -437,8 +439,8 @@ class Evaluator(ast.NodeVisitor):
         outcome = self._truth(node.test)
         if outcome is not None:
             return self.value(node.body if outcome else node.orelse)
-        results = [self._maybe(partial(self.value, one)) for one in (node.body, node.orelse)]
-        return as_guess(results[0]) if results[0] == results[1] else CHECKED
+        first, second = (self._maybe(partial(self.value, one)) for one in (node.body, node.orelse))
+        return as_guess(first) if first == second else values.either(self.shell, first, second)
 
     def _maybe(self, evaluate: Callable[[], Value]) -> Value:
         try:

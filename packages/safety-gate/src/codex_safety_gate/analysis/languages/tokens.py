@@ -187,7 +187,10 @@ class _Reader:
             self.early_exits += self.halted in ("return", "break")
             self.halted = ""
             changed = {k: v for k, v in self.values.items() if v is not before.get(k)}
-            self.values |= {name: as_guess(value) for name, value in changed.items()}
+            if self.shell.trace.alternatives.undoes(before, changed):
+                self.values |= {name: before.get(name, CHECKED) for name in changed}
+            else:
+                self.values |= {name: as_guess(value) for name, value in changed.items()}
             return result
         self.muted += not outcome
         result = read()
@@ -311,7 +314,9 @@ class _Reader:
             outcome = self._truth(value)
             first = self._under(outcome, self._expression)
             second = self._under(negated(outcome), self._expression) if self._accept(":") else first
-            value = CHECKED if outcome is None else first if outcome else second
+            value = first if outcome else second
+            if outcome is None:
+                value = values.either(self.shell, first, second)
         self.depth -= 1
         return value
 

@@ -58,6 +58,13 @@ def as_guess(value: Value) -> Value:
     return CHECKED if isinstance(value, Constant) else Guess(value) if type(value) is str else value
 
 
+def either(shell: Shell, first: Value, second: Value) -> Value:
+    """The value of a conditional expression that cannot be decided."""
+    if shell.trace.alternatives.undoes({"?": first}, {"?": second}):
+        return as_guess(first)
+    return Guess(second) if second and type(second) in (str, Guess) else CHECKED
+
+
 def as_text(value: Value) -> str:
     return value if isinstance(value, str) else CHECKED
 

@@ -227,9 +227,12 @@ class Batch:
         return stdin or ""
 
     def _maybe(self, node: Statement, stdin: str | None) -> str:
+        shell, before = self._shell, self._shell.variables.copy()
         self._doubt += 1
         output = self._statement(node, stdin)
         self._doubt -= 1
+        if shell.trace.alternatives.undoes(before, shell.variables):
+            shell.variables = before
         return output
 
     def _test(self, words: list[str]) -> bool | None:

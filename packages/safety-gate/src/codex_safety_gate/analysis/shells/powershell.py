@@ -134,9 +134,12 @@ class Session:
         return output if len(output) <= values.MAX_ITEMS else output[:_MAX_ROUNDS] + derive(output)
 
     def maybe(self, node: Node) -> Value:
+        before = self.variables.copy(), self._guessed.copy()
         self._doubt += 1
         output = self.evaluate(node)
         self._doubt -= 1
+        if self.shell.trace.alternatives.undoes(before[0], self.variables):
+            self.variables, self._guessed = before
         return output
 
     def _condition(self, node: Node) -> bool | None:
