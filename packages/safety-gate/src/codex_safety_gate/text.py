@@ -26,4 +26,6 @@ def escaped(name: str) -> str:
 
 
 def listed(names: Iterable[str], most: int = 4, spell: Callable[[str], str] = str) -> str:
-    return escaped(core_text.listed([*map(spell, dict.fromkeys(names))], most))
+    unique = [*dict.fromkeys(names)]
+    # The rest are only counted, and there may be a hundred thousand.
+    return escaped(core_text.listed([*map(spell, unique[:most]), *unique[most:]], most))
