@@ -6,6 +6,7 @@ python bench/hanging_backend.py
 import json
 import os
 import subprocess
+import sysconfig
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -39,7 +40,7 @@ class User:
         backend.fault = HANG if state == "hanging" else None
         if state == "refusing":
             backend.refuse_connections()
-        self._run([name, "install", "--yes", "--hooks"])
+        self._run([os.path.join(sysconfig.get_path("scripts"), name), "install", "--yes", "--hooks"])
         hooks = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
         self.command = hooks["Stop"][0]["hooks"][0]["command"]
         self.session = Session(SimpleNamespace(home=home, project=self.project))
