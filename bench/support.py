@@ -32,7 +32,8 @@ def source_of(project: str, version: str) -> Path:
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as download:
             pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-            wanted = [f"--no-binary={project}", f"{project}=={version}"]
+            # The source is only read, so it may be for a newer Python than this one.
+            wanted = ["--ignore-requires-python", f"--no-binary={project}", f"{project}=={version}"]
             subprocess.run([*pip, "--dest", download, *wanted], check=True)
             with tarfile.open(next(Path(download).glob("*.tar.gz"))) as archive:
                 archive.extractall(f"{download}/unpacked", filter="data")
