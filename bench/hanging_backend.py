@@ -40,7 +40,9 @@ class User:
         backend.fault = HANG if state == "hanging" else None
         if state == "refusing":
             backend.refuse_connections()
-        self._run([os.path.join(sysconfig.get_path("scripts"), name), "install", "--yes", "--hooks"])
+        self._run(
+            [os.path.join(sysconfig.get_path("scripts"), name), "install", "--yes", "--hooks"]
+        )
         hooks = json.loads((home / ".codex/hooks.json").read_text())["hooks"]
         self.command = hooks["Stop"][0]["hooks"][0]["command"]
         self.session = Session(SimpleNamespace(home=home, project=self.project))

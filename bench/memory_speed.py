@@ -59,7 +59,7 @@ class Session:
         subprocess.run(install, check=True, capture_output=True)
         hooks = json.loads((folder / ".codex" / "hooks.json").read_text("utf-8"))["hooks"]
         self.commands = {event: groups[0]["hooks"][0]["command"] for event, groups in hooks.items()}
-        self.write("session_meta", {"id": "bench", "cwd": os.getcwd()})
+        self.write("session_meta", {"id": "bench", "cwd": os.getcwd(), "history_mode": "paginated"})
 
     def write(self, kind: str, payload: dict[str, object]) -> None:
         entry = {"timestamp": datetime.now(UTC).isoformat(), "type": kind, "payload": payload}

@@ -177,6 +177,22 @@ def test_a_subagent_or_fork_knows_what_its_parent_was_told(root, header):
     assert VALUE in learn(root, rollout("b", "go on", **header))
 
 
+def test_an_output_without_a_credential_is_searched_only_once(root, monkeypatch):
+    searched = []
+    monkeypatch.setattr(
+        "hookline.core.redaction.outputs.credentials_in_output",
+        lambda command, output: searched.append(command) or [],
+    )
+    path, commands = rollout("a"), [f"rg token src/{number}" for number in range(3)]
+    for command in commands:
+        item = {"type": "CommandExecution", "command": command, "aggregated_output": "nothing"}
+        entry = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+        with open(path, "a") as file:
+            print(json.dumps(entry), file=file)
+        learn(root, path)
+    assert searched == commands
+
+
 def test_a_credential_that_a_command_printed_is_known_from_then_on(root):
     path = rollout("a")
     with open(path, "a") as file:

@@ -43,7 +43,7 @@ _NEAR_FOLDERS = 30
 _ALL_FOLDERS = 2000
 _SEARCH_INTERVAL = 300
 _MAX_ENTRIES = 2000
-# Reading this much of a rollout again costs less than saving the offset.
+# Skimming this much of a rollout again costs less than saving the offset.
 _UNSAVED_BYTES = 256 * 1024
 
 _TEMPLATES = frozenset({"example", "sample", "template", "dist", "defaults", "tpl", "schema"})
@@ -350,10 +350,10 @@ def _in_rollout(path: str | None, progress: _Progress) -> dict[str, str]:
         earlier = [] if offset else _ancestors(path)
         for ancestor in earlier:
             _scan(ancestor, 0, found)
-        end = _scan(path, offset, found)
+        end, has_parsed = _scan(path, offset, found)
     except OSError:  # An archived rollout has moved.
         return found
-    if found or earlier or end - offset > _UNSAVED_BYTES:
+    if has_parsed or earlier or end - offset > _UNSAVED_BYTES:
         progress.set(name, end, renew=not offset)
     return found
 
@@ -369,13 +369,13 @@ def _ancestors(path: str) -> list[str]:
     return paths
 
 
-def _scan(path: str, offset: int, found: dict[str, str]) -> int:
-    """Add to `found`, and return the offset to go on from. Few lines are worth parsing."""
+def _scan(path: str, offset: int, found: dict[str, str]) -> tuple[int, bool]:
+    """Add to `found`. Returns the offset to go on from, and whether a line was worth parsing."""
     from .redaction.outputs import HINTS, credentials_in_output
     from .rollout import Rollout, ShellCall, Task, UserText
     from .rollout.lines import read_lines
 
-    end, hints = offset, [hint.encode() for hint in HINTS]
+    end, hints, rollout = offset, [hint.encode() for hint in HINTS], None
     for start, end, line in read_lines(path, offset):
         head = line[:1500]
         if b'"UserMessage"' in head or b'"user_message"' in head:
@@ -383,10 +383,13 @@ def _scan(path: str, offset: int, found: dict[str, str]) -> int:
         else:
             command = head.partition(b'"CommandExecution"')[2].partition(b'"cwd"')[0].lower()
             is_wanted = bool(command) and any(hint in command for hint in hints)
-        for record in Rollout(path).read(start, end) if is_wanted else ():
+        if not is_wanted:
+            continue
+        rollout = rollout or Rollout(path)
+        for record in rollout.read(start, end):
             if isinstance(record, UserText | Task):
                 found |= dict.fromkeys(_in_private_blocks(record.text), PRIVATE)
             elif isinstance(record, ShellCall):
                 printed = credentials_in_output(record.command, record.output)
                 found |= {value: PRINTED for value in printed if _is_distinctive(value)}
-    return end
+    return end, rollout is not None
