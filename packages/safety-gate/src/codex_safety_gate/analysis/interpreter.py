@@ -103,10 +103,10 @@ def _pipeline(shell: Shell, pipeline: Pipeline, stdin: str | None) -> str:
     for stage in pipeline.stages:
         shell.trace.step()
         stdin = _stage(shell if alone else shell.fork(), stage, stdin, start)
-    if pipeline.negated and shell.succeeded is not None:
-        shell.succeeded = not shell.succeeded
-    if pipeline.negated and shell.expected is not None:
-        shell.expected = not shell.expected
+    if pipeline.negated:
+        from .conditions import negated
+
+        shell.succeeded, shell.expected = negated(shell.succeeded), negated(shell.expected)
     effects.origin = outer
     return stdin or ""
 

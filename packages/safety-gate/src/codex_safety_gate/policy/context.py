@@ -88,7 +88,7 @@ class PolicyContext:
         self._own: dict[str, set[str]] = {}
 
     def for_reading(self, undone: int) -> PolicyContext:
-        """For another reading of the call. What the call is left with, if it passes, is shared."""
+        """For another reading of the call. Its stakes and secret files are added to these."""
         trace = Trace(self.trace.watched_programs, undone)
         other = PolicyContext(self.places.project, self.rules, trace, self._own_files)
         other.rollout, other.was_written_outside = self.rollout, self.was_written_outside
