@@ -29,6 +29,14 @@ def test_a_hard_reset_is_denied_and_the_work_stays(codex, work):
     assert work.read_text() == "unsaved\n"
 
 
+def test_with_hooks_alone_a_path_that_a_branch_may_replace_is_denied(codex, work):
+    codex.install("safety-gate", "--hooks")
+    (denied,) = codex.run(shell('f=app.py; grep -q x app.py && f=run.log; rm "$f"')).outputs
+    assert f"{BLOCKED} (rule delete-uncommitted)" in denied
+    assert "set_aside" not in denied
+    assert work.read_text() == "unsaved\n"
+
+
 @pytest.mark.parametrize("transport", ["command", "mcp"])
 def test_a_denial_in_code_mode(codex, work, transport):
     codex.install("safety-gate", "--transport", transport)

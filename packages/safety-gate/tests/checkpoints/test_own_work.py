@@ -143,10 +143,12 @@ def test_the_undo_tool_leaves_the_gates_files_to_the_user(project, agent):
     assert "outside this project" in project.tool("undo", paths=["../x"])
 
 
-def test_work_is_set_aside_until_the_user_restores_it(project, agent):
+def test_work_is_set_aside_until_the_user_restores_it(project, agent, home):
+    (home / ".codex").mkdir(exist_ok=True)
+    (home / ".codex/config.toml").write_text('[mcp_servers.safety-gate]\ncommand = "safety-gate"\n')
     project.sh("rm src/clean.py; mkdir new; echo x > new/run; chmod 700 new/run; git add new")
     before, repository = project.state(), project.state(project.root / ".git")
-    assert "git-discard" in agent.denial("git checkout .")
+    assert "set_aside" in agent.denial("git checkout .")
     assert "notes.md" in project.tool("set_aside", paths=["."], reason="a clean start")
     assert project.sh("git diff HEAD --stat; git ls-files -o --exclude-standard") == ""
     assert project.read("data/upload.pdf") == "only\n"
